@@ -4,7 +4,7 @@ import { Type, type Static, type TObject } from 'typebox'
 import { Check } from 'typebox/schema'
 import { ignoreMissing } from '../common/errors.js'
 import { describeTomlFault } from '../common/toml.js'
-import type { Retention } from './partitions/retention.js'
+import type { Retention } from './model/retention.js'
 
 const flags = Type.Optional(Type.Array(Type.String({ pattern: '^-' }), { description: 'a list of flags' }))
 

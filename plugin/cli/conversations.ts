@@ -5,7 +5,7 @@ import { messageOf } from '../../common/errors.js'
 import { bodyOf, connect, type Schemas } from '../client/client.js'
 import { conversationsOf } from '../client/lists.js'
 import { addCommand, ago, Misuse, pathSegment, print, printList, type CommonOptions } from './command.js'
-import { callerIn, partitionPath } from './partition.js'
+import { callerIn, partitionPath } from '../present/partition.js'
 
 type ReportOptions = CommonOptions & { session?: string; transcript?: string; title?: string }
 

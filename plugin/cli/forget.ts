@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { bodyOf, connect, type Client } from '../client/client.js'
 import { savesOf, type PartitionPath } from '../client/lists.js'
 import { addCommand, Misuse, pathSegment, print, type CommonOptions } from './command.js'
-import { partitionPath } from './partition.js'
+import { partitionPath } from '../present/partition.js'
 
 /** The route is idempotent, but a person who mistypes a name wants to hear of it. */
 async function deleteSave(client: Client, path: PartitionPath, name: string): Promise<void> {

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander'
 import { bodyOf, connect, type Schemas } from '../client/client.js'
 import { addCommand, ago, print, printList, type CommonOptions } from './command.js'
-import { partitionPath } from './partition.js'
+import { partitionPath } from '../present/partition.js'
 
 type Scoped = CommonOptions & { scope: Schemas['Scope'] }
 

@@ -3,7 +3,7 @@ import { Argument, type Command } from 'commander'
 import { counted, shellWord } from '../../common/text.js'
 import { bodyOf, connect, type Schemas } from '../client/client.js'
 import { addCommand, print, type CommonOptions } from './command.js'
-import { partitionPath } from './partition.js'
+import { partitionPath } from '../present/partition.js'
 
 type Source = Schemas['ImportSource']
 type Item = Schemas['ImportItem']

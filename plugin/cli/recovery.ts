@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import type { Schemas } from '../client/client.js'
 import { print, type CommonOptions } from './command.js'
-import { itemLines, outcomeLine, type Verb } from './recovery-text.js'
+import { itemLines, outcomeLine, type Verb } from '../present/recovery-text.js'
 
 type Move = Schemas['DirectoryMove']
 export type RecoveryOptions = CommonOptions &

@@ -2,8 +2,8 @@ import type { Command } from 'commander'
 import { counted } from '../../common/text.js'
 import { bodyOf, connect, type Schemas } from '../client/client.js'
 import { addCommand, ago, printList, type CommonOptions } from './command.js'
-import { partitionPath } from './partition.js'
-import { withProgressLine } from './progress.js'
+import { partitionPath } from '../present/partition.js'
+import { withProgressLine } from '../present/progress.js'
 import { report, requestOf, withRecoveryOptions, type RecoveryOptions } from './recovery.js'
 
 const rowOf = ({ id, kind, label, workspaceLabel, closedAt, panes, cwd }: Schemas['ClosedEntry']) => [

@@ -2,9 +2,9 @@ import { Option, type Command } from 'commander'
 import { bodyOf, connect, type Client } from '../client/client.js'
 import { lossesOf, type PartitionPath } from '../client/lists.js'
 import { addCommand, ago, pathSegment, print } from './command.js'
-import { partitionPath } from './partition.js'
-import { withProgressLine } from './progress.js'
-import { lossSummary } from './recovery-text.js'
+import { partitionPath } from '../present/partition.js'
+import { withProgressLine } from '../present/progress.js'
+import { lossSummary } from '../present/recovery-text.js'
 import { report, requestOf, withRecoveryOptions, type RecoveryOptions } from './recovery.js'
 
 type RestoreOptions = RecoveryOptions & {

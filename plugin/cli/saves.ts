@@ -3,7 +3,7 @@ import { counted } from '../../common/text.js'
 import { bodyOf, connect, type Schemas } from '../client/client.js'
 import { savesOf } from '../client/lists.js'
 import { addCommand, ago, pathSegment, print, printList, type CommonOptions } from './command.js'
-import { partitionPath } from './partition.js'
+import { partitionPath } from '../present/partition.js'
 
 const sizeOf = ({ holds }: Schemas['Save']) =>
   `${counted(holds.workspaces, 'workspace')}, ${counted(holds.panes, 'pane')}`

@@ -4,7 +4,7 @@ import type { Schemas } from '../client/client.js'
 import { keyOf } from '../setup/keys.js'
 import type { Line, Tone } from './colour.js'
 import { ago, columns } from './command.js'
-import { lossSummary } from './recovery-text.js'
+import { lossSummary } from '../present/recovery-text.js'
 
 type Partition = Schemas['Partition']
 type Overview = Schemas['Status'] & {

@@ -4,7 +4,7 @@ import { locate } from '../../common/locations.js'
 import { bodyOf, connect, type Client, type Schemas } from '../client/client.js'
 import { conversationsOf, lossesOf } from '../client/lists.js'
 import { addCommand, print, type CommonOptions } from './command.js'
-import { candidatePartitions } from './partition.js'
+import { candidatePartitions } from '../present/partition.js'
 import { driftLine, statusLines } from './status-text.js'
 
 async function partitionsFor(client: Client, { partition }: CommonOptions): Promise<Schemas['Partition'][]> {

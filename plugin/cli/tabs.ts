@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import { bodyOf, connect, type Schemas } from '../client/client.js'
 import { addCommand, pathSegment, print, printList, type CommonOptions } from './command.js'
-import { callerIn, partitionPath } from './partition.js'
+import { callerIn, partitionPath } from '../present/partition.js'
 
 type OpenOptions = CommonOptions &
   Pick<Schemas['OpenRequest'], 'cwd' | 'label' | 'split' | 'focus' | 'env' | 'keepShell'>

@@ -1,7 +1,7 @@
 // What Enter and Ctrl+D ask of the server. They name things by retrace's ids, which are never reused.
-import { partitionPath } from '../cli/partition.js'
-import { withProgress } from '../cli/progress.js'
-import { canRecreateWorktrees, itemLines, leftoversOf, outcomeLine } from '../cli/recovery-text.js'
+import { partitionPath } from '../present/partition.js'
+import { withProgress } from '../present/progress.js'
+import { canRecreateWorktrees, itemLines, leftoversOf, outcomeLine } from '../present/recovery-text.js'
 import { bodyOf, type Client, type Schemas } from '../client/client.js'
 import type { Entry } from './entries.js'
 

@@ -1,6 +1,6 @@
 import { locate } from '../../common/locations.js'
-import { partitionPath } from '../cli/partition.js'
-import { withProgress } from '../cli/progress.js'
+import { partitionPath } from '../present/partition.js'
+import { withProgress } from '../present/progress.js'
 import {
   canRecreateWorktrees,
   itemLines,
@@ -8,7 +8,7 @@ import {
   lossSummary,
   outcomeLine,
   type Verb,
-} from '../cli/recovery-text.js'
+} from '../present/recovery-text.js'
 import { bodyOf, connect, type Schemas } from '../client/client.js'
 import { lossesOf } from '../client/lists.js'
 import { reachServer } from '../client/server.js'

@@ -1,4 +1,4 @@
-import { Allowance } from './allowance.js'
+import { Allowance } from '../timing/token-bucket.js'
 import { messageIn, type Connections, type Message, type Stream } from './connection.js'
 import { HerdrUnavailable } from './errors.js'
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
-import type { Foreground } from '../partitions/observation.js'
-import type { Agents } from './agents.js'
+import type { Foreground } from '../model/observation.js'
+import type { Agents } from '../agents/agents.js'
 import type { WireProcess, WireProcessInfo } from './wire.js'
 
 const shells = new Set(

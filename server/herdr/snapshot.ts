@@ -1,5 +1,5 @@
-import type { Layout } from '../partitions/layout.js'
-import type { ObservedPane, ObservedTab, ObservedWorkspace } from '../partitions/observation.js'
+import type { Layout } from '../model/layout.js'
+import type { ObservedPane, ObservedTab, ObservedWorkspace } from '../model/observation.js'
 import { branchOf, isAutomaticLabel } from './checkouts.js'
 import { HerdrUnavailable } from './errors.js'
 import { directoryOf, type WireLayout, type WirePane, type WireSnapshot } from './wire.js'

@@ -4,7 +4,7 @@ import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaValidatio
 import { codeOf, messageOf } from '../../common/errors.js'
 import { HerdrRefusal, HerdrUnavailable } from '../herdr/errors.js'
 import { StorageError } from '../store/disk.js'
-import { ClosedDocument } from '../store/document.js'
+import { ClosedDocument } from '../store/stored-file.js'
 import { bodyLimit, discardBody } from './bodies.js'
 import { Problem } from './problem.js'
 

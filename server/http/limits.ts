@@ -1,12 +1,12 @@
 import { Problem } from './problem.js'
-import { draftsIn } from '../partitions/entries.js'
+import { draftsIn } from '../model/edits.js'
 import {
   faultOfData,
   largestDraftBytes,
   largestRecordsBytes,
   mostDraftBytesPerWorkspace,
-} from '../partitions/limits.js'
-import type { Records } from '../partitions/records.js'
+} from '../model/limits.js'
+import type { Records } from '../model/records.js'
 
 export function requireSmallData(owner: string, data: unknown): void {
   const fault = faultOfData(data)

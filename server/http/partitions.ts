@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox'
-import type { Partition } from '../partitions/catalog.js'
-import { revisionText, type State } from '../partitions/records.js'
-import { everyRecord } from '../partitions/tree.js'
+import type { Partition } from '../store/catalog.js'
+import { revisionText, type State } from '../model/records.js'
+import { everyRecord } from '../model/tree.js'
 import { statusOf, type Context } from './context.js'
 import { Counts, isoTime, named, oneOf, optionalText, timestamp } from './schemas.js'
 

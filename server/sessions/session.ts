@@ -6,12 +6,12 @@ import { HerdrUnavailable } from '../herdr/errors.js'
 import type { HerdrEvent } from '../herdr/events.js'
 import type { Herdr } from '../herdr/herdr.js'
 import { eventPassMs, type Quirks } from '../herdr/quirks.js'
-import type { Partition } from '../partitions/catalog.js'
-import type { Retention } from '../partitions/retention.js'
-import type { Visit } from '../partitions/visits.js'
-import { FocusTracker } from './focus-tracker.js'
-import { Recorder } from './recorder.js'
-import { Sweeper } from './sweeper.js'
+import type { Partition } from '../store/catalog.js'
+import type { Retention } from '../model/retention.js'
+import type { Visit } from '../model/visits.js'
+import { FocusTracker } from './focus/tracker.js'
+import { Recorder } from './recording/recorder.js'
+import { Sweeper } from './recording/sweeper.js'
 
 export interface SessionOptions {
   herdr: Herdr

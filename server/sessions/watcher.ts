@@ -1,14 +1,14 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import pLimit from 'p-limit'
 import { codeOf, messageOf, nobodyListens } from '../../common/errors.js'
-import type { Agents } from '../herdr/agents.js'
+import type { Agents } from '../agents/agents.js'
 import { HerdrRefusal } from '../herdr/errors.js'
 import type { HerdrEvent } from '../herdr/events.js'
 import { Herdr } from '../herdr/herdr.js'
 import { quirksOf } from '../herdr/quirks.js'
 import { incarnationOf } from '../herdr/sockets.js'
-import type { Catalog } from '../partitions/catalog.js'
-import { noteStop } from '../partitions/reconcile.js'
+import type { Catalog } from '../store/catalog.js'
+import { noteStop } from '../reconcile/reconcile.js'
 import { Session, type SessionOptions } from './session.js'
 
 export interface WatcherOptions extends Pick<SessionOptions, 'retention' | 'userHome' | 'log'> {

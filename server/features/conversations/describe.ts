@@ -1,9 +1,9 @@
 import type { Static } from 'typebox'
 import { statusOf, type Context } from '../../http/context.js'
 import { isoTime } from '../../http/schemas.js'
-import { conversationOf } from '../../partitions/bindings.js'
-import type { Partition } from '../../partitions/catalog.js'
-import { isOpen } from '../../partitions/tree.js'
+import { conversationOf } from '../../model/bindings.js'
+import type { Partition } from '../../store/catalog.js'
+import { isOpen } from '../../model/tree.js'
 import type { Held } from './listing.js'
 import type * as schemas from './schemas.js'
 

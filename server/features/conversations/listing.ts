@@ -1,7 +1,7 @@
-import type { Partition } from '../../partitions/catalog.js'
-import { validConversations } from '../../partitions/bindings.js'
-import type { Conversation } from '../../partitions/conversation.js'
-import { isOpen, seatsIn, type Seat } from '../../partitions/tree.js'
+import type { Partition } from '../../store/catalog.js'
+import { validConversations } from '../../model/bindings.js'
+import type { Conversation } from '../../model/conversation.js'
+import { isOpen, seatsIn, type Seat } from '../../model/tree.js'
 
 export interface Held {
   conversation: Conversation

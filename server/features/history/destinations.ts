@@ -1,6 +1,6 @@
-import type { Records } from '../../partitions/records.js'
-import { findRecord, isOpen, type Found, type Kind } from '../../partitions/tree.js'
-import type { Visits } from '../../partitions/visits.js'
+import type { Records } from '../../model/records.js'
+import { findRecord, isOpen, type Found, type Kind } from '../../model/tree.js'
+import type { Visits } from '../../model/visits.js'
 import { isPassingThrough, withRecent } from './record-visit.js'
 import { extendTrail, nearestStep, type Direction } from './trail.js'
 

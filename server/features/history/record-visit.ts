@@ -1,6 +1,6 @@
-import type { Records } from '../../partitions/records.js'
-import { findRecord, kinds, type Kind } from '../../partitions/tree.js'
-import { samePlace, type Visit, type Visits } from '../../partitions/visits.js'
+import type { Records } from '../../model/records.js'
+import { findRecord, kinds, type Kind } from '../../model/tree.js'
+import { samePlace, type Visit, type Visits } from '../../model/visits.js'
 import { extendTrail, filterTrail, nearestStep, type Trail } from './trail.js'
 
 /** A tab left sooner was only passed through. */

@@ -1,4 +1,4 @@
-import { findRecord } from '../../partitions/tree.js'
+import { findRecord } from '../../model/tree.js'
 import type { Session } from '../../sessions/session.js'
 import { placeBeforeClose } from './destinations.js'
 import type { Chooser, SessionHistory } from './session-history.js'

@@ -1,6 +1,6 @@
 import { Type } from 'typebox'
 import { exactly, listOf, named, oneOf, timestamp } from '../../http/schemas.js'
-import { kinds } from '../../partitions/tree.js'
+import { kinds } from '../../model/tree.js'
 
 const Scope = named('Scope', oneOf(kinds))
 

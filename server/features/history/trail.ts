@@ -1,4 +1,4 @@
-import type { Visits } from '../../partitions/visits.js'
+import type { Visits } from '../../model/visits.js'
 
 export type Trail = Pick<Visits, 'trail' | 'cursor'>
 export type Direction = 'back' | 'forward'

@@ -1,13 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import { messageOf } from '../../../common/errors.js'
-import type { Link } from '../../hosts/link.js'
-import { parse } from '../../hosts/remote.js'
+import type { Link } from '../../ssh/link.js'
+import { parse } from '../../ssh/remote.js'
 import { requirePartition, type Context } from '../../http/context.js'
 import { describePartition } from '../../http/partitions.js'
 import { Problem } from '../../http/problem.js'
-import { homeOf, mirrorName } from '../../partitions/mirror.js'
-import { packSource } from '../../partitions/source.js'
+import { homeOf, mirrorName } from '../../model/mirror.js'
+import { packSource } from '../../store/restore-source.js'
 
 /** A slow copy of something else must not hold back an acknowledgement. */
 const longestCatchUpMs = 5000

@@ -1,5 +1,5 @@
 import type { Static } from 'typebox'
-import type { Host } from '../../hosts/list.js'
+import type { Host } from '../../ssh/list.js'
 import type { App, Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { isoTime, noContent } from '../../http/schemas.js'

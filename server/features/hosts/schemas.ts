@@ -1,5 +1,5 @@
 import { Type } from 'typebox'
-import { hostNamePattern, targetPattern } from '../../hosts/list.js'
+import { hostNamePattern, targetPattern } from '../../ssh/list.js'
 import { exactly, listOf, named, oneOf, optionalText, timestamp } from '../../http/schemas.js'
 
 export const Host = named(

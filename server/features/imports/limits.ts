@@ -1,7 +1,7 @@
 // What the routes that edit these records accept. Anything beyond it could be imported but never changed.
 import { messageOf } from '../../../common/errors.js'
 import { requireName } from '../../http/schemas.js'
-import * as limits from '../../partitions/limits.js'
+import * as limits from '../../model/limits.js'
 import { invalid, type Skip } from './report.js'
 
 export function faultOfKey(key: string, longest = limits.longestText): Skip | undefined {

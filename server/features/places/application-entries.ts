@@ -1,8 +1,8 @@
 import { isoTime } from '../../http/schemas.js'
-import { holdsDraft } from '../../partitions/entries.js'
-import type { Records } from '../../partitions/records.js'
-import { isOpen } from '../../partitions/tree.js'
-import type { Visits } from '../../partitions/visits.js'
+import { holdsDraft } from '../../model/edits.js'
+import type { Records } from '../../model/records.js'
+import { isOpen } from '../../model/tree.js'
+import type { Visits } from '../../model/visits.js'
 import { detailOf, searchable } from './describe.js'
 import type { Listed } from './schemas.js'
 

@@ -1,9 +1,9 @@
 import { basename } from 'node:path'
 import { isoTime } from '../../http/schemas.js'
-import { conversationOf, validConversations } from '../../partitions/bindings.js'
-import type { Conversation } from '../../partitions/conversation.js'
-import type { Records } from '../../partitions/records.js'
-import { isOpen, seatsIn, type Seat } from '../../partitions/tree.js'
+import { conversationOf, validConversations } from '../../model/bindings.js'
+import type { Conversation } from '../../model/conversation.js'
+import type { Records } from '../../model/records.js'
+import { isOpen, seatsIn, type Seat } from '../../model/tree.js'
 import { conversationText, labelOf } from './describe.js'
 import type { Listed } from './schemas.js'
 

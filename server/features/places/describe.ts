@@ -1,8 +1,8 @@
 import { basename } from 'node:path'
-import { conversationOf } from '../../partitions/bindings.js'
-import type { Conversation } from '../../partitions/conversation.js'
-import type { Pane } from '../../partitions/records.js'
-import type { Kind, Seat } from '../../partitions/tree.js'
+import { conversationOf } from '../../model/bindings.js'
+import type { Conversation } from '../../model/conversation.js'
+import type { Pane } from '../../model/records.js'
+import type { Kind, Seat } from '../../model/tree.js'
 
 /** A command can hold a whole script, and a workspace hundreds of panes. */
 const longestText = 300

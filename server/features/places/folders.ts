@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { branchOf } from '../../herdr/checkouts.js'
-import type { Seat } from '../../partitions/tree.js'
+import type { Seat } from '../../model/tree.js'
 
 /** What this machine's disk says now. One serves one listing, and asks about each folder once. */
 export class Folders {

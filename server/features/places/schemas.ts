@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox'
 import { exactly, listOf, named, oneOf, optionalText, timestamp } from '../../http/schemas.js'
-import type { Layout } from '../../partitions/layout.js'
-import { kinds } from '../../partitions/tree.js'
+import type { Layout } from '../../model/layout.js'
+import { kinds } from '../../model/tree.js'
 
 const flag = (description: string) => Type.Optional(Type.Boolean({ description }))
 

@@ -1,8 +1,8 @@
 import { counted } from '../../../common/text.js'
 import type { Action } from '../../http/context.js'
-import type { ClosedEntry } from '../../partitions/closed.js'
+import type { ClosedEntry } from '../../model/closed.js'
 import type { Notice } from '../../sessions/notices.js'
-import type { RecoveryPolicy } from './plan.js'
+import type { RecoveryPolicy } from './plan/plan.js'
 import { reopen, restore } from './recover.js'
 import { hasFailed, type Step } from './step.js'
 

@@ -1,12 +1,12 @@
 import { HerdrRefusal } from '../../herdr/errors.js'
-import type { Partition } from '../../partitions/catalog.js'
-import { seatsOfLoss } from '../../partitions/losses.js'
-import type { Loss } from '../../partitions/records.js'
-import { revise } from '../../partitions/revise.js'
-import { isOpen } from '../../partitions/tree.js'
+import type { Partition } from '../../store/catalog.js'
+import { seatsOfLoss } from '../../model/losses.js'
+import type { Loss } from '../../model/records.js'
+import { revise } from '../../model/revise.js'
+import { isOpen } from '../../model/tree.js'
 import type { Session } from '../../sessions/session.js'
 import { obstacleIn } from './step.js'
-import { requireLoss } from './wishes.js'
+import { requireLoss } from './select/selection.js'
 
 /** Long enough for a burst to end, so that one popup can give the whole count. */
 const quietMs = 2200

@@ -1,8 +1,8 @@
 import { requireRoom } from '../../http/limits.js'
 import { Problem } from '../../http/problem.js'
-import { bind } from '../../partitions/bindings.js'
-import type { Partition } from '../../partitions/catalog.js'
-import { closedEntries } from '../../partitions/closed.js'
+import { bind } from '../../model/bindings.js'
+import type { Partition } from '../../store/catalog.js'
+import { closedEntries } from '../../model/closed.js'
 import {
   addDocument,
   addPane,
@@ -11,12 +11,12 @@ import {
   holdsDraft,
   setState,
   type EntryKind,
-} from '../../partitions/entries.js'
-import type { Records, Workspace } from '../../partitions/records.js'
-import { revise } from '../../partitions/revise.js'
-import { isCalled, type Source } from '../../partitions/source.js'
-import { endedTogether, everyRecord, isOpen } from '../../partitions/tree.js'
-import { moved, type DirectoryChoice } from './directories.js'
+} from '../../model/edits.js'
+import type { Records, Workspace } from '../../model/records.js'
+import { revise } from '../../model/revise.js'
+import { isCalled, type Source } from '../../store/restore-source.js'
+import { endedTogether, everyRecord, isOpen } from '../../model/tree.js'
+import { moved, type DirectoryChoice } from './plan/directories.js'
 
 // In an application, bringing something back only changes its records. The application reads them and follows.
 

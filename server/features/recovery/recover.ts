@@ -1,18 +1,24 @@
 import { Problem } from '../../http/problem.js'
-import { closedEntries, type ClosedEntry } from '../../partitions/closed.js'
-import type { Pane } from '../../partitions/records.js'
-import { revise } from '../../partitions/revise.js'
-import { findRecord, openPane, type Seat } from '../../partitions/tree.js'
+import { closedEntries, type ClosedEntry } from '../../model/closed.js'
+import type { Pane } from '../../model/records.js'
+import { revise } from '../../model/revise.js'
+import { findRecord, openPane, type Seat } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
-import { usableDirectory } from '../../sessions/usable-directory.js'
+import { usableDirectory } from '../../shells/usable-directory.js'
 import { answerLoss } from './announcer.js'
-import { blueprintOf, revivalOf } from './blueprint.js'
-import { Builder } from './builder.js'
-import { plan, type Options } from './plan.js'
-import { refill } from './refill.js'
+import { blueprintOf, revivalOf } from './plan/blueprint.js'
+import { Builder } from './create/builder.js'
+import { plan, type Options } from './plan/plan.js'
+import { refill } from './start/start.js'
 import { isOpenNow, type Step } from './step.js'
-import { wishToReopen, wishToRestore, withRepositories, type RestoreChoice, type Wish } from './wishes.js'
+import {
+  wishToReopen,
+  wishToRestore,
+  withRepositories,
+  type RestoreChoice,
+  type Wish,
+} from './select/selection.js'
 
 export async function restore(session: Session, options: Options & RestoreChoice): Promise<Step[]> {
   const { partition } = session

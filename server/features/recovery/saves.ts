@@ -1,8 +1,8 @@
 import { Problem } from '../../http/problem.js'
-import { mostSaves } from '../../partitions/limits.js'
-import type { Records, Workspace } from '../../partitions/records.js'
-import type { Save } from '../../partitions/saves.js'
-import { isOpen } from '../../partitions/tree.js'
+import { mostSaves } from '../../model/limits.js'
+import type { Records, Workspace } from '../../model/records.js'
+import type { Save } from '../../model/saves.js'
+import { isOpen } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 

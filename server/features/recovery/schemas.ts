@@ -10,7 +10,7 @@ import {
   partitionParams,
   timestamp,
 } from '../../http/schemas.js'
-import { kinds } from '../../partitions/tree.js'
+import { kinds } from '../../model/tree.js'
 import { skips } from './step.js'
 
 const flag = (description: string) => Type.Optional(Type.Boolean({ description }))

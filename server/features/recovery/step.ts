@@ -1,10 +1,10 @@
-import type { Conversation } from '../../partitions/conversation.js'
-import type { Records } from '../../partitions/records.js'
-import { findRecord, type Seat } from '../../partitions/tree.js'
+import type { Conversation } from '../../model/conversation.js'
+import type { Records } from '../../model/records.js'
+import { findRecord, type Seat } from '../../model/tree.js'
 import type { Session } from '../../sessions/session.js'
-import { shellLine } from '../../sessions/shell-line.js'
-import { isAwaitingHerdr, type Whereabouts } from '../../sessions/whereabouts.js'
-import type { Relaunch } from './relaunch.js'
+import { shellLine } from '../../shells/quote.js'
+import { isAwaitingHerdr, type Whereabouts } from '../../panes/find-running.js'
+import type { Relaunch } from './plan/relaunch.js'
 
 /** Why a pane is left out, and whether that counts as a failure. */
 export const skips = {

@@ -1,12 +1,12 @@
 import { constants } from 'node:fs'
 import { access, stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
-import type { Launch } from '../../herdr/editor.js'
+import type { Launch } from '../../herdr/commands.js'
 import { thenShell } from '../../herdr/foreground.js'
 import type { Herdr } from '../../herdr/herdr.js'
 import { Problem } from '../../http/problem.js'
-import type { ObservedPane } from '../../partitions/observation.js'
-import { usableDirectory } from '../../sessions/usable-directory.js'
+import type { ObservedPane } from '../../model/observation.js'
+import { usableDirectory } from '../../shells/usable-directory.js'
 import type { OpenRequest } from './schemas.js'
 
 /** The pane that the new one opens near. Nothing if herdr has no workspace. This read also proves that herdr answers. */

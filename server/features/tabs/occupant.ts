@@ -1,9 +1,9 @@
 import { basename } from 'node:path'
 import { isInteractiveShell } from '../../herdr/foreground.js'
 import type { Herdr } from '../../herdr/herdr.js'
-import type { Foreground } from '../../partitions/observation.js'
-import { eventually } from '../../sessions/eventually.js'
-import { isRunningBuiltins, jobPidsOf } from '../../sessions/shell-state.js'
+import type { Foreground } from '../../model/observation.js'
+import { eventually } from '../../timing/poll.js'
+import { isRunningBuiltins, jobPidsOf } from '../../shells/jobs.js'
 
 type Occupant = { is: 'gone' | 'wanted' | 'idle' } | { is: 'other'; name: string }
 

@@ -1,7 +1,7 @@
 import { Problem, type Conflict } from '../../http/problem.js'
-import type { Partition } from '../../partitions/catalog.js'
-import { withContents, type Entry } from '../../partitions/entries.js'
-import { revisionText, type DocumentRecord, type Pane, type Records } from '../../partitions/records.js'
+import type { Partition } from '../../store/catalog.js'
+import { withContents, type Entry } from '../../model/edits.js'
+import { revisionText, type DocumentRecord, type Pane, type Records } from '../../model/records.js'
 import { decodeDraft } from '../../store/drafts.js'
 
 /** Something that a request names, with its present values. */

@@ -1,14 +1,14 @@
 import type { Static } from 'typebox'
 import { isoTime } from '../../http/schemas.js'
-import { entriesOf, type Entry } from '../../partitions/entries.js'
+import { entriesOf, type Entry } from '../../model/edits.js'
 import {
   isApplication,
   revisionText,
   type AnyRecord,
   type Records,
   type Workspace,
-} from '../../partitions/records.js'
-import { endedTogether, isOpen, seatsIn } from '../../partitions/tree.js'
+} from '../../model/records.js'
+import { endedTogether, isOpen, seatsIn } from '../../model/tree.js'
 import { decodeDraft } from '../../store/drafts.js'
 import type * as schemas from './schemas.js'
 

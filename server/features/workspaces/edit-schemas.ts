@@ -1,6 +1,6 @@
 import { Type, type Static, type TSchema } from 'typebox'
 import { exactly, named, oneOf } from '../../http/schemas.js'
-import { longestText } from '../../partitions/limits.js'
+import { longestText } from '../../model/limits.js'
 import { data, order } from './schemas.js'
 
 const text = (description?: string) => Type.String({ maxLength: longestText, description })

@@ -1,5 +1,5 @@
-import { changedByState } from '../../partitions/entries.js'
-import type { Records, Workspace } from '../../partitions/records.js'
+import { changedByState } from '../../model/edits.js'
+import type { Records, Workspace } from '../../model/records.js'
 import { indexOf, nameOf, type Batch, type Index } from './batch.js'
 import {
   namedByRemoval,

@@ -1,6 +1,6 @@
 import { requirePartition, type App, type Context } from '../../http/context.js'
 import { IdParams, PartitionParams } from '../../http/schemas.js'
-import { draftsIn } from '../../partitions/entries.js'
+import { draftsIn } from '../../model/edits.js'
 import { describeForgotten, describeWorkspace } from './describe.js'
 import { editRoutes } from './edit-routes.js'
 import { requireWorkspace } from './edit.js'

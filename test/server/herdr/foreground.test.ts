@@ -1,5 +1,5 @@
 import t from 'tap'
-import { Agents } from '../../../server/herdr/agents.js'
+import { Agents } from '../../../server/agents/agents.js'
 import { readForeground } from '../../../server/herdr/foreground.js'
 
 const processOf = (argv, pid) => ({ pid, name: argv[0].split(/[/ ]/).at(-1).replace(/^-/, ''), argv })

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { Agents } from '../../../server/herdr/agents.js'
+import { Agents } from '../../../server/agents/agents.js'
 import { Herdr } from '../../../server/herdr/herdr.js'
 import { isReal } from '../../support/herdr/index.js'
 import { createScene } from '../../support/scene.js'

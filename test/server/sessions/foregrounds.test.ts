@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import t from 'tap'
-import { Foregrounds } from '../../../server/sessions/foregrounds.js'
+import { Foregrounds } from '../../../server/sessions/recording/foregrounds.js'
 import { createHome } from '../../support/home.js'
 import { inTerminal, withoutTmux } from '../../support/tmux.js'
 import { until } from '../../support/until.js'

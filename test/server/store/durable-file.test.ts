@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, wri
 import { dirname, join } from 'node:path'
 import t from 'tap'
 import { Type } from 'typebox'
-import { Document } from '../../../server/store/document.js'
+import { Document } from '../../../server/store/stored-file.js'
 import { DurableFile } from '../../../server/store/durable-file.js'
 import { createHome } from '../../support/home.js'
 

@@ -1,6 +1,6 @@
 import t from 'tap'
 import { until } from '../../../support/until.js'
-import { World } from '../../partitions/world.js'
+import { World } from '../../reconcile/world.js'
 import { createAgentScene } from './scene.js'
 
 t.test(

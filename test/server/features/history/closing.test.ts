@@ -1,10 +1,10 @@
 import t from 'tap'
 import { placesVisited } from '../../../../server/features/history/destinations.js'
 import { recordVisit } from '../../../../server/features/history/record-visit.js'
-import { noVisits } from '../../../../server/partitions/visits.js'
+import { noVisits } from '../../../../server/model/visits.js'
 import { createScene } from '../../../support/scene.js'
 import { until } from '../../../support/until.js'
-import { World } from '../../partitions/world.js'
+import { World } from '../../reconcile/world.js'
 
 const names = ['a', 'b', 'c', 'd', 'e']
 

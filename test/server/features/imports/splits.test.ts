@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import t from 'tap'
-import { splitsOf } from '../../../../server/features/imports/splits.js'
-import { renameLeaves } from '../../../../server/partitions/layout.js'
+import { splitsOf } from '../../../../server/features/imports/resurrect/splits.js'
+import { renameLeaves } from '../../../../server/model/layout.js'
 
 /** As herdr divides an area. */
 function rectsOf(layout, rect) {

@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import t from 'tap'
-import { relaunchOf } from '../../../../server/features/recovery/relaunch.js'
-import { Agents } from '../../../../server/herdr/agents.js'
-import { shellLine } from '../../../../server/sessions/shell-line.js'
+import { relaunchOf } from '../../../../server/features/recovery/plan/relaunch.js'
+import { Agents } from '../../../../server/agents/agents.js'
+import { shellLine } from '../../../../server/shells/quote.js'
 import { createRecoveryScene } from '../../../support/recovery.js'
 import { until } from '../../../support/until.js'
 

@@ -1,0 +1,51 @@
+import { counted } from '../../common/text.js'
+import type { Schemas } from '../client/client.js'
+import { columns } from '../cli/command.js'
+
+type Item = Schemas['RecoveryItem']
+export type Verb = 'reopen' | 'restore'
+
+/** What did not come back, and could. */
+export const leftoversOf = ({ items }: Schemas['Recovery']) =>
+  items.filter(({ fix, failed }) => fix !== undefined || failed)
+
+export const canRecreateWorktrees = ({ items }: Schemas['Recovery']) =>
+  items.some(({ fix }) => fix?.endsWith('--recreate-worktrees'))
+
+export function lossSummary({ lost, interrupted }: Schemas['Loss']): string {
+  const largest = (['workspace', 'tab', 'pane'] as const).find((kind) => lost[`${kind}s`] > 0)
+  return [
+    ...(largest ? [`${counted(lost[`${largest}s`], largest)} lost`] : []),
+    ...(interrupted > 0 ? [`${counted(interrupted, 'pane')} interrupted`] : []),
+  ].join(', ')
+}
+
+function linesOfWorkspace(items: Item[]): string[] {
+  const rows = columns(
+    items.map(({ action, tabLabel, cwd, command }) => ['', action, tabLabel, cwd, command ?? '']),
+  )
+  return items.flatMap(({ reason, fix }, index) => {
+    // The panes of one workspace often share their trouble.
+    const isRepeated = reason === items[index + 1]?.reason && fix === items[index + 1]?.fix
+    const notes = isRepeated ? [] : [reason && `    ${reason}`, fix && `    fix: ${fix}`]
+    return [rows[index], ...notes].flatMap((line) => line || [])
+  })
+}
+
+/** Per workspace, what is run, typed or skipped in each pane, why, and how to resolve a skip. */
+export function itemLines(items: Item[]): string[] {
+  return [...new Map(items.map((item) => [item.workspaceId, item.workspaceLabel]))].flatMap(([id, label]) => [
+    `${label}  (${id})`,
+    ...linesOfWorkspace(items.filter(({ workspaceId }) => workspaceId === id)),
+  ])
+}
+
+export function outcomeLine({ outcome, items, workspaceIds }: Schemas['Recovery'], verb: Verb): string {
+  if (outcome === 'nothing') return `Nothing to ${verb}.`
+  const done = items.filter(({ action }) => action !== 'skip').length
+  const skipped = done < items.length ? `, ${items.length - done} skipped` : ''
+  const opening = outcome === 'planned' ? `Would ${verb}` : { reopen: 'Reopened', restore: 'Restored' }[verb]
+  // An application's workspaces have no panes to list.
+  if (items.length === 0 && workspaceIds) return `${opening} ${counted(workspaceIds.length, 'workspace')}.`
+  return `${opening} ${counted(done, 'pane')}${skipped}.`
+}

@@ -1,0 +1,107 @@
+import type { Agents } from '../../../agents/agents.js'
+import { isAutomaticLabel } from '../../../herdr/checkouts.js'
+import { mintId, type Pane, type Records, type Tab, type Workspace } from '../../../model/records.js'
+import { isOpen, seatsIn, type Seat } from '../../../model/tree.js'
+import { invalid, type Report } from '../report.js'
+import { asDirectory, programOf, sessionOf, sharingDirectory } from './programs.js'
+import { columnsOf, splitsOf } from './splits.js'
+import { asList, asRow, asText, rowsIn, type Row } from '../values.js'
+
+const mostPanesInTab = 200
+
+const panesIn = (workspace: Row) => rowsIn(workspace.tabs).flatMap((tab) => rowsIn(tab.panes))
+
+const isSamePane = (pane: Pane, saved: Row) => pane.herdrId === saved.pane_id && pane.cwd === saved.cwd
+
+/** Turns herdr-resurrect's workspaces into those of a save, minting their ids in `draft`. */
+export function savedWorkspaces(
+  snapshot: Row,
+  savedAt: number,
+  draft: Records,
+  agents: Agents,
+  report: Report,
+) {
+  const sharing = sharingDirectory(rowsIn(snapshot.workspaces).flatMap(panesIn))
+  const seats = seatsIn(draft.workspaces).sort((a, b) => +isOpen(b.pane) - +isOpen(a.pane))
+  const used = new Set<string>()
+
+  /** What retrace has a record of keeps that record's id, so that a restore does not open it a second time. */
+  const basics = (kind: string, herdrId: unknown, known?: { id: string }) => {
+    const id = known && !used.has(known.id) ? known.id : mintId(draft, kind)
+    used.add(id)
+    return { id, state: 'open', revision: 0, herdrId: asText(herdrId) ?? '' } as const
+  }
+
+  function readable(kind: string, list: unknown, within: string): Row[] {
+    for (const [index, item] of asList(list).entries())
+      if (!asRow(item)) report.skipped(kind, `${index + 1} of ${within}`, invalid('it is not an object'))
+    return rowsIn(list)
+  }
+
+  function paneOf(saved: Row, known: Seat[], within: string): Pane {
+    const pane: Pane = {
+      ...basics('pane', saved.pane_id, known.find(({ pane }) => isSamePane(pane, saved))?.pane),
+      ...{ terminalId: '', reportedCwds: [], label: asText(saved.label), cwd: asDirectory(saved.cwd) },
+    }
+    const name = `${within} › ${pane.herdrId}`
+    const program = programOf(saved, agents)
+    if (program && 'code' in program) report.skipped('program', name, program)
+    else pane.program = program
+
+    const { agent, flags, path, cwd = pane.cwd } = pane.program ?? {}
+    const session = sessionOf(saved, sharing.has(saved))
+    if (session && 'code' in session) report.skipped('conversation', name, session)
+    else if (session && agent) {
+      const id = mintId(draft, 'conversation')
+      pane.conversations = [{ id, agent, ...session, cwd, flags, path, boundAt: savedAt }]
+    }
+    return pane
+  }
+
+  function tabOf(saved: Row, position: number, known: Seat[], within: string): Tab | undefined {
+    const label = asText(saved.label) ?? String(position + 1)
+    const name = `${within} › ${label}`
+    const rows = readable('pane', saved.panes, name)
+    if (rows.length === 0) return void report.skipped('tab', name, invalid('it has no panes'))
+    if (rows.length > mostPanesInTab)
+      return void report.skipped('tab', name, {
+        code: 'too_large',
+        reason: `it has over ${mostPanesInTab} panes`,
+      })
+
+    const same = known.find(({ pane }) => rows.some((row) => isSamePane(pane, row)))?.tab
+    const panes = rows.map((row) => paneOf(row, known, name))
+    const splits = splitsOf(panes.map(({ id }, index) => ({ paneId: id, rect: rows[index]?.rect })))
+    if (!splits && panes.length > 1)
+      report.skipped('layout', name, invalid('its rectangles fit no splits, so the panes go side by side'))
+    return {
+      ...basics('tab', saved.tab_id, same?.herdrId === saved.tab_id ? same : undefined),
+      ...{ label, customLabel: label !== String(position + 1), zoomed: saved.zoomed === true, panes },
+      layout: splits ?? columnsOf(panes.map(({ id }) => id)),
+    }
+  }
+
+  function workspaceOf(saved: Row): Workspace | undefined {
+    const label = asText(saved.label) ?? ''
+    const name = label || (asText(saved.workspace_id) ?? '')
+    const rows = panesIn(saved)
+    // herdr reuses ids, so the label and a pane's directory have to agree as well.
+    const same = seats.find(
+      ({ workspace, pane }) =>
+        workspace.herdrId === saved.workspace_id &&
+        workspace.label === label &&
+        rows.some((row) => isSamePane(pane, row)),
+    )?.workspace
+    const known = seats.filter(({ workspace }) => workspace === same)
+    const tabs = readable('tab', saved.tabs, name).flatMap((tab, at) => tabOf(tab, at, known, name) ?? [])
+    if (!tabs[0]) return void report.skipped('workspace', name, invalid('it has no tabs'))
+    return {
+      ...basics('workspace', saved.workspace_id, same),
+      ...{ label, tabs, worktree: same?.worktree },
+      customLabel: label !== '' && !tabs[0].panes.some(({ cwd }) => isAutomaticLabel(label, cwd)),
+      activeTabId: tabs.find(({ herdrId }) => herdrId === saved.active_tab_id)?.id,
+    }
+  }
+
+  return readable('workspace', snapshot.workspaces, 'the snapshot').flatMap((row) => workspaceOf(row) ?? [])
+}

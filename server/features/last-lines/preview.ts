@@ -1,0 +1,39 @@
+import type { Static } from 'typebox'
+import { displayLabel } from '../../model/labels.js'
+import { keepLeaves, leavesOf } from '../../model/layout.js'
+import { endedTogether, isOpen, seatsIn, type Found, type Seat } from '../../model/tree.js'
+import type * as schemas from '../places/schemas.js'
+
+/** The panes that stand for a record, the one that had the focus first. */
+export function seatsToShow({ kind, record, workspace }: Found): Seat[] {
+  const rank = ({ tab, pane }: Seat) =>
+    2 * +(workspace.activeTabId === tab.id) + +(tab.focusedPaneId === pane.id)
+  const belongs = ({ pane }: Seat) =>
+    isOpen(record)
+      ? isOpen(pane)
+      : endedTogether(pane, record) || (!!pane.lossId && pane.lossId === record.lossId)
+  return seatsIn([workspace])
+    .filter((seat) => seat[kind] === record && belongs(seat))
+    .sort((a, b) => rank(b) - rank(a))
+}
+
+export function describePreview(
+  seat: Seat | undefined,
+  lines: string[] = [],
+): Static<typeof schemas.Preview> {
+  if (!seat) return { lines, panes: [] }
+  const { workspace, tab, pane } = seat
+  const known = new Map(tab.panes.map((record) => [record.id, record]))
+  // A pane that ended alone is shown among the neighbours that it had.
+  const layout = [tab.layout, pane.formerLayout].find(
+    (layout) => layout && leavesOf(layout).includes(pane.id),
+  )
+  return {
+    paneId: pane.id,
+    lines,
+    layout: layout && keepLeaves(layout, (id) => known.has(id)),
+    panes: (layout ? leavesOf(layout) : [pane.id])
+      .flatMap((id) => known.get(id) ?? [])
+      .map((record) => ({ id: record.id, label: displayLabel({ kind: 'pane', record, workspace, tab }) })),
+  }
+}

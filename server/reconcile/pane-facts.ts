@@ -1,0 +1,37 @@
+import type { ObservedPane } from '../model/observation.js'
+import type { Program } from '../model/program.js'
+import type { Pane } from '../model/records.js'
+
+const reportedCwdsKept = 6
+
+type Facts = Pick<Pane, 'herdrId' | 'terminalId' | 'shellPid' | 'label' | 'cwd' | 'reportedCwds' | 'program'>
+
+/** What a look at a pane tells us, with the previous facts standing in for whatever it could not read. */
+export function factsOf(observed: ObservedPane, previous?: Facts): Facts {
+  const { herdrId, terminalId, label, reportedCwd } = observed
+  const { shellPid, program } = observed.foreground ?? previous ?? {}
+  const earlier = previous?.reportedCwds ?? []
+  const reportedCwds = [...new Set(reportedCwd ? [reportedCwd, ...earlier] : earlier)].slice(
+    0,
+    reportedCwdsKept,
+  )
+  const cwd = directoryOf(observed, program, previous) ?? previous?.cwd
+  return { herdrId, terminalId, shellPid, label, cwd, reportedCwds, program }
+}
+
+export function hasNews(pane: Pane, observed: ObservedPane): boolean {
+  const { label, cwd, reportedCwds, shellPid, program } = factsOf(observed, pane)
+  const isSame = label === pane.label && cwd === pane.cwd && reportedCwds[0] === pane.reportedCwds[0]
+  return (
+    !isSame ||
+    observed.agentSession?.sessionId !== pane.herdrSessionId ||
+    shellPid !== pane.shellPid ||
+    JSON.stringify(program) !== JSON.stringify(pane.program)
+  )
+}
+
+/** The shell's directory, which is where the user started the program, wherever that has gone since. */
+function directoryOf({ reportedCwd, foregroundCwd }: ObservedPane, program?: Program, previous?: Facts) {
+  const reportIsStale = previous && previous.reportedCwds[0] === reportedCwd && previous.cwd !== reportedCwd
+  return !program || reportIsStale ? (foregroundCwd ?? reportedCwd) : (reportedCwd ?? foregroundCwd)
+}

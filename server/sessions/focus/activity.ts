@@ -1,0 +1,39 @@
+import { eventPassMs } from '../../herdr/quirks.js'
+
+/** One pass of herdr's event delivery, with room for a busy machine. */
+const passWithSlackMs = eventPassMs + 70
+
+/** Says whether focus events may still be on their way, from the hooks and events of the last pass. */
+export class FocusActivity {
+  #busyUntil = 0
+  /** Hooks that our own switches will cause, and until when to expect them. */
+  #ownHooks = 0
+  #ownHooksUntil = 0
+
+  get busyForMs(): number {
+    return Math.max(0, this.#busyUntil - performance.now())
+  }
+
+  stir(): void {
+    this.#busyUntil = performance.now() + passWithSlackMs
+  }
+
+  expectOwnHook(): void {
+    if (performance.now() > this.#ownHooksUntil) this.#ownHooks = 0
+    this.#ownHooks += 1
+    this.#ownHooksUntil = performance.now() + eventPassMs
+  }
+
+  /** Whether it was a move of the user's. Our own are already known, so a run of presses need not wait. */
+  hookRan(): boolean {
+    const isOwn = this.#ownHooks > 0 && performance.now() <= this.#ownHooksUntil
+    if (isOwn) this.#ownHooks -= 1
+    else this.stir()
+    return !isOwn
+  }
+
+  /** The echo of our own switch is no news, but the user's moves may be queued behind it. */
+  eventArrived(isEcho: boolean): void {
+    if (!isEcho || this.busyForMs > 0) this.stir()
+  }
+}

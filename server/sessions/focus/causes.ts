@@ -1,0 +1,46 @@
+import type { Herdr } from '../../herdr/herdr.js'
+import type { Partition } from '../../store/catalog.js'
+import { findRecord, isOpen } from '../../model/tree.js'
+import type { Visit } from '../../model/visits.js'
+import { endThatForced } from './forced-hop.js'
+import type { Recorder } from '../recording/recorder.js'
+
+interface Options {
+  herdr: Herdr
+  partition: Partition
+  recorder: Recorder
+  onFailure: (error: unknown) => void
+}
+
+/** Tells who moved the focus: we, herdr after a close, or the user. herdr's events do not say. */
+export class VisitCauses {
+  /** Our switch under way. The first visit to its place is that switch. */
+  intent?: { id: string; via: Visit['via'] }
+  readonly #options: Options
+
+  constructor(options: Options) {
+    this.#options = options
+  }
+
+  markIfOurs(visit: Visit): Visit {
+    const { intent } = this
+    if (!intent || ![visit.workspaceId, visit.tabId, visit.paneId].includes(intent.id)) return visit
+    this.intent = undefined
+    return { ...visit, via: intent.via }
+  }
+
+  /** Only for the latest move, since it asks herdr whether the pane that was left is still there. */
+  async explain(visit: Visit, from: Visit | undefined): Promise<Visit> {
+    const { herdr, partition, recorder, onFailure } = this.#options
+    const marked = this.markIfOurs(visit)
+    const left = from && findRecord(partition.records.data, from.paneId)?.record
+    if (marked.via || !left || left.id === visit.paneId) return marked
+    if (isOpen(left)) {
+      // Without an answer the move still counts, as the user's own.
+      if (await herdr.pane(left.herdrId).catch(() => true)) return visit
+      await recorder.refresh().catch(onFailure)
+    }
+    const by = endThatForced(partition.records.data, left.id, visit)
+    return by ? { ...visit, forced: { by, paneId: left.id } } : visit
+  }
+}

@@ -1,0 +1,71 @@
+import { samePlace, type Visit } from '../../model/visits.js'
+import { newsInReplay } from './replay.js'
+
+/** herdr keeps 512 events of all types, so a longer backlog is a flood. */
+const backlogLimit = 2000
+
+/**
+ * Puts two accounts of the focus in one order. Events are complete but late; looks are prompt but can
+ * miss a hop. What a look saw waits `ahead` until the events reach it, so a missed hop still goes before it.
+ */
+export class VisitOrder {
+  ahead: Visit[] = []
+  readonly #onConfirmed: (visit: Visit) => void
+  #confirmed?: Visit
+  #replayed?: Visit[]
+
+  constructor(lastKnown: Visit | undefined, replaying: boolean, onConfirmed: (visit: Visit) => void) {
+    this.#confirmed = lastKnown
+    this.#replayed = replaying ? [] : undefined
+    this.#onConfirmed = onConfirmed
+  }
+
+  get isReplaying(): boolean {
+    return this.#replayed !== undefined
+  }
+
+  get latest(): Visit | undefined {
+    return this.ahead.at(-1) ?? this.#confirmed
+  }
+
+  saw(visit: Visit): void {
+    if (samePlace(this.latest, visit)) return
+    // No event announces where the focus was when we came, except in a replay.
+    if (visit.via === 'attach' && !this.isReplaying) this.#confirm(visit)
+    else this.ahead.push(visit)
+    if (this.ahead.length > backlogLimit) this.flush()
+  }
+
+  /** Returns the visit that the event turned out to be, if it was not a repeat or part of a replay. */
+  heard(visit: Visit): Visit | undefined {
+    if (this.#replayed) {
+      if (this.#replayed.push(visit) > backlogLimit) this.#replayed.shift()
+      return undefined
+    }
+    const [next] = this.ahead
+    if (next?.paneId === visit.paneId) {
+      this.ahead.shift()
+      return this.#confirm(next)
+    }
+    return this.#confirm({ ...visit, at: Math.min(visit.at, next?.at ?? Infinity) })
+  }
+
+  /** The events have run dry, so any replay is over and nothing will confirm what is still ahead. */
+  drained(): void {
+    if (this.#replayed) this.ahead = newsInReplay(this.#replayed, this.ahead, this.#confirmed?.paneId)
+    this.#replayed = undefined
+    this.flush()
+  }
+
+  /** Keeps what was seen. An unfinished replay is left out: it may all be old. */
+  flush(): void {
+    for (const visit of this.ahead.splice(0)) this.#confirm(visit)
+  }
+
+  #confirm(visit: Visit): Visit | undefined {
+    if (samePlace(this.#confirmed, visit)) return undefined
+    this.#confirmed = visit
+    this.#onConfirmed(visit)
+    return visit
+  }
+}

@@ -1,0 +1,47 @@
+import { Allowance } from '../../timing/token-bucket.js'
+
+const holdMs = 200
+/** As many as history lists. */
+const mostHeld = 50
+
+/**
+ * Each focus event costs herdr a few calls. When they come faster than a person moves, or than they are
+ * taken in, this passes on only the latest visit to each pane, which leaves the same order of places.
+ */
+export class HopLimiter {
+  readonly #allowance = new Allowance({ reserve: 64, perSecond: 15 })
+  readonly #held = new Map<string, number>()
+  readonly #pass: (herdrPaneId: string, at: number) => void
+  readonly #backlog: () => number
+  #timer?: NodeJS.Timeout
+
+  constructor(pass: (herdrPaneId: string, at: number) => void, backlog: () => number) {
+    this.#pass = pass
+    this.#backlog = backlog
+  }
+
+  get isHolding(): boolean {
+    return this.#held.size > 0
+  }
+
+  note(herdrPaneId: string, at: number): void {
+    if (!this.isHolding && !this.#isBackedUp() && this.#allowance.take()) return this.#pass(herdrPaneId, at)
+    this.#held.delete(herdrPaneId)
+    this.#held.set(herdrPaneId, at)
+    const [oldest = ''] = this.#held.keys()
+    if (this.#held.size > mostHeld) this.#held.delete(oldest)
+    this.#timer ??= setTimeout(() => (this.#isBackedUp() ? this.#timer?.refresh() : this.release()), holdMs)
+  }
+
+  release(): void {
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+    this.#allowance.take(this.#held.size)
+    for (const [herdrPaneId, at] of this.#held) this.#pass(herdrPaneId, at)
+    this.#held.clear()
+  }
+
+  #isBackedUp(): boolean {
+    return this.#backlog() > 2 * mostHeld
+  }
+}

@@ -1,0 +1,94 @@
+import type { Herdr } from '../../herdr/herdr.js'
+import type { Partition } from '../../store/catalog.js'
+import { recentExits, shutdownWindowMs } from '../../model/losses.js'
+import type { ObservedPane } from '../../model/observation.js'
+import { hasNews } from '../../reconcile/pane-facts.js'
+import type { Records } from '../../model/records.js'
+import { findRecord, isOpen, locatePane, openSeats } from '../../model/tree.js'
+import type { Recorder } from './recorder.js'
+
+/** With one step a second, a round takes 3 s in a small session, 10 s at 100 panes, and longer beyond. */
+const quickestRoundSteps = 3
+const mostPanesPerStep = 10
+/** For changes that no sweep shows and whose event was lost. */
+const longestWithoutSnapshotMs = 60_000
+
+/** Finds what herdr sends no event for (a `cd`, a new program, a pane's name) without costly snapshots. */
+export class Sweeper {
+  readonly #herdr: Herdr
+  readonly #partition: Partition
+  readonly #recorder: Recorder
+  /** Ids of the workspaces still to read in this round. */
+  #round: string[] = []
+  #panesAllowed = 0
+  /** Worked out once per version of the records, which an idle session keeps for hours. */
+  #summary?: { of: Records; panes: number; hasAgents: boolean; exitToOutlive?: number }
+
+  constructor(herdr: Herdr, partition: Partition, recorder: Recorder) {
+    this.#herdr = herdr
+    this.#partition = partition
+    this.#recorder = recorder
+  }
+
+  async step(focused?: ObservedPane): Promise<void> {
+    const records = this.#partition.records.data
+    if (this.#summary?.of !== records) {
+      const seats = openSeats(records)
+      const exitToOutlive = recentExits(records, records.run.seenAt)[0]?.at
+      this.#summary = {
+        of: records,
+        panes: seats.length,
+        hasAgents: seats.some(({ pane }) => pane.program?.agent),
+        exitToOutlive,
+      }
+    }
+    const { panes, hasAgents, exitToOutlive = Infinity } = this.#summary
+    this.#panesAllowed =
+      Math.min(this.#panesAllowed, 0) + Math.min(mostPanesPerStep, panes / quickestRoundSteps)
+    if (this.#round.length === 0) this.#round = records.workspaces.filter(isOpen).map(({ id }) => id)
+
+    if (focused) await this.#check(focused)
+    if (hasAgents) await this.#checkAgents()
+    while (this.#panesAllowed > 0) {
+      const id = this.#round.shift()
+      if (!id) break
+      await this.#checkWorkspace(id)
+    }
+    const dueAt = Math.min(
+      exitToOutlive + shutdownWindowMs,
+      this.#recorder.lookedAt + longestWithoutSnapshotMs,
+    )
+    if (this.#recorder.isBehind || Date.now() > dueAt) this.#recorder.refreshSoon()
+  }
+
+  /** The last look at a pane before it goes out of sight. */
+  async checkLeftPane(paneId: string): Promise<void> {
+    const record = findRecord(this.#partition.records.data, paneId)?.record
+    if (!record || !isOpen(record)) return
+    const pane = await this.#herdr.pane(record.herdrId)
+    if (pane) await this.#check(pane)
+  }
+
+  /** No event tells of a new conversation. */
+  async #checkAgents(): Promise<void> {
+    const hasNewSession = ({ herdrId, agentSession }: ObservedPane) =>
+      agentSession?.sessionId !== locatePane(this.#partition.records.data, herdrId)?.pane.herdrSessionId
+    if ((await this.#herdr.agentPanes()).some(hasNewSession)) await this.#recorder.refresh()
+  }
+
+  async #checkWorkspace(id: string): Promise<void> {
+    const workspace = findRecord(this.#partition.records.data, id)?.workspace
+    if (!workspace || !isOpen(workspace)) return
+    const panes = await this.#herdr.panesOf(workspace.herdrId)
+    this.#panesAllowed -= panes.length
+    if (panes.length !== workspace.tabs.flatMap((tab) => tab.panes.filter(isOpen)).length)
+      this.#recorder.refreshSoon()
+    await Promise.all(panes.map((pane) => this.#check(pane)))
+  }
+
+  async #check(pane: ObservedPane): Promise<void> {
+    const observed = { ...pane, foreground: await this.#recorder.foregrounds.readIfStirred(pane) }
+    const known = locatePane(this.#partition.records.data, pane.herdrId)
+    if (!known || hasNews(known.pane, observed)) this.#recorder.refreshSoon()
+  }
+}

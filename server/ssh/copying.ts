@@ -1,0 +1,79 @@
+import type { Catalog, Partition } from '../store/catalog.js'
+import { draftsIn } from '../model/edits.js'
+import { mirrorName } from '../model/mirror.js'
+import { recordsFormat, type Records } from '../model/records.js'
+import { savesFormat } from '../model/saves.js'
+import { succeeds } from '../model/lineage.js'
+import { visitsFormat } from '../model/visits.js'
+import { unlessSame } from '../store/stored-file.js'
+import type { Drafts } from '../store/drafts.js'
+import type { DocumentName, Listed } from './feed.js'
+import type { Remote } from './remote.js'
+
+export interface Origin {
+  host: string
+  /** As it was when the link was made. It derives from the host's name for itself, which a new network can change. */
+  server: string
+  remote: Remote
+}
+
+/** A draft went from its home while we were fetching the records that had it. */
+export class Overtaken extends Error {}
+
+/** Copies what has changed since `before` into `known`, or all into a new mirror if `known` would lose by it. */
+export async function copyPartition(
+  origin: Origin,
+  catalog: Catalog,
+  listed: Listed,
+  known?: Partition,
+  before?: Listed,
+): Promise<Partition> {
+  const isSame = (name: DocumentName) => before?.stamps[name] === listed.stamps[name]
+  const isUnchanged =
+    known && isSame('records') && (before?.status === 'retired') === (listed.status === 'retired')
+  const mirror = isUnchanged ? known : await copyRecords(origin, catalog, listed, known)
+  if (mirror !== known || !isSame('visits')) {
+    const visits = await origin.remote.document(listed.uid, 'visits', visitsFormat)
+    await mirror.visits.commit((previous) => unlessSame(previous, visits))
+  }
+  if (mirror !== known || !isSame('saves')) {
+    const saves = await origin.remote.document(listed.uid, 'saves', savesFormat)
+    await mirror.saves.commit((previous) => unlessSame(previous, saves))
+  }
+  return mirror
+}
+
+async function copyRecords(origin: Origin, catalog: Catalog, listed: Listed, known?: Partition) {
+  const { remote, server } = origin
+  const theirs = await remote.document(listed.uid, 'records', recordsFormat)
+  const heir = known && succeeds(theirs, known.records.data) ? known : undefined
+  const host = heir?.records.data.mirror?.host ?? origin.host
+  const retired = listed.status === 'retired' || undefined
+  const records: Records = {
+    ...theirs,
+    // What the home server is in the middle of, or watches, must not become work for this one.
+    ...{ herdrSocket: undefined, departures: undefined, revival: undefined, openings: undefined },
+    uid: heir?.uid ?? listed.uid,
+    name: mirrorName(host, listed.name),
+    mirror: { host, server, homeUid: listed.uid, homeName: listed.name, syncedAt: Date.now(), retired },
+  }
+  if (!heir) return catalog.addMirror(records, (drafts) => copyDrafts(remote, listed, records, drafts))
+  await heir.drafts.holding(draftsIn(records.workspaces), async () => {
+    await copyDrafts(remote, listed, records, heir.drafts)
+    await heir.records.commit(() => records)
+  })
+  return heir
+}
+
+async function copyDrafts(remote: Remote, { uid, stamps }: Listed, { workspaces }: Records, drafts: Drafts) {
+  for (const draft of draftsIn(workspaces)) {
+    if (drafts.has(draft)) continue
+    const content = await remote.draft(uid, draft)
+    if (content) await drafts.write(draft, content)
+    else {
+      // If the records still stand, it is damaged there. Otherwise news is on its way.
+      const now = (await remote.listing()).partitions.find((listed) => listed.uid === uid)
+      if (now?.stamps.records !== stamps.records) throw new Overtaken()
+    }
+  }
+}
