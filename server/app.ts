@@ -15,7 +15,7 @@ import { hookRoutes } from './features/hooks/routes.js'
 import { eventRoutes } from './features/partitions/events.js'
 import { partitionRoutes } from './features/partitions/routes.js'
 import { addRecovery } from './features/recovery/index.js'
-import { serverRoutes } from './features/status/routes.js'
+import { statusRoutes } from './features/status/routes.js'
 import { tabRoutes } from './features/tabs/routes.js'
 import { workspaceRoutes } from './features/workspaces/routes.js'
 import { bodyLimit, readBodiesAsJson } from './http/bodies.js'
@@ -60,7 +60,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
 
   const history = createHistory(context)
   const presence = createPresence(context)
-  serverRoutes(app, context)
+  statusRoutes(app, context)
   partitionRoutes(app, context)
   eventRoutes(app, context)
   hostRoutes(app, context)

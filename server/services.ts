@@ -3,7 +3,7 @@ import type { Locations } from '../common/locations.js'
 import { Agents } from './agents/agents.js'
 import { Hosts } from './ssh/hosts.js'
 import { Catalog } from './store/catalog.js'
-import { settleMoves } from './store/moves.js'
+import { concludeInterruptedMoves } from './store/moves.js'
 import { Resumer } from './panes/resumer.js'
 import { Sessions } from './sessions/sessions.js'
 import { retentionOf, type Settings } from './settings.js'
@@ -16,7 +16,7 @@ export async function openServices(
   log: Logger,
 ) {
   const catalog = await Catalog.open(locations.partitions)
-  const unsettledMoves = await settleMoves(catalog)
+  const unsettledMoves = await concludeInterruptedMoves(catalog)
   const retention = retentionOf(settings, settingsProblems)
   const { hosts, warnings } = await Hosts.open(catalog, locations, log)
   const agents = new Agents(settings.agents)

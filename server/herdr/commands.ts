@@ -8,7 +8,7 @@ import { readPane } from './snapshot.js'
 
 type Cut = Pick<Split, 'direction' | 'ratio'>
 
-export interface Launch {
+export interface TabLaunch {
   label: string
   cwd: string
   command?: string[]
@@ -16,7 +16,7 @@ export interface Launch {
 }
 
 /** The calls that change what herdr has. None of them takes the focus unless it says so. */
-export class Editor {
+export class HerdrCommands {
   readonly #herdr: Herdr
 
   constructor(herdr: Herdr) {
@@ -42,7 +42,7 @@ export class Editor {
   /** A tab whose one pane runs `command` directly, so no shell reads it and none has to be ready. */
   async launchTab(
     into: { herdrWorkspaceId: string } | { replacing: string },
-    { label, cwd, command, env }: Launch,
+    { label, cwd, command, env }: TabLaunch,
   ) {
     const place = 'replacing' in into ? { tab_id: into.replacing } : { workspace_id: into.herdrWorkspaceId }
     const root = { type: 'pane', label, cwd, command, env }

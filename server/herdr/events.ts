@@ -1,4 +1,4 @@
-import { Allowance } from '../timing/token-bucket.js'
+import { TokenBucket } from '../timing/token-bucket.js'
 import { messageIn, type Connections, type Message, type Stream } from './connection.js'
 import { HerdrUnavailable } from './errors.js'
 
@@ -48,7 +48,7 @@ function eventIn({ event, data }: Message): HerdrEvent {
 /** Resolves when herdr has acknowledged. `ended` resolves with the reason once the stream is over. */
 export async function subscribe(connections: Connections, onEvent: (event: HerdrEvent) => void) {
   const method = 'events.subscribe'
-  const lines = new Allowance({ reserve: mostLinesPerSecond, perSecond: mostLinesPerSecond })
+  const lines = new TokenBucket({ reserve: mostLinesPerSecond, perSecond: mostLinesPerSecond })
   const onLine = (line: string) => {
     if (!lines.take(Math.ceil((line.length + 1) / usualLineLength)))
       throw new HerdrUnavailable('herdr flooded its event stream.')

@@ -4,7 +4,7 @@ import type { Foreground, ObservedPane } from '../model/observation.js'
 import type { Kind } from '../model/tree.js'
 import type { Agents } from '../agents/agents.js'
 import { Connections } from './connection.js'
-import { Editor } from './commands.js'
+import { HerdrCommands } from './commands.js'
 import { HerdrUnavailable, ignoreNotFound } from './errors.js'
 import { subscribe, type HerdrEvent } from './events.js'
 import { readForeground } from './foreground.js'
@@ -17,7 +17,7 @@ const longestToast = 240
 /** The calls that retrace makes to one herdr, in retrace's own terms. */
 export class Herdr {
   readonly socket: string
-  readonly edit = new Editor(this)
+  readonly commands = new HerdrCommands(this)
   readonly #agents: Agents
   readonly #connections: Connections
   #closed = false

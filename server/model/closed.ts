@@ -1,12 +1,12 @@
 import { isApplication, type AnyRecord, type Records, type Workspace } from './records.js'
-import { endedTogether, everyRecord, seatsIn, type Kind, type Seat } from './tree.js'
+import { endedTogether, everyRecord, panesIn, type Kind, type PanePlace } from './tree.js'
 
 /** One thing that the user closed: a container stands for all that closed with it. */
 export interface ClosedEntry {
   kind: Kind
   record: AnyRecord
   closedAt: number
-  seats: Seat[]
+  places: PanePlace[]
 }
 
 /** An application's containers may be empty, so each counts by itself. */
@@ -14,23 +14,23 @@ function closedInApplication(records: Records): ClosedEntry[] {
   return everyRecord(records).flatMap(({ kind, record, workspace, tab }) => {
     const parent = { workspace: undefined, tab: workspace, pane: tab }[kind]
     if (!record.ended || (parent && endedTogether(record, parent))) return []
-    const seats = seatsIn([{ ...workspace, tabs: tab ? [tab] : workspace.tabs }])
+    const places = panesIn([{ ...workspace, tabs: tab ? [tab] : workspace.tabs }])
       .filter(({ pane }) => (kind === 'pane' ? pane === record : endedTogether(pane, record)))
-      .map((seat) => ({ ...seat, workspace }))
-    return { kind, record, closedAt: record.ended.at, seats }
+      .map((place) => ({ ...place, workspace }))
+    return { kind, record, closedAt: record.ended.at, places }
   })
 }
 
 function closedInHerdr(records: Records): ClosedEntry[] {
   const entries = new Map<AnyRecord, ClosedEntry>()
-  for (const seat of seatsIn(records.workspaces)) {
-    const { pane } = seat
+  for (const place of panesIn(records.workspaces)) {
+    const { pane } = place
     if (pane.state !== 'closed' || !pane.ended) continue
-    const kind = (['workspace', 'tab'] as const).find((kind) => endedTogether(pane, seat[kind])) ?? 'pane'
-    const record = kind === 'workspace' ? headOfGroup(records, seat.workspace) : seat[kind]
-    const entry = entries.get(record) ?? { kind, record, closedAt: 0, seats: [] }
+    const kind = (['workspace', 'tab'] as const).find((kind) => endedTogether(pane, place[kind])) ?? 'pane'
+    const record = kind === 'workspace' ? headOfGroup(records, place.workspace) : place[kind]
+    const entry = entries.get(record) ?? { kind, record, closedAt: 0, places: [] }
     entry.closedAt = Math.max(entry.closedAt, pane.ended.at)
-    entry.seats.push(seat)
+    entry.places.push(place)
     entries.set(record, entry)
   }
   return [...entries.values()]

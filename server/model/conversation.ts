@@ -29,13 +29,13 @@ export const ConversationSchema = Type.Object({
 })
 
 export type Conversation = Static<typeof ConversationSchema>
-export type SessionRef = Pick<Conversation, 'agent' | 'sessionId'>
+export type ConversationRef = Pick<Conversation, 'agent' | 'sessionId'>
 
-export function isSameSession(one: SessionRef, other?: Partial<SessionRef>): boolean {
+export function isSameConversation(one: ConversationRef, other?: Partial<ConversationRef>): boolean {
   return one.agent === other?.agent && one.sessionId === other.sessionId
 }
 
-export function wasResumedWith({ agent, sessionId }: SessionRef, program: Program): boolean {
+export function wasResumedWith({ agent, sessionId }: ConversationRef, program: Program): boolean {
   return program.agent === agent && program.resumedWith === shortHash(sessionId)
 }
 

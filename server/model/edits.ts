@@ -46,33 +46,33 @@ export function draftsIn(workspaces: Workspace[]): Draft[] {
 
 export const holdsDraft = (workspace: Workspace) => draftsIn([workspace]).length > 0
 
-const fresh = (draft: Records, kind: EntryKind, key: string) =>
-  ({ id: mintId(draft, kind), state: 'open', revision: 0, key }) as const
+const fresh = (next: Records, kind: EntryKind, key: string) =>
+  ({ id: mintId(next, kind), state: 'open', revision: 0, key }) as const
 
 // An application's records have the shape of herdr's, with nothing in the fields that only herdr fills.
 
-export function addWorkspace(draft: Records, key: string, label: string): Workspace {
-  const workspace = { ...fresh(draft, 'workspace', key), herdrId: '', label, customLabel: true, tabs: [] }
-  draft.workspaces.push(workspace)
+export function addWorkspace(next: Records, key: string, label: string): Workspace {
+  const workspace = { ...fresh(next, 'workspace', key), herdrId: '', label, customLabel: true, tabs: [] }
+  next.workspaces.push(workspace)
   return workspace
 }
 
-export function addTab(draft: Records, workspace: Workspace, key: string): Tab {
+export function addTab(next: Records, workspace: Workspace, key: string): Tab {
   const herdrs = { herdrId: '', layout: { paneId: '' }, zoomed: false }
-  const tab = { ...fresh(draft, 'tab', key), ...herdrs, label: key, customLabel: true, panes: [] }
+  const tab = { ...fresh(next, 'tab', key), ...herdrs, label: key, customLabel: true, panes: [] }
   workspace.tabs.push(tab)
   workspace.hadTabs = true
   return tab
 }
 
-export function addPane(draft: Records, tab: Tab, key: string): Pane {
-  const pane = { ...fresh(draft, 'pane', key), herdrId: '', terminalId: '', reportedCwds: [] }
+export function addPane(next: Records, tab: Tab, key: string): Pane {
+  const pane = { ...fresh(next, 'pane', key), herdrId: '', terminalId: '', reportedCwds: [] }
   tab.panes.push(pane)
   return pane
 }
 
-export function addDocument(draft: Records, workspace: Workspace, key: string): DocumentRecord {
-  const document = fresh(draft, 'document', key)
+export function addDocument(next: Records, workspace: Workspace, key: string): DocumentRecord {
+  const document = fresh(next, 'document', key)
   workspace.documents ??= []
   workspace.documents.push(document)
   return document
@@ -93,11 +93,11 @@ export function setState(entry: Entry, state: 'open' | 'closed', at: number, rev
 }
 
 /** Takes the entries out of the tree, with all that is in them. */
-export function dropEntries(draft: Records, entries: Entry[]): void {
+export function dropEntries(next: Records, entries: Entry[]): void {
   const ids = new Set(entries.map(({ record }) => record.id))
   const kept = <Item extends { id: string }>(items: Item[]) => items.filter(({ id }) => !ids.has(id))
-  draft.workspaces = kept(draft.workspaces)
-  for (const workspace of draft.workspaces) {
+  next.workspaces = kept(next.workspaces)
+  for (const workspace of next.workspaces) {
     workspace.tabs = kept(workspace.tabs)
     workspace.documents &&= kept(workspace.documents)
     for (const tab of workspace.tabs) tab.panes = kept(tab.panes)
@@ -105,12 +105,12 @@ export function dropEntries(draft: Records, entries: Entry[]): void {
 }
 
 /** Replaces the entries, and all that is in them, by tombstones. */
-export function bury(draft: Records, entries: Entry[], at: number, revision: number): void {
+export function forgetEntries(next: Records, entries: Entry[], at: number, revision: number): void {
   const buried = new Map(entries.flatMap(withContents).map((entry) => [entry.record.id, entry]))
   const tombstones = [...buried.values()].map(({ kind, record: { id, key }, workspace }) => ({
     ...{ id, kind, revision, at, key },
     workspaceId: workspace.id,
   }))
-  draft.forgotten = [...tombstones, ...draft.forgotten]
-  dropEntries(draft, entries)
+  next.forgotten = [...tombstones, ...next.forgotten]
+  dropEntries(next, entries)
 }

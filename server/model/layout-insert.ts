@@ -1,7 +1,7 @@
 import { firstLeafOf, keepLeaves, leavesOf, type Layout, type Split } from './layout.js'
 
 /** One pane going back into a tab: `split` replaces the subtree that is its other side. */
-export interface Graft {
+export interface Insertion {
   paneId: string
   split: Split
 }
@@ -33,7 +33,11 @@ function replace(layout: Layout, old: Layout, replacement: Layout): Layout {
 }
 
 /** Puts a pane back beside its nearest surviving neighbours in `former`, or on the right if it has none. */
-export function graft(layout: Layout, paneId: string, former: Layout): { layout: Layout; graft: Graft } {
+export function insertPane(
+  layout: Layout,
+  paneId: string,
+  former: Layout,
+): { layout: Layout; insertion: Insertion } {
   const present = new Set([paneId, ...leavesOf(layout)])
   const survivors = keepLeaves(former, (id) => present.has(id))
   const parent = survivors && parentOf(survivors, paneId)
@@ -41,12 +45,12 @@ export function graft(layout: Layout, paneId: string, former: Layout): { layout:
   const other = parent ? smallestCovering(layout, leavesOf(wasFirst ? parent.second : parent.first)) : layout
   const [first, second] = wasFirst ? [{ paneId }, other] : [other, { paneId }]
   const split = { direction: parent?.direction ?? 'right', ratio: parent?.ratio ?? 0.5, first, second }
-  return { layout: replace(layout, other, split), graft: { paneId, split } }
+  return { layout: replace(layout, other, split), insertion: { paneId, split } }
 }
 
 /** The splits that grow a tree from its first leaf, in order: each puts `paneId` second beside `beside`. */
-export function growthOf(layout: Layout): { paneId: string; beside: string; cut: Split }[] {
+export function splitSequence(layout: Layout): { paneId: string; beside: string; cut: Split }[] {
   if ('paneId' in layout) return []
   const step = { paneId: firstLeafOf(layout.second), beside: firstLeafOf(layout.first), cut: layout }
-  return [step, ...growthOf(layout.first), ...growthOf(layout.second)]
+  return [step, ...splitSequence(layout.first), ...splitSequence(layout.second)]
 }

@@ -22,7 +22,7 @@ const writerOf = ({ writers }: Records, revision: number) =>
  * Whether `next` can have grown out of `previous`. If not, its home was rebuilt or rolled back, and taking
  * it in place of `previous` would remove things that nobody closed.
  */
-export function succeeds(next: Records, previous: Records): boolean {
+export function descendsFrom(next: Records, previous: Records): boolean {
   if (next.epoch !== previous.epoch || next.revision < previous.revision) return false
   const writer = writerOf(next, previous.revision)
   if (writer && writer !== writerOf(previous, previous.revision)) return false

@@ -54,7 +54,7 @@ export interface ObservedWorkspace {
 }
 
 /** What an event said about something that is no longer there. */
-export interface Farewell {
+export interface EndEvent {
   /** `removal` is a worktree's, for which herdr first ends the shells. */
   cause: 'close' | 'exit' | 'removal'
   at: number
@@ -67,7 +67,7 @@ export interface Observation {
   incarnation: string
   workspaces: ObservedWorkspace[]
   /** By herdr id, from the events since the previous observation. */
-  farewells: Map<string, Farewell>
+  endEvents: Map<string, EndEvent>
   /** The focus changes since the previous observation. */
   visits: Visit[]
   /** What we have created since then to bring records back: our id by herdr's. */
@@ -76,6 +76,6 @@ export interface Observation {
   substitutes: Map<string, string>
 }
 
-export function panesIn(workspaces: ObservedWorkspace[]): ObservedPane[] {
+export function observedPanes(workspaces: ObservedWorkspace[]): ObservedPane[] {
   return workspaces.flatMap((workspace) => workspace.tabs.flatMap((tab) => tab.panes))
 }

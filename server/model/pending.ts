@@ -31,6 +31,6 @@ const WorkspaceSchema = Type.Object({ id: Type.String(), label, tabs: Type.Array
  */
 export const RevivalSchema = Type.Array(WorkspaceSchema)
 
-export type RevivedPane = Static<typeof PaneSchema>
-export type RevivedTab = Static<typeof TabSchema>
-export type RevivedWorkspace = Static<typeof WorkspaceSchema>
+export type PendingPane = Static<typeof PaneSchema>
+export type PendingTab = Static<typeof TabSchema>
+export type PendingWorkspace = Static<typeof WorkspaceSchema>

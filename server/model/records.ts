@@ -210,9 +210,9 @@ export function emptyRecords(identity: Pick<Records, 'uid' | 'name' | 'createdAt
 /** Whether an application writes these records, here or on another host, rather than a herdr being watched. */
 export const isApplication = ({ name }: Pick<Records, 'name'>) => /(^|~)app:/.test(name)
 
-export function mintId(draft: Records, kind: string): string {
-  draft.idsMinted += 1
-  return `${kind}_${draft.epoch}${draft.idsMinted.toString(36)}`
+export function mintId(next: Records, kind: string): string {
+  next.idsMinted += 1
+  return `${kind}_${next.epoch}${next.idsMinted.toString(36)}`
 }
 
 export function revisionText(records: Records, revision = records.revision): string {

@@ -14,52 +14,52 @@ export interface Retention {
 const dayMs = 24 * 60 * 60 * 1000
 
 /** Drops what is too old or too far down its list. What holds a draft stays until it is forgotten. */
-export function dropExpired(draft: Records, now: number, retention: Retention): void {
+export function dropExpired(next: Records, now: number, retention: Retention): void {
   const isExpired = (at: number, rank: number) => rank >= retention.count || now - at > retention.days * dayMs
   const raiseFloor = ({ revision }: { revision: number }) =>
-    (draft.floor = Math.max(draft.floor ?? 0, revision))
+    (next.floor = Math.max(next.floor ?? 0, revision))
 
-  draft.forgotten.filter(({ at }, rank) => isExpired(at, rank)).forEach(raiseFloor)
-  draft.forgotten = draft.forgotten.filter(({ at }, rank) => !isExpired(at, rank))
+  next.forgotten.filter(({ at }, rank) => isExpired(at, rank)).forEach(raiseFloor)
+  next.forgotten = next.forgotten.filter(({ at }, rank) => !isExpired(at, rank))
 
-  const entries = draft.workspaces.flatMap(entriesOf)
+  const entries = next.workspaces.flatMap(entriesOf)
   const documents = entries
     .filter(({ kind, record }) => kind === 'document' && record.ended && !('draft' in record && record.draft))
     .sort((a, b) => b.record.revision - a.record.revision)
     .filter(({ record }, rank) => isExpired(record.ended?.at ?? now, rank))
-  const expired = [...documents, ...expiredRecords(draft, entries, isExpired)]
+  const expired = [...documents, ...expiredRecords(next, entries, isExpired)]
   for (const { kind, record } of expired.flatMap(withContents)) {
     // A client that never saw the close could otherwise put the key back.
     raiseFloor(record)
-    if (kind === 'pane') keepConversations(draft, record as Pane)
+    if (kind === 'pane') keepConversations(next, record as Pane)
   }
-  if (expired.length > 0) dropEntries(draft, expired)
-  dropOldConversations(draft, now, retention)
+  if (expired.length > 0) dropEntries(next, expired)
+  dropOldConversations(next, now, retention)
 }
 
-function expiredRecords(draft: Records, entries: Entry[], isExpired: (at: number, rank: number) => boolean) {
-  const kept = new Set<object>(draft.workspaces.filter(holdsDraft))
-  const expired = closedEntries(draft).filter(
-    ({ kind, record, seats, closedAt }, rank) =>
+function expiredRecords(next: Records, entries: Entry[], isExpired: (at: number, rank: number) => boolean) {
+  const kept = new Set<object>(next.workspaces.filter(holdsDraft))
+  const expired = closedEntries(next).filter(
+    ({ kind, record, places, closedAt }, rank) =>
       isExpired(closedAt, rank) &&
       !kept.has(record) &&
-      !(kind === 'workspace' && seats.some(({ workspace }) => kept.has(workspace))),
+      !(kind === 'workspace' && places.some(({ workspace }) => kept.has(workspace))),
   )
   // herdr's containers go with their last pane.
   const doomed = new Set<object>(
-    expired.flatMap(({ record, seats }) => (isApplication(draft) ? record : seats.map(({ pane }) => pane))),
+    expired.flatMap(({ record, places }) => (isApplication(next) ? record : places.map(({ pane }) => pane))),
   )
   return entries.filter(({ record }) => doomed.has(record))
 }
 
-function keepConversations(draft: Records, pane: Pane): void {
+function keepConversations(next: Records, pane: Pane): void {
   for (const conversation of pane.conversations?.splice(0) ?? [])
-    draft.conversations.push({ ...conversation, endedAt: conversation.endedAt ?? pane.ended?.at })
+    next.conversations.push({ ...conversation, endedAt: conversation.endedAt ?? pane.ended?.at })
 }
 
-function dropOldConversations(draft: Records, now: number, retention: Retention): void {
+function dropOldConversations(next: Records, now: number, retention: Retention): void {
   const lastUse = ({ endedAt, boundAt }: Conversation) => endedAt ?? boundAt
-  draft.conversations = draft.conversations
+  next.conversations = next.conversations
     .sort((a, b) => lastUse(b) - lastUse(a))
     .filter(
       (conversation, rank) =>

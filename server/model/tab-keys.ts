@@ -1,25 +1,25 @@
 import type { Identities } from '../reconcile/identity/within-run.js'
-import { panesIn, type Observation } from './observation.js'
+import { observedPanes, type Observation } from './observation.js'
 import type { Pane, Records } from './records.js'
-import { isOpen, seatsIn, type Seat } from './tree.js'
+import { isOpen, panesIn, type PanePlace } from './tree.js'
 
-const indexes = new WeakMap<Records, Map<string, Seat>>()
+const indexes = new WeakMap<Records, Map<string, PanePlace>>()
 
 /** The open pane of each key. Not for drafts. */
-export function keyedSeats(records: Records): Map<string, Seat> {
+export function keyedPanes(records: Records): Map<string, PanePlace> {
   let index = indexes.get(records)
   if (!index) {
-    const open = seatsIn(records.workspaces).filter(({ pane }) => isOpen(pane))
-    index = new Map(open.flatMap((seat) => seat.pane.keys?.map((key) => [key, seat] as const) ?? []))
+    const open = panesIn(records.workspaces).filter(({ pane }) => isOpen(pane))
+    index = new Map(open.flatMap((place) => place.pane.keys?.map((key) => [key, place] as const) ?? []))
     indexes.set(records, index)
   }
   return index
 }
 
 /** Takes the key from whichever pane has it, open or not, and gives it to `holder` if there is one. */
-export function assignKey(draft: Records, key: string, holder?: Pane): void {
+export function assignKey(next: Records, key: string, holder?: Pane): void {
   if (holder?.keys?.includes(key)) return
-  for (const { pane } of seatsIn(draft.workspaces)) {
+  for (const { pane } of panesIn(next.workspaces)) {
     if (pane.keys?.includes(key))
       pane.keys = pane.keys.length > 1 ? pane.keys.filter((other) => other !== key) : undefined
   }
@@ -27,22 +27,22 @@ export function assignKey(draft: Records, key: string, holder?: Pane): void {
 }
 
 /** Gives each pane that we launched its key. One launched in place of an idle shell takes over that shell's record. */
-export function settleOpenings(
-  draft: Records,
+export function adoptLaunched(
+  next: Records,
   { workspaces, created }: Observation,
   identities: Identities,
 ): void {
-  const { openings = [] } = draft
-  delete draft.openings
+  const { openings = [] } = next
+  delete next.openings
   for (const { key, paneId, label } of openings) {
-    const newcomers = panesIn(workspaces).filter(({ herdrId }) => !identities.panes.has(herdrId))
+    const newcomers = observedPanes(workspaces).filter(({ herdrId }) => !identities.panes.has(herdrId))
     const wasAnswered = [...created.values()].includes(paneId)
     const launched = newcomers.find((pane) =>
       wasAnswered ? created.get(pane.herdrId) === paneId : pane.label === label,
     )
     if (!launched) continue
 
-    const replaced = seatsIn(draft.workspaces).find(({ pane }) => pane.id === paneId)?.pane
+    const replaced = panesIn(next.workspaces).find(({ pane }) => pane.id === paneId)?.pane
     for (const [herdrId, pane] of identities.panes) if (pane === replaced) identities.panes.delete(herdrId)
     const fresh = {
       reportedCwds: [],
@@ -52,7 +52,7 @@ export function settleOpenings(
       interrupted: undefined,
     }
     const pane = Object.assign(replaced ?? { id: paneId, revision: 0 }, fresh) as Partial<Pane> as Pane
-    assignKey(draft, key, pane)
+    assignKey(next, key, pane)
     identities.panes.set(launched.herdrId, pane)
   }
 }

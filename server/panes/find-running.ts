@@ -1,11 +1,11 @@
 import { conversationOf } from '../model/bindings.js'
-import { isSameSession, wasResumedWith, type SessionRef } from '../model/conversation.js'
+import { isSameConversation, wasResumedWith, type ConversationRef } from '../model/conversation.js'
 import type { Pane } from '../model/records.js'
-import { openSeats } from '../model/tree.js'
+import { openPanes } from '../model/tree.js'
 import type { Session } from '../sessions/session.js'
 import { jobPidsOf } from '../shells/jobs.js'
 
-export interface Whereabouts {
+export interface RunningIn {
   session: Session
   pane: Pane
 }
@@ -14,31 +14,31 @@ export interface Whereabouts {
 const herdrResumesWithinMs = 30_000
 
 /** The pane where a conversation runs, or where herdr is about to start it. Asks herdr about each likely one. */
-export async function whereaboutsOf(ref: SessionRef, sessions: Session[]): Promise<Whereabouts | undefined> {
+export async function findRunning(ref: ConversationRef, sessions: Session[]): Promise<RunningIn | undefined> {
   for (const session of sessions) {
-    for (const { pane } of openSeats(session.partition.records.data)) {
+    for (const { pane } of openPanes(session.partition.records.data)) {
       const isLikely =
         pane.herdrSessionId === ref.sessionId ||
-        pane.conversations?.some((other) => isSameSession(ref, other))
+        pane.conversations?.some((other) => isSameConversation(ref, other))
       if (isLikely && (await isOrWillBeIn(session, pane, ref))) return { session, pane }
     }
   }
   return undefined
 }
 
-async function isOrWillBeIn(session: Session, pane: Pane, ref: SessionRef): Promise<boolean> {
+async function isOrWillBeIn(session: Session, pane: Pane, ref: ConversationRef): Promise<boolean> {
   const observed = await session.herdr.pane(pane.herdrId)
   const foreground = observed && (await session.herdr.foreground(observed))
-  const isHeld = isSameSession(ref, observed?.agentSession)
+  const isHeld = isSameConversation(ref, observed?.agentSession)
   const { program } = foreground ?? {}
   // Ctrl+Z takes an agent out of the foreground, and herdr then forgets it.
-  const pid = pane.conversations?.find((conversation) => isSameSession(ref, conversation))?.pid
+  const pid = pane.conversations?.find((conversation) => isSameConversation(ref, conversation))?.pid
   const isSuspended =
     foreground && pid !== undefined && pid !== program?.pid && (await jobPidsOf(foreground)).includes(pid)
   if (isSuspended) return true
   if (program?.agent !== ref.agent) return isHeld && (await isAwaitingHerdr(session, pane))
   const bound = conversationOf(pane, program)
-  return bound ? isSameSession(ref, bound) : isHeld || wasResumedWith(ref, program)
+  return bound ? isSameConversation(ref, bound) : isHeld || wasResumedWith(ref, program)
 }
 
 /** Until it types the command, herdr lists the pane with its agent and session but with no process, or an idle one. */

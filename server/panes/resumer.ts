@@ -3,16 +3,16 @@ import { access } from 'node:fs/promises'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Agents } from '../agents/agents.js'
 import { bind, conversationOf } from '../model/bindings.js'
-import { isSameSession, type Conversation, type SessionRef } from '../model/conversation.js'
+import { isSameConversation, type Conversation, type ConversationRef } from '../model/conversation.js'
 import type { Pane } from '../model/records.js'
 import { revise } from '../model/revise.js'
 import { openPane } from '../model/tree.js'
-import { eventually } from '../timing/poll.js'
+import { pollUntil } from '../timing/poll.js'
 import { typeAtPrompt, type Command, type Typing } from '../shells/type-command.js'
 import type { Session } from '../sessions/session.js'
 import type { Sessions } from '../sessions/sessions.js'
-import { Turns } from '../timing/keyed-queue.js'
-import { whereaboutsOf } from './find-running.js'
+import { KeyedQueue } from '../timing/keyed-queue.js'
+import { findRunning } from './find-running.js'
 
 /** `missing` and `failed` come with the last thing that the pane printed. */
 export type Resumption =
@@ -32,7 +32,7 @@ export class Resumer {
   readonly #sessions: Sessions
   readonly agents: Agents
   readonly #settings: Settings
-  readonly #turns = new Turns()
+  readonly #turns = new KeyedQueue()
   #nextStartAt = 0
 
   constructor(sessions: Sessions, agents: Agents, settings: Settings) {
@@ -62,12 +62,12 @@ export class Resumer {
   }
 
   /** From the check that it is not running until it has been seen to start. */
-  inTurn<Result>({ agent, sessionId }: SessionRef, work: () => Promise<Result>): Promise<Result> {
+  inTurn<Result>({ agent, sessionId }: ConversationRef, work: () => Promise<Result>): Promise<Result> {
     return this.#turns.take(`${agent} ${sessionId}`, work)
   }
 
-  whereIs(ref: SessionRef) {
-    return whereaboutsOf(ref, this.#sessions.live())
+  findRunning(ref: ConversationRef) {
+    return findRunning(ref, this.#sessions.live())
   }
 
   /** Enters the command at a pane's prompt, and binds the conversation to the process that appears. */
@@ -93,13 +93,13 @@ export class Resumer {
     const { agent, sessionId, sessionKind, transcriptPath, title, flags, path } = conversation
     const { cwd } = command
     await partition.records.commit((records) =>
-      revise(records, (draft) => {
-        const host = openPane(draft, pane.id)
+      revise(records, (next) => {
+        const host = openPane(next, pane.id)
         // What the agent has reported since it started wins. Otherwise it keeps the flags that were not replayed.
         const current = host && conversationOf(host, host.program)
-        if (!host || (current && !isSameSession(conversation, current))) return
+        if (!host || (current && !isSameConversation(conversation, current))) return
         bind(
-          draft,
+          next,
           host,
           { agent, sessionId, sessionKind, transcriptPath, cwd, title, flags, path },
           Date.now(),
@@ -124,13 +124,13 @@ async function untilStartedOrEnded(session: Session, pane: Pane): Promise<void> 
     const { program, shell } = (await look()) ?? {}
     return { program, isMissing: !program && shell && notFound.test(await lastWords(session, pane)) }
   }
-  const { program } = await eventually(
+  const { program } = await pollUntil(
     slowestAgentMs,
     hasBegun,
     (now) => Boolean(now.program ?? now.isMissing),
     50,
   )
-  if (program) await eventually(shortestRunMs, look, (now) => now?.shell !== undefined, 50)
+  if (program) await pollUntil(shortestRunMs, look, (now) => now?.shell !== undefined, 50)
 }
 
 /** The line above the prompt. */

@@ -22,15 +22,15 @@ const opened = {
   candidateId: undefined,
 } as const
 
-/** Gives the draft herdr's shape: known records are updated where they now are, and the rest are minted. */
-export function arrange(
-  draft: Records,
+/** Gives the records herdr's shape: known records are updated where they now are, and the rest are minted. */
+export function applySnapshot(
+  next: Records,
   observation: Observation,
   identities: Identities,
   isSameStart: boolean,
 ): void {
   const formerIdsOf = (known: AnyRecord | undefined, herdrId: string) => {
-    if (!known || !isSameStart || !isOfThisStart(draft, known)) return undefined
+    if (!known || !isSameStart || !isOfThisStart(next, known)) return undefined
     if (known.herdrId === herdrId || !known.herdrId) return known.formerHerdrIds
     return [known.herdrId, ...(known.formerHerdrIds ?? [])].slice(0, formerIdsKept)
   }
@@ -41,7 +41,7 @@ export function arrange(
     fields: Fields,
   ) => {
     const formerHerdrIds = formerIdsOf(known, fields.herdrId)
-    return Object.assign(known ?? { id: mintId(draft, kind), revision: 0 }, opened, fields, {
+    return Object.assign(known ?? { id: mintId(next, kind), revision: 0 }, opened, fields, {
       formerHerdrIds,
     })
   }
@@ -81,9 +81,9 @@ export function arrange(
     })
   }
 
-  draft.workspaces = keepEnded(draft.workspaces, observation.workspaces.map(placeWorkspace))
+  next.workspaces = keepEnded(next.workspaces, observation.workspaces.map(placeWorkspace))
   // An ended container holds on to nothing that has moved out of it.
-  for (const workspace of draft.workspaces) {
+  for (const workspace of next.workspaces) {
     if (!isOpen(workspace)) workspace.tabs = keepEnded(workspace.tabs, [])
     for (const tab of workspace.tabs) if (!isOpen(tab)) tab.panes = keepEnded(tab.panes, [])
   }

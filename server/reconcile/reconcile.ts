@@ -1,126 +1,124 @@
-import { arrange } from './apply-snapshot.js'
+import { applySnapshot } from './apply-snapshot.js'
 import { agentCutShort, followConversations } from '../model/bindings.js'
 import { dropExpired, type Retention } from '../model/retention.js'
 import { identifyWithinRun, isSameRun, type Identities } from './identity/within-run.js'
-import { settleOpenings } from '../model/tab-keys.js'
+import { adoptLaunched } from '../model/tab-keys.js'
 import {
   explainEndings,
-  incidentAt,
+  lossAt,
   lose,
   loseBursts,
   loseShutdownExits,
   recentExits,
   spareShutdownExits,
 } from '../model/losses.js'
-import { panesIn, type Observation } from '../model/observation.js'
+import { observedPanes, type Observation } from '../model/observation.js'
 import { isSameProgram } from '../model/program.js'
 import { identifyAcrossRuns } from './identity/across-runs.js'
 import type { AnyRecord, Ending, Records } from '../model/records.js'
-import { settleRevival } from './pending/restores.js'
+import { adoptRestored } from './pending/restores.js'
 import { revise } from '../model/revise.js'
-import { everyRecord, isOpen, openSeats, seatsIn } from '../model/tree.js'
+import { everyRecord, isOpen, openPanes, panesIn } from '../model/tree.js'
 
 /** Brings the records up to date with one look at herdr. Pure; returns `previous` if nothing changed. */
 export function reconcile(previous: Records, observation: Observation, retention: Retention): Records {
   const { at } = observation
-  const next = revise(previous, (draft, revision) => {
-    rememberFocus(draft, observation)
-    if (isSameRun(draft, observation)) continueRun(draft, observation, revision)
-    else beginRun(draft, observation, revision)
-    draft.run.incarnation = observation.incarnation
-    followConversations(draft, observation)
-    for (const { pane } of openSeats(draft)) {
+  const revised = revise(previous, (next, revision) => {
+    rememberFocus(next, observation)
+    if (isSameRun(next, observation)) continueRun(next, observation, revision)
+    else beginRun(next, observation, revision)
+    next.run.incarnation = observation.incarnation
+    followConversations(next, observation)
+    for (const { pane } of openPanes(next)) {
       const { program } = pane.interrupted ?? {}
       const isBack = program ? isSameProgram(program, pane.program) : pane.interrupted?.cwd === pane.cwd
       if (isBack) delete pane.interrupted
     }
-    dropExpired(draft, at, retention)
+    dropExpired(next, at, retention)
     // That herdr outlived an exit is worth a write: a restart would otherwise count the exit as a loss.
-    if (endingsNear(draft, draft.run.seenAt) > endingsNear(draft, at)) draft.run.seenAt = at
+    if (endingsNear(next, next.run.seenAt) > endingsNear(next, at)) next.run.seenAt = at
   })
-  return next === previous ? previous : { ...next, run: { ...next.run, seenAt: at } }
+  return revised === previous ? previous : { ...revised, run: { ...revised.run, seenAt: at } }
 }
 
 /** How many exits, of panes and of agents, a stop at that time would turn into losses. */
 function endingsNear(records: Records, at: number): number {
   return (
-    recentExits(records, at).length + openSeats(records).filter(({ pane }) => agentCutShort(pane, at)).length
+    recentExits(records, at).length + openPanes(records).filter(({ pane }) => agentCutShort(pane, at)).length
   )
 }
 
 /** herdr is proved to have stopped. What was open stays open: only its next run can say what survived. */
 export function noteStop(previous: Records, stop: { at: number; cleanly: boolean }): Records {
-  return revise(previous, (draft) => {
-    draft.run = { ...draft.run, seenAt: stop.at, stoppedCleanly: stop.cleanly }
-    loseShutdownExits(draft)
+  return revise(previous, (next) => {
+    next.run = { ...next.run, seenAt: stop.at, stoppedCleanly: stop.cleanly }
+    loseShutdownExits(next)
   })
 }
 
 /** What has ended since the last look can no longer be asked where its focus was. */
-function rememberFocus(draft: Records, { visits }: Observation): void {
-  const seats = new Map(openSeats(draft).map((seat) => [seat.pane.id, seat]))
+function rememberFocus(next: Records, { visits }: Observation): void {
+  const places = new Map(openPanes(next).map((place) => [place.pane.id, place]))
   for (const visit of visits) {
-    const seat = seats.get(visit.paneId)
-    if (!seat) continue
-    seat.workspace.activeTabId = seat.tab.id
-    seat.tab.focusedPaneId = seat.pane.id
+    const place = places.get(visit.paneId)
+    if (!place) continue
+    place.workspace.activeTabId = place.tab.id
+    place.tab.focusedPaneId = place.pane.id
   }
 }
 
-function continueRun(draft: Records, observation: Observation, revision: number): void {
-  const ending = { at: observation.at, run: draft.run.number, revision }
-  const identities = identifyWithinRun(draft, observation)
-  settleOpenings(draft, observation, identities)
-  endMissing(draft, observation, identities, { ...ending, cause: 'unknown' })
-  settleRevival(draft, observation, identities)
-  arrange(draft, observation, identities, true)
-  explainEndings(draft, observation.farewells)
-  loseBursts(draft)
-  delete draft.run.stoppedCleanly
+function continueRun(next: Records, observation: Observation, revision: number): void {
+  const ending = { at: observation.at, run: next.run.number, revision }
+  const identities = identifyWithinRun(next, observation)
+  adoptLaunched(next, observation, identities)
+  endMissing(next, observation, identities, { ...ending, cause: 'unknown' })
+  adoptRestored(next, observation, identities)
+  applySnapshot(next, observation, identities, true)
+  explainEndings(next, observation.endEvents)
+  loseBursts(next)
+  delete next.run.stoppedCleanly
 }
 
-function beginRun(draft: Records, observation: Observation, revision: number): void {
-  const { number, seenAt, handedDownFrom = number } = draft.run
-  const identities = identifyAcrossRuns(draft, observation)
-  settleOpenings(draft, observation, identities)
-  if (identities.isHandoff) spareShutdownExits(draft)
-  else loseShutdownExits(draft)
-  const lossId = incidentAt(draft, seenAt)
+function beginRun(next: Records, observation: Observation, revision: number): void {
+  const { number, seenAt, handedDownFrom = number } = next.run
+  const identities = identifyAcrossRuns(next, observation)
+  adoptLaunched(next, observation, identities)
+  if (identities.isHandoff) spareShutdownExits(next)
+  else loseShutdownExits(next)
+  const lossId = lossAt(next, seenAt)
 
-  const ended = endMissing(draft, observation, identities, {
+  const ended = endMissing(next, observation, identities, {
     at: seenAt,
     cause: 'restart',
     run: number,
     revision,
   })
-  for (const { pane } of seatsIn(draft.workspaces))
+  for (const { pane } of panesIn(next.workspaces))
     if (ended.has(pane) && !identities.isHandoff) lose(pane, lossId)
   noteInterruptions(observation, identities, lossId, seenAt)
-  settleRevival(draft, observation, identities)
-  arrange(draft, observation, identities, identities.isHandoff === true)
+  adoptRestored(next, observation, identities)
+  applySnapshot(next, observation, identities, identities.isHandoff === true)
 
   const holders = new Map(
-    everyRecord(draft).flatMap(({ record }) =>
-      isOpen(record) ? [[record.herdrId, record.id] as const] : [],
-    ),
+    everyRecord(next).flatMap(({ record }) => (isOpen(record) ? [[record.herdrId, record.id] as const] : [])),
   )
-  for (const { record, workspace } of everyRecord(draft)) {
+  for (const { record, workspace } of everyRecord(next)) {
     if (ended.has(record) && !identities.isHandoff && identities.resembling.has(workspace))
       record.candidateId = holders.get(record.herdrId)
   }
-  draft.run = { number: number + 1, incarnation: observation.incarnation, seenAt: observation.at }
-  if (identities.isHandoff) draft.run.handedDownFrom = handedDownFrom
+  next.run = { number: number + 1, incarnation: observation.incarnation, seenAt: observation.at }
+  if (identities.isHandoff) next.run.handedDownFrom = handedDownFrom
 }
 
 /** Ends every open record that nothing in the observation is, and returns them. */
-function endMissing(draft: Records, observation: Observation, identities: Identities, ending: Ending) {
+function endMissing(next: Records, observation: Observation, identities: Identities, ending: Ending) {
   const present = new Set<AnyRecord | undefined>(identities.panes.values())
   for (const workspace of observation.workspaces) {
     present.add(identities.workspaces.get(workspace.herdrId))
     for (const tab of workspace.tabs) present.add(identities.tabs.get(tab.herdrId))
   }
   const ended = new Set<AnyRecord>()
-  for (const { record, tab } of everyRecord(draft)) {
+  for (const { record, tab } of everyRecord(next)) {
     if (!isOpen(record) || present.has(record)) continue
     const isPane = 'terminalId' in record
     // A container takes its panes' cause afterwards, unless they all moved out.
@@ -138,7 +136,7 @@ function noteInterruptions(
   lossId: string,
   stoppedAt: number,
 ): void {
-  for (const observed of panesIn(observation.workspaces)) {
+  for (const observed of observedPanes(observation.workspaces)) {
     const pane = panes.get(observed.herdrId)
     if (!pane || !restarted.has(pane)) continue
     const { program = agentCutShort(pane, stoppedAt), cwd } = pane

@@ -81,7 +81,7 @@ export class Session extends EventEmitter<Events> {
     this.#log = options.log
     this.recorder = new Recorder({
       ...options,
-      onFailure: this.report,
+      onFailure: this.logFailure,
       onRecorded: ({ markedHerdrIds, focusedHerdrPaneId }) => {
         this.marked = new Set(markedHerdrIds)
         this.#focusedAtSnapshot = focusedHerdrPaneId
@@ -92,9 +92,9 @@ export class Session extends EventEmitter<Events> {
     this.focus = new FocusTracker({
       ...options,
       recorder: this.recorder,
-      onFailure: this.report,
+      onFailure: this.logFailure,
       onLeft: (paneId) => {
-        this.#sweeper.checkLeftPane(paneId).catch(this.report)
+        this.#sweeper.checkLeftPane(paneId).catch(this.logFailure)
         this.emit('moved')
         this.emit('left', paneId)
       },
@@ -106,7 +106,7 @@ export class Session extends EventEmitter<Events> {
   }
 
   /** For failures in the background, where no caller waits. A lasting one is logged once. */
-  readonly report = (error: unknown): void => {
+  readonly logFailure = (error: unknown): void => {
     if (this.#ended) return
     if (this.problem === undefined) this.#log.warn({ partition: this.partition.name }, messageOf(error))
     this.problem = messageOf(error)
@@ -124,7 +124,7 @@ export class Session extends EventEmitter<Events> {
     const step = setTimeout(() => void this.#step().finally(() => this.#ended || step.refresh()), stepMs)
     const poll = setTimeout(() => {
       if (!this.focus.needsPolling) return
-      this.focus.lookSoon()
+      this.focus.pollSoon()
       poll.refresh()
     }, eventPassMs)
     this.#timers = [step, poll]
@@ -151,14 +151,14 @@ export class Session extends EventEmitter<Events> {
 
   async #step(): Promise<void> {
     try {
-      await this.#sweeper.step(await this.focus.look(true))
+      await this.#sweeper.step(await this.focus.poll(true))
       if (++this.#steps % stepsBetweenPluginChecks === 0)
         this.pluginEnabled = await this.herdr.hasPluginEnabled()
       this.#setAnswering(true)
       if (!this.recorder.isBehind) this.problem = undefined
       this.emit('stepped')
     } catch (error) {
-      this.report(error)
+      this.logFailure(error)
     }
   }
 

@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises'
 import type { Herdr } from '../herdr/herdr.js'
 import type { ObservedPane } from '../model/observation.js'
 import { showAbovePrompt } from './show-last-lines.js'
-import { eventually } from '../timing/poll.js'
+import { pollUntil } from '../timing/poll.js'
 import { shellLine } from './quote.js'
 import { shellsWithoutEditor } from './jobs.js'
 
@@ -40,7 +40,7 @@ export async function typeAtPrompt(
     const pane = await herdr.pane(herdrId)
     return { screen, pane, ...(pane && (await herdr.foreground(pane))) }
   }
-  const { pane, shell, shellPid, screen } = await eventually(
+  const { pane, shell, shellPid, screen } = await pollUntil(
     slowestShellMs,
     look,
     ({ pane, screen, shell, isShellBusy }) => {
@@ -69,14 +69,14 @@ export async function typeAtPrompt(
 
   if (!isNew) {
     // Only an interrupt drops what the user has half typed, over several lines or in vi's command mode.
-    await herdr.edit.press(herdrId, 'ctrl+c')
-    await eventually(
+    await herdr.commands.press(herdrId, 'ctrl+c')
+    await pollUntil(
       300,
       () => herdr.screen(herdrId),
       (now) => now !== screen,
     )
   }
-  const landed = await eventually(
+  const landed = await pollUntil(
     slowestShellMs,
     () => paste(herdr, herdrId, line, shell),
     (landed) => landed !== 'too early',
@@ -84,7 +84,7 @@ export async function typeAtPrompt(
   if (landed === 'too early') return 'busy'
   await showLastLines()
   if (landed === 'unseen' || !command.enter) return 'typed'
-  await herdr.edit.press(herdrId, 'Enter')
+  await herdr.commands.press(herdrId, 'Enter')
   return 'entered'
 }
 
@@ -92,15 +92,15 @@ export async function typeAtPrompt(
 async function paste(herdr: Herdr, herdrId: string, line: string, shell: string) {
   const squeeze = (text: string) => text.replace(/[^!-~]|>/g, '')
   const wanted = squeeze(line)
-  await herdr.edit.press(herdrId, 'ctrl+u', ...(shellsWithoutEditor.includes(shell) ? [] : ['left']))
+  await herdr.commands.press(herdrId, 'ctrl+u', ...(shellsWithoutEditor.includes(shell) ? [] : ['left']))
   const before = await herdr.screen(herdrId)
-  await herdr.edit.paste(herdrId, line)
+  await herdr.commands.paste(herdrId, line)
 
   const hasLanded = (screen: string) => screen !== before && squeeze(screen).includes(wanted)
-  const screen = await eventually(slowestEchoMs, () => herdr.screen(herdrId), hasLanded)
+  const screen = await pollUntil(slowestEchoMs, () => herdr.screen(herdrId), hasLanded)
   if (!hasLanded(screen)) return 'unseen'
   if (!/(\[|\^\[O)D$/.test(squeeze(screen).slice(0, squeeze(screen).lastIndexOf(wanted)))) return 'seen'
-  await herdr.edit.press(herdrId, 'ctrl+u')
+  await herdr.commands.press(herdrId, 'ctrl+u')
   return 'too early'
 }
 

@@ -3,7 +3,7 @@ import { draftsIn } from '../model/edits.js'
 import { mirrorName } from '../model/mirror.js'
 import { recordsFormat, type Records } from '../model/records.js'
 import { savesFormat } from '../model/saves.js'
-import { succeeds } from '../model/lineage.js'
+import { descendsFrom } from '../model/lineage.js'
 import { visitsFormat } from '../model/visits.js'
 import { unlessSame } from '../store/stored-file.js'
 import type { Drafts } from '../store/drafts.js'
@@ -46,7 +46,7 @@ export async function copyPartition(
 async function copyRecords(origin: Origin, catalog: Catalog, listed: Listed, known?: Partition) {
   const { remote, server } = origin
   const theirs = await remote.document(listed.uid, 'records', recordsFormat)
-  const heir = known && succeeds(theirs, known.records.data) ? known : undefined
+  const heir = known && descendsFrom(theirs, known.records.data) ? known : undefined
   const host = heir?.records.data.mirror?.host ?? origin.host
   const retired = listed.status === 'retired' || undefined
   const records: Records = {

@@ -7,8 +7,8 @@ import pLimit from 'p-limit'
 import type { Logger } from 'pino'
 import { shortHash, type Locations } from '../../common/locations.js'
 import type { Catalog, Partition } from '../store/catalog.js'
-import { Turns } from '../timing/keyed-queue.js'
-import { Document, unlessSame } from '../store/stored-file.js'
+import { KeyedQueue } from '../timing/keyed-queue.js'
+import { StoredFile, unlessSame } from '../store/stored-file.js'
 import { HostUnavailable } from './failures.js'
 import type { Listing } from './feed.js'
 import { Link } from './link.js'
@@ -17,13 +17,13 @@ import { readHostList, type Host, type HostList } from './list.js'
 /** The other machines whose partitions are mirrored here, each with its link. */
 export class Hosts {
   readonly instance = randomUUID()
-  readonly #stored: Document<HostList>
+  readonly #stored: StoredFile<HostList>
   readonly #catalog: Catalog
   readonly #locations: Locations
   readonly #log: Logger
   readonly #links = new Map<string, Link>()
   readonly #inTurn = pLimit(1)
-  readonly #turns = new Turns()
+  readonly #turns = new KeyedQueue()
 
   private constructor(
     file: Adapter<HostList>,
@@ -32,7 +32,7 @@ export class Hosts {
     locations: Locations,
     log: Logger,
   ) {
-    this.#stored = new Document(file, stored, () => this.#publishServers())
+    this.#stored = new StoredFile(file, stored, () => this.#publishServers())
     this.#catalog = catalog
     this.#locations = locations
     this.#log = log

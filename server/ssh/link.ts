@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import type { Catalog, Partition } from '../store/catalog.js'
-import type { Turns } from '../timing/keyed-queue.js'
+import type { KeyedQueue } from '../timing/keyed-queue.js'
 import { HostUnavailable, linkFailure } from './failures.js'
 import { news, type Listed, type Listing } from './feed.js'
 import { Mirroring } from './mirroring.js'
@@ -14,7 +14,7 @@ export interface LinkOptions {
   socketPrefix: string
   catalog: Catalog
   log: Logger
-  turns: Turns
+  turns: KeyedQueue
   /** Throws if this is not a server to mirror. */
   onMet: (listing: Listing) => Promise<void>
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '../../common/errors.js'
 import type { Catalog, Partition } from '../store/catalog.js'
 import { mirrorName, type Mirror } from '../model/mirror.js'
-import type { Turns } from '../timing/keyed-queue.js'
+import type { KeyedQueue } from '../timing/keyed-queue.js'
 import { unlessSame } from '../store/stored-file.js'
 import { copyPartition, Overtaken, type Origin } from './copying.js'
 import { HostUnavailable } from './failures.js'
@@ -10,7 +10,7 @@ import type { Listed } from './feed.js'
 interface MirroringOptions extends Origin {
   catalog: Catalog
   /** Taken per server, since two names may lead to one and share its mirrors. */
-  turns: Turns
+  turns: KeyedQueue
 }
 
 function amendMirror({ records }: Partition, change: Partial<Mirror>): Promise<void> {

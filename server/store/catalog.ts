@@ -10,7 +10,7 @@ import type { Drafts } from './drafts.js'
 import { damagedSuffix } from './durable-file.js'
 import { NewerFormat } from './format.js'
 import { homeOf } from '../model/mirror.js'
-import { closePartition, createPartition, documentsOf, loadPartition, type Partition } from './partition.js'
+import { closePartition, createPartition, storedFilesOf, loadPartition, type Partition } from './partition.js'
 import { emptyRecords, type Records } from '../model/records.js'
 
 export type { Partition }
@@ -120,7 +120,7 @@ export class Catalog extends EventEmitter<{ changed: [Partition] }> {
         await flushFolder(this.#folder)
       } catch (error) {
         await rename(leaving, folder).catch(ignoreMissing)
-        for (const document of documentsOf(partition)) document.reopen()
+        for (const document of storedFilesOf(partition)) document.reopen()
         throw new StorageError(folder, error)
       }
       this.#byUid.delete(partition.uid)
@@ -131,7 +131,7 @@ export class Catalog extends EventEmitter<{ changed: [Partition] }> {
 
   /** What is wrong now: writes that fail, and files that an earlier server set aside. */
   async problems(): Promise<string[]> {
-    const documents = this.all().flatMap(documentsOf)
+    const documents = this.all().flatMap(storedFilesOf)
     // An unreadable folder has its own warning.
     const files = await readdir(this.#folder, { recursive: true }).catch(() => [])
     const setAside = files

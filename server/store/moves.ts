@@ -1,55 +1,55 @@
 import type { Catalog, Partition } from './catalog.js'
-import { bury, draftsIn, entriesOf } from '../model/edits.js'
+import { forgetEntries, draftsIn, entriesOf } from '../model/edits.js'
 import { mintId, type Departure, type Records, type Workspace } from '../model/records.js'
 import { revise } from '../model/revise.js'
-import { seatsIn } from '../model/tree.js'
+import { panesIn } from '../model/tree.js'
 
 const arrivalsKept = 100
 
 /** Adds a workspace from another partition. If its key has been taken, it gets the next free one. */
-export function admit(draft: Records, workspace: Workspace, revision: number): void {
+export function admit(next: Records, workspace: Workspace, revision: number): void {
   const arrived = structuredClone(workspace)
   const entries = entriesOf(arrived)
   // Endings keep their order, below zero, where no later one here can pass for having come with them.
   const latest = entries.reduce((latest, { record }) => Math.max(latest, record.ended?.revision ?? 0), 0)
   for (const { record } of entries)
     record.ended &&= { ...record.ended, revision: record.ended.revision - latest - 1 }
-  for (const { pane } of seatsIn([arrived]))
+  for (const { pane } of panesIn([arrived]))
     for (const conversation of pane.conversations ?? []) conversation.revision = revision
-  for (let copy = 2; draft.workspaces.some(({ key }) => key === arrived.key); copy++)
+  for (let copy = 2; next.workspaces.some(({ key }) => key === arrived.key); copy++)
     arrived.key = `${workspace.key} (${copy})`
 
   const ids = new Set(entries.map(({ record }) => record.id))
   // A client that last read it here, before it moved away, knows nothing of what was removed from it since.
-  if (draft.forgotten.some(({ id }) => ids.has(id))) draft.floor = revision
-  draft.forgotten = draft.forgotten.filter(({ id }) => !ids.has(id))
-  draft.workspaces.push(arrived)
+  if (next.forgotten.some(({ id }) => ids.has(id))) next.floor = revision
+  next.forgotten = next.forgotten.filter(({ id }) => !ids.has(id))
+  next.workspaces.push(arrived)
 }
 
 /** The first of a move's three writes. From here on, what is on disk says where the workspace belongs. */
 export function depart(records: Records, id: string, toUid: string, at: number): Records {
-  return revise(records, (draft, revision) => {
-    const workspace = draft.workspaces.find((candidate) => candidate.id === id)
+  return revise(records, (next, revision) => {
+    const workspace = next.workspaces.find((candidate) => candidate.id === id)
     if (!workspace) return
-    bury(draft, [{ kind: 'workspace', record: workspace, workspace }], at, revision)
-    draft.departures = [...(draft.departures ?? []), { id: mintId(draft, 'move'), toUid, workspace }]
+    forgetEntries(next, [{ kind: 'workspace', record: workspace, workspace }], at, revision)
+    next.departures = [...(next.departures ?? []), { id: mintId(next, 'move'), toUid, workspace }]
   })
 }
 
 /** The other two: the workspace arrives, and then leaves its old home. If it cannot arrive it goes back. */
 export async function finishMove(source: Partition, target: Partition, departure: Departure): Promise<void> {
-  await arrive(source, target, departure).finally(() => settle(source, target, departure))
+  await arrive(source, target, departure).finally(() => concludeMove(source, target, departure))
 }
 
-function settle(
+function concludeMove(
   source: Partition,
   target: Partition | undefined,
   { id, workspace }: Departure,
 ): Promise<void> {
-  return source.records.settle((records) =>
-    revise(records, (draft, revision) => {
-      draft.departures = draft.departures?.filter((other) => other.id !== id)
-      if (!target?.records.data.arrivals?.includes(id)) admit(draft, workspace, revision)
+  return source.records.commitEvenIfUnwritten((records) =>
+    revise(records, (next, revision) => {
+      next.departures = next.departures?.filter((other) => other.id !== id)
+      if (!target?.records.data.arrivals?.includes(id)) admit(next, workspace, revision)
     }),
   )
 }
@@ -58,16 +58,16 @@ async function arrive(source: Partition, target: Partition, { id, workspace }: D
   const contents = await source.drafts.readAll(draftsIn([workspace]))
   await target.drafts.storing([...contents.values()], () =>
     target.records.commit((records) =>
-      revise(records, (draft, revision) => {
-        admit(draft, workspace, revision)
-        draft.arrivals = [id, ...(draft.arrivals ?? [])].slice(0, arrivalsKept)
+      revise(records, (next, revision) => {
+        admit(next, workspace, revision)
+        next.arrivals = [id, ...(next.arrivals ?? [])].slice(0, arrivalsKept)
       }),
     ),
   )
 }
 
 /** Settles the moves that a crash cut short, and says which must wait. */
-export async function settleMoves(catalog: Catalog): Promise<string[]> {
+export async function concludeInterruptedMoves(catalog: Catalog): Promise<string[]> {
   const warnings: string[] = []
   for (const source of catalog.all()) {
     for (const departure of source.records.data.departures ?? []) {
@@ -77,7 +77,7 @@ export async function settleMoves(catalog: Catalog): Promise<string[]> {
         warnings.push(
           `${departure.workspace.label} left ${source.name} for ${departure.toUid}, which cannot be read.`,
         )
-      else await settle(source, target, departure)
+      else await concludeMove(source, target, departure)
     }
   }
   return warnings

@@ -1,6 +1,6 @@
 import { readdir, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
-import { Document } from './stored-file.js'
+import { StoredFile } from './stored-file.js'
 import { Drafts } from './drafts.js'
 import { damagedSuffix, DurableFile } from './durable-file.js'
 import { draftsIn } from '../model/edits.js'
@@ -12,15 +12,15 @@ import { noVisits, visitsFormat, type Visits } from '../model/visits.js'
 export interface Partition {
   readonly uid: string
   readonly name: string
-  readonly records: Document<Records>
-  readonly visits: Document<Visits>
-  readonly saves: Document<Saves>
+  readonly records: StoredFile<Records>
+  readonly visits: StoredFile<Visits>
+  readonly saves: StoredFile<Saves>
   readonly drafts: Drafts
 }
 
 type OnChange = (partition: Partition) => void
 
-export const documentsOf = ({ records, visits, saves }: Partition) => [records, visits, saves]
+export const storedFilesOf = ({ records, visits, saves }: Partition) => [records, visits, saves]
 
 function filesIn(folder: string) {
   return {
@@ -45,12 +45,12 @@ function assemble(
   const partition: Partition = {
     uid: data.records.uid,
     name: data.records.name,
-    records: new Document(files.records, data.records, (isWritten) => {
+    records: new StoredFile(files.records, data.records, (isWritten) => {
       if (isWritten) noteDrafts(true)
       announce()
     }),
-    visits: new Document(files.visits, data.visits ?? noVisits(), announce),
-    saves: new Document(files.saves, data.saves ?? noSaves(), announce),
+    visits: new StoredFile(files.visits, data.visits ?? noVisits(), announce),
+    saves: new StoredFile(files.saves, data.saves ?? noSaves(), announce),
     drafts,
   }
   noteDrafts(false)
@@ -96,5 +96,5 @@ export async function loadPartition(folder: string, onChange: OnChange) {
 }
 
 export async function closePartition(partition: Partition): Promise<void> {
-  await Promise.all(documentsOf(partition).map((document) => document.close()))
+  await Promise.all(storedFilesOf(partition).map((document) => document.close()))
 }

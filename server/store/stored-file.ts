@@ -1,10 +1,10 @@
 import { Low, type Adapter } from 'lowdb'
 import pLimit from 'p-limit'
 
-export class ClosedDocument extends Error {}
+export class ClosedFile extends Error {}
 
 /** One lowdb document whose memory never runs ahead of its file. */
-export class Document<Data> {
+export class StoredFile<Data> {
   /** Why the last write failed, until one succeeds. */
   writeFailure?: unknown
   readonly #db: Low<Data>
@@ -28,9 +28,7 @@ export class Document<Data> {
   commit(change: (current: Data) => Data, onStored?: () => void): Promise<void> {
     return this.#inTurn(async () => {
       if (this.#closed)
-        throw new ClosedDocument(
-          'The store is closed: the partition has been deleted, or retrace is stopping.',
-        )
+        throw new ClosedFile('The store is closed: the partition has been deleted, or retrace is stopping.')
       const next = change(this.#db.data)
       const changed = next !== this.#db.data
       if (changed) await this.#write(next)
@@ -41,7 +39,7 @@ export class Document<Data> {
   }
 
   /** For a change that opening the file would make anyway. It therefore holds even if it cannot be written yet. */
-  settle(change: (current: Data) => Data): Promise<void> {
+  commitEvenIfUnwritten(change: (current: Data) => Data): Promise<void> {
     return this.#inTurn(async () => {
       const next = change(this.#db.data)
       const isWritten =

@@ -1,5 +1,5 @@
 /** Runs work one at a time per name, and keeps nothing for names that are at rest. */
-export class Turns {
+export class KeyedQueue {
   readonly #latest = new Map<string, Promise<unknown>>()
 
   take<Result>(name: string, work: () => Promise<Result>): Promise<Result> {

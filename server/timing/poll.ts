@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 
 /** Checks ever less often, and gives the first result that is done, or the last one when patience runs out. */
-export async function eventually<Result>(
+export async function pollUntil<Result>(
   patienceMs: number,
   check: () => Promise<Result>,
   isDone: (result: Result) => boolean,

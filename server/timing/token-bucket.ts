@@ -1,5 +1,5 @@
 /** A reserve that refills at a steady rate. */
-export class Allowance {
+export class TokenBucket {
   readonly #reserve: number
   readonly #perMs: number
   #balance: number

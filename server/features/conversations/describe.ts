@@ -10,10 +10,10 @@ import type * as schemas from './schemas.js'
 export function describe(
   context: Context,
   partition: Partition,
-  { conversation, seat, isCurrent }: Held,
+  { conversation, place, isCurrent }: Held,
 ): Static<typeof schemas.Conversation> {
   const { id, agent, sessionId, sessionKind, transcriptPath, cwd, title, boundAt } = conversation
-  const pane = seat && isOpen(seat.pane) ? seat.pane : undefined
+  const pane = place && isOpen(place.pane) ? place.pane : undefined
   // While herdr is away the records say what was running, not what is.
   const isWatched = statusOf(context, partition) === 'live'
   const running =
@@ -22,7 +22,7 @@ export function describe(
   return {
     ...{ id, agent, sessionId, sessionKind, transcriptPath, cwd, title, flags, running },
     boundAt: isoTime(boundAt),
-    paneId: seat?.pane.id,
+    paneId: place?.pane.id,
     herdrPaneId: pane?.herdrId || undefined,
     current: isCurrent,
     missingFlags:

@@ -1,26 +1,26 @@
 import type { Partition } from '../../store/catalog.js'
 import { validConversations } from '../../model/bindings.js'
 import type { Conversation } from '../../model/conversation.js'
-import { isOpen, seatsIn, type Seat } from '../../model/tree.js'
+import { isOpen, panesIn, type PanePlace } from '../../model/tree.js'
 
 export interface Held {
   conversation: Conversation
   /** Absent once the pane's record has expired. */
-  seat?: Seat
+  place?: PanePlace
   isCurrent: boolean
 }
 
 /** Every conversation that a pane, the partition itself or a save holds: the current ones, then the rest, newest first. */
 export function heldConversations({ records, saves }: Partition): Held[] {
-  const inPanes = seatsIn(records.data.workspaces).flatMap((seat) =>
-    validConversations(seat.pane.conversations).map((conversation, index) => ({
+  const inPanes = panesIn(records.data.workspaces).flatMap((place) =>
+    validConversations(place.pane.conversations).map((conversation, index) => ({
       conversation,
-      seat,
-      isCurrent: index === 0 && isOpen(seat.pane),
+      place,
+      isCurrent: index === 0 && isOpen(place.pane),
     })),
   )
   const inSaves = saves.data.items
-    .flatMap(({ workspaces }) => seatsIn(workspaces))
+    .flatMap(({ workspaces }) => panesIn(workspaces))
     .flatMap(({ pane }) => pane.conversations ?? [])
   const ids = new Set(
     [...inPanes.map(({ conversation }) => conversation), ...records.data.forgotten].map(({ id }) => id),

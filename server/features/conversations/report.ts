@@ -1,5 +1,5 @@
 import { Problem } from '../../http/problem.js'
-import { bind, type Report } from '../../model/bindings.js'
+import { bind, type ConversationReport } from '../../model/bindings.js'
 import type { Partition } from '../../store/catalog.js'
 import { faultOfSessionId } from '../../model/conversation.js'
 import { isApplication } from '../../model/records.js'
@@ -17,7 +17,7 @@ export function requireSessionId(sessionId: string): void {
 }
 
 /** Binds a reported conversation to a pane and to the agent that runs there now, and returns its id. */
-export async function report(session: Session, where: Where, facts: Report): Promise<string> {
+export async function report(session: Session, where: Where, facts: ConversationReport): Promise<string> {
   const { herdr, recorder, partition } = session
   const named = where.paneId === undefined ? undefined : findRecord(partition.records.data, where.paneId)
   const herdrId =
@@ -37,22 +37,22 @@ export async function report(session: Session, where: Where, facts: Report): Pro
 export async function bindToPane(
   partition: Partition,
   paneId: string | undefined,
-  facts: Report,
+  facts: ConversationReport,
   where: Where,
 ) {
   let id = ''
   await partition.records.commit((records) =>
-    revise(records, (draft, revision) => {
-      const pane = openPane(draft, paneId)
+    revise(records, (next, revision) => {
+      const pane = openPane(next, paneId)
       if (!pane)
         throw new Problem(
           'pane_not_found',
           `${partition.name} has no open pane ${where.paneId ?? where.herdrPaneId}.`,
         )
       const [before] = pane.conversations ?? []
-      const conversation = bind(draft, pane, facts, Date.now())
+      const conversation = bind(next, pane, facts, Date.now())
       id = conversation.id
-      if (isApplication(draft) && id !== before?.id) conversation.revision = revision
+      if (isApplication(next) && id !== before?.id) conversation.revision = revision
     }),
   )
   return id

@@ -3,7 +3,7 @@ import { Problem } from '../../http/problem.js'
 import type { Pane } from '../../model/records.js'
 import { findRecord, isOpen, locatePane, openPane } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
-import { eventually } from '../../timing/poll.js'
+import { pollUntil } from '../../timing/poll.js'
 import type { Resumer, Resumption } from '../../panes/resumer.js'
 import type { Session } from '../../sessions/session.js'
 import { isRunningBuiltins } from '../../shells/jobs.js'
@@ -30,13 +30,15 @@ const longestCallerExitMs = 5000
 export function resume(
   { resumer, restoreShell }: { resumer: Resumer; restoreShell: RestoreShell },
   session: Session,
-  { conversation, seat }: Held,
+  { conversation, place }: Held,
   choice: Choice,
 ): Promise<Resumed> {
   const { herdr, recorder, partition } = session
   return new Promise((answer, fail) => {
     const work = async () => {
-      const running = await withDeadline(() => recorder.refresh().then(() => resumer.whereIs(conversation)))
+      const running = await withDeadline(() =>
+        recorder.refresh().then(() => resumer.findRunning(conversation)),
+      )
       if (running) {
         await running.session.herdr.focus('pane', running.pane.herdrId)
         return answer({
@@ -57,20 +59,20 @@ export function resume(
       if (!cwd)
         throw new Problem('directory_missing', `The directory ${wanted} is missing. Give another with --cwd.`)
 
-      const home = openPane(partition.records.data, seat?.pane.id)
+      const home = openPane(partition.records.data, place?.pane.id)
       const resumedIn = ({ herdrId }: Pane) =>
         answer({ outcome: 'resumed', herdrPaneId: herdrId, partition: partition.name })
       if (home && (await isCallersOwn(session, home, choice))) {
         resumedIn(home)
-        await eventually(longestCallerExitMs, () => isIdle(session, home), Boolean)
+        await pollUntil(longestCallerExitMs, () => isIdle(session, home), Boolean)
       }
       const own = home
         ? (await isIdle(session, home)) && home
-        : seat && (await restoreShell(session, seat.pane.id, cwd))
-      const pane = own || (await newPane(session, seat?.workspace.id, cwd))
+        : place && (await restoreShell(session, place.pane.id, cwd))
+      const pane = own || (await newPane(session, place?.workspace.id, cwd))
       await herdr.focus('pane', pane.herdrId)
       const resumption = await resumer.start(session, pane, conversation, { cwd, argv }, pane !== home)
-      if (resumption.result === 'missing' && !own) await herdr.edit.closePane(pane.herdrId)
+      if (resumption.result === 'missing' && !own) await herdr.commands.closePane(pane.herdrId)
       if (resumption.result !== 'resumed') throw problemOf(resumption, argv[0] ?? '')
       resumedIn(pane)
     }
@@ -99,8 +101,8 @@ function newPane(
   return queue(async () => {
     const workspace = findRecord(partition.records.data, workspaceId ?? '')?.workspace
     const { herdrId } = await (workspace && isOpen(workspace)
-      ? herdr.edit.createTab(workspace.herdrId, cwd)
-      : herdr.edit.createWorkspace(cwd))
+      ? herdr.commands.createTab(workspace.herdrId, cwd)
+      : herdr.commands.createWorkspace(cwd))
     await recorder.record()
     const pane = locatePane(partition.records.data, herdrId)?.pane
     if (!pane) throw new Problem('resume_failed', 'The new shell ended at once.')

@@ -41,9 +41,9 @@ export function addConversations(
     },
     async ({ params, query: { paneId, herdrPaneId } }) => {
       const partition = requirePartition(context, params.partition)
-      const isAsked = ({ seat }: Held) =>
-        (!paneId || seat?.pane.id === paneId) &&
-        (!herdrPaneId || (seat?.pane.herdrId === herdrPaneId && isOpen(seat.pane)))
+      const isAsked = ({ place }: Held) =>
+        (!paneId || place?.pane.id === paneId) &&
+        (!herdrPaneId || (place?.pane.herdrId === herdrPaneId && isOpen(place.pane)))
       return {
         items: withoutRepeats(heldConversations(partition).filter(isAsked)).map((held) =>
           describe(context, partition, held),
@@ -99,7 +99,7 @@ export function addConversations(
     async resume(session, callerHerdrPaneId) {
       await withDeadline(() => session.recorder.refresh())
       const held = heldConversations(session.partition).find(
-        ({ seat, isCurrent }) => isCurrent && seat?.pane.herdrId === callerHerdrPaneId,
+        ({ place, isCurrent }) => isCurrent && place?.pane.herdrId === callerHerdrPaneId,
       )
       if (!held) return { message: 'This pane has had no agent conversation.' }
       const { outcome, herdrPaneId } = await resume(means, session, held, {})

@@ -1,14 +1,14 @@
 import type { Records } from '../../model/records.js'
-import { findRecord, isOpen, type Found, type Kind } from '../../model/tree.js'
+import { findRecord, isOpen, type Place, type Kind } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
 import { isPassingThrough, withRecent } from './record-visit.js'
 import { extendTrail, nearestStep, type Direction } from './trail.js'
 
-export interface Place extends Found {
+export interface VisitedPlace extends Place {
   visitedAt: number
 }
 
-function openPlaces(entries: Visits['recent'][Kind], records: Records): Place[] {
+function openPlaces(entries: Visits['recent'][Kind], records: Records): VisitedPlace[] {
   return entries.flatMap(({ id, at }) => {
     const found = findRecord(records, id)
     return found && isOpen(found.record) ? [{ ...found, visitedAt: at }] : []
@@ -16,12 +16,12 @@ function openPlaces(entries: Visits['recent'][Kind], records: Records): Place[] 
 }
 
 /** The open places of one kind, newest first, beginning with where the user is. */
-export function placesVisited({ here, recent }: Visits, records: Records, scope: Kind): Place[] {
+export function placesVisited({ here, recent }: Visits, records: Records, scope: Kind): VisitedPlace[] {
   return openPlaces((here ? withRecent(recent, here, here.at) : recent)[scope], records)
 }
 
 /** Where `last` goes. Tabs stay within the present workspace, and panes may be anywhere. */
-export function previousPlace(visits: Visits, records: Records, scope: Kind): Place | undefined {
+export function previousPlace(visits: Visits, records: Records, scope: Kind): VisitedPlace | undefined {
   const places = placesVisited(visits, records, scope)
   const currentId = visits.here?.[`${scope}Id`] ?? places[0]?.record.id
   const workspaceId = visits.here?.workspaceId ?? places[0]?.workspace.id
@@ -36,7 +36,7 @@ export function nextOnTrail(
   records: Records,
   direction: Direction,
   now: number,
-): Found | undefined {
+): Place | undefined {
   const { here } = visits
   if (!here) return undefined
   // Being dropped somewhere by a close does not cost the user their way forward.
@@ -49,11 +49,11 @@ export function nextOnTrail(
 }
 
 /** Where the user was before the thing that has just closed, unless herdr has put them there already. */
-export function placeBeforeClose(visits: Visits, records: Records): Found | undefined {
+export function placeBeforeClose(visits: Visits, records: Records): Place | undefined {
   const { here } = visits
   const kind = here?.forced?.by
   if (!here || !kind) return undefined
-  const isNearby = ({ workspace, tab }: Found) =>
+  const isNearby = ({ workspace, tab }: Place) =>
     kind === 'workspace' || (kind === 'tab' ? workspace.id === here.workspaceId : tab?.id === here.tabId)
   const place = openPlaces(visits.recent[kind], records).find(isNearby)
   return place?.record.id === here[`${kind}Id`] ? undefined : place

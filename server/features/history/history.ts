@@ -1,7 +1,7 @@
 import type { Action, Context } from '../../http/context.js'
 import type { Partition } from '../../store/catalog.js'
 import type { Records } from '../../model/records.js'
-import type { Found, Kind } from '../../model/tree.js'
+import type { Place, Kind } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
 import type { Session } from '../../sessions/session.js'
 import { nextOnTrail, previousPlace } from './destinations.js'
@@ -38,7 +38,7 @@ export function createHistory({ sessions, settings }: Context) {
       caller,
     )
 
-  const orSay = async (jump: Promise<Found | undefined>, nothing: string) =>
+  const orSay = async (jump: Promise<Place | undefined>, nothing: string) =>
     (await jump) ? undefined : { message: nothing }
   const actions: Record<string, Action> = {
     last: (session, caller) => orSay(last(session, 'workspace', caller), 'No previous workspace.'),
@@ -53,14 +53,14 @@ export function createHistory({ sessions, settings }: Context) {
     last,
     step,
     /** `choose` runs on records that have caught up, and again if its place has just gone. */
-    goTo: (session: Session, choose: (records: Records) => Found) =>
+    goTo: (session: Session, choose: (records: Records) => Place) =>
       follow(session).history.jump((_visits, records) => choose(records), undefined),
     actions,
     visitsOf(partition: Partition): Visits {
       const session = sessions.watcherOf(partition)?.session
       return session ? follow(session).history.current() : partition.visits.data
     },
-    async report(partition: Partition, { kind, record, workspace, tab }: Found): Promise<void> {
+    async report(partition: Partition, { kind, record, workspace, tab }: Place): Promise<void> {
       // What was seen before the report must be stored before it.
       await sessions.watcherOf(partition)?.session?.focus.flush()
       const place = { workspaceId: workspace.id, tabId: tab?.id, [`${kind}Id`]: record.id }

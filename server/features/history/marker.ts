@@ -27,13 +27,13 @@ export function markPreviousWorkspace(session: Session, history: SessionHistory)
   const syncSoon = () => {
     if (isQueued) return
     isQueued = true
-    sync().catch(session.report)
+    sync().catch(session.logFailure)
   }
   session.on('moved', syncSoon).on('visit', syncSoon).on('recorded', syncSoon)
   syncSoon()
 
   return () => {
     isWanted = false
-    return sync().catch(session.report)
+    return sync().catch(session.logFailure)
   }
 }

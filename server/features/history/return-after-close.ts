@@ -20,7 +20,7 @@ export function returnAfterClose(session: Session, history: SessionHistory): voi
     isReturning = true
     history
       .jump(recentlyForced, 'return')
-      .catch(session.report)
+      .catch(session.logFailure)
       .finally(() => (isReturning = false))
   }
   session.on('moved', consider).on('recorded', consider)

@@ -4,7 +4,7 @@ import { Problem } from '../../http/problem.js'
 import { isoTime, noContent, PartitionParams } from '../../http/schemas.js'
 import { displayLabel } from '../../model/labels.js'
 import { isApplication, type Records } from '../../model/records.js'
-import { findRecord, isOpen, type Found, type Kind } from '../../model/tree.js'
+import { findRecord, isOpen, type Place, type Kind } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
 import { placesVisited, previousPlace } from './destinations.js'
 import type { History } from './history.js'
@@ -14,7 +14,7 @@ const longestHistory = 50
 const path = '/v1/partitions/:partition/history'
 const shared = { tags: ['history'], params: PartitionParams }
 
-function describe(found: Found) {
+function describe(found: Place) {
   const { record, workspace } = found
   return {
     id: record.id,
@@ -37,7 +37,7 @@ function listHistory(visits: Visits, records: Records, scope: Kind): Static<type
   }
 }
 
-function outcomeOf(target: Found | undefined) {
+function outcomeOf(target: Place | undefined) {
   if (!target) return { outcome: 'nothing' as const }
   return { outcome: 'focused' as const, target: { ...describe(target), kind: target.kind } }
 }

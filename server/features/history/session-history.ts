@@ -1,14 +1,14 @@
 import pLimit from 'p-limit'
 import { HerdrUnavailable } from '../../herdr/errors.js'
 import type { Records } from '../../model/records.js'
-import { findRecord, type Found } from '../../model/tree.js'
+import { findRecord, type Place } from '../../model/tree.js'
 import type { Visit, Visits } from '../../model/visits.js'
 import { catchUp } from '../../sessions/focus/catch-up.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { recordVisit } from './record-visit.js'
 
-export type Chooser = (visits: Visits, records: Records) => Found | undefined
+export type Chooser = (visits: Visits, records: Records) => Place | undefined
 
 /** While the disk refuses writes, this many visits wait in memory. */
 const unsavedLimit = 1000
@@ -23,7 +23,7 @@ export class SessionHistory {
 
   constructor(session: Session) {
     this.#session = session
-    const save = () => void this.#save().catch(session.report)
+    const save = () => void this.#save().catch(session.logFailure)
     session.on('visit', (visit) => {
       if (this.#unsaved.length < unsavedLimit) this.#unsaved.push(visit)
       save()
@@ -36,7 +36,7 @@ export class SessionHistory {
   }
 
   /** Lets history catch up, then goes where `choose` says. Presses take turns, each from where the last one ended. */
-  jump(choose: Chooser, via: Visit['via'], callerHerdrPaneId?: string): Promise<Found | undefined> {
+  jump(choose: Chooser, via: Visit['via'], callerHerdrPaneId?: string): Promise<Place | undefined> {
     const { focus, recorder, partition } = this.#session
     return withDeadline((signal) =>
       this.#onePress(async () => {

@@ -43,6 +43,6 @@ function attempt(session: Session, change: () => void): void {
   try {
     change()
   } catch (error) {
-    session.report(error)
+    session.logFailure(error)
   }
 }

@@ -48,7 +48,7 @@ export function hookRoutes(
     const [warning, ...others] = context.warnings.slice(warningsShown)
     warningsShown = context.warnings.length
     const message = others.length > 0 ? `${warning} "retrace status" has more.` : warning
-    if (message) await show(session.herdr, { message, isFailure: true }).catch(session.report)
+    if (message) await show(session.herdr, { message, isFailure: true }).catch(session.logFailure)
     return reply.code(204).send()
   })
 
@@ -69,7 +69,7 @@ export function hookRoutes(
           return { message: toProblem(error).message, isFailure: true }
         })
         // Not awaited: a stalled herdr must not hold the press, and it shows the notice when it wakes.
-        .then((notice) => void (notice && show(session.herdr, notice).catch(session.report)))
+        .then((notice) => void (notice && show(session.herdr, notice).catch(session.logFailure)))
       await Promise.race([finished, delay(longestPressMs, undefined, { ref: false })])
       return reply.code(204).send()
     },

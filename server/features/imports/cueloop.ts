@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import { requireSession } from '../../http/context.js'
-import { assignKey, keyedSeats } from '../../model/tab-keys.js'
+import { assignKey, keyedPanes } from '../../model/tab-keys.js'
 import type { Pane, Records } from '../../model/records.js'
 import { revise } from '../../model/revise.js'
-import { openSeats } from '../../model/tree.js'
+import { openPanes } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import { longestTabKey } from '../../model/limits.js'
 import { faultOfKey } from './limits.js'
@@ -29,8 +29,8 @@ function paneOf(panes: Pane[], herdrId: string, reviewId: string): Pane | Skip {
 
 function withKeys(records: Records, handles: Row, report: Report): Records {
   const marked = new Set(records.imported)
-  return revise(records, (draft) => {
-    const panes = openSeats(draft).map(({ pane }) => pane)
+  return revise(records, (next) => {
+    const panes = openPanes(next).map(({ pane }) => pane)
 
     const adopt = (key: string, reviewId: string, handle: Row = {}): Skip | undefined => {
       const herdrId = asText(handle.paneId)
@@ -39,10 +39,10 @@ function withKeys(records: Records, handles: Row, report: Report): Records {
       if (marked.has(mark)) return importedBefore
       const pane = faultOfKey(key, longestTabKey) ?? paneOf(panes, herdrId, reviewId)
       if ('code' in pane) return pane
-      addMarks(draft, [mark])
-      const holder = keyedSeats(records).get(key)?.pane
+      addMarks(next, [mark])
+      const holder = keyedPanes(records).get(key)?.pane
       if (holder) return { code: 'already_known', reason: `${holder.herdrId} has this key` }
-      assignKey(draft, key, pane)
+      assignKey(next, key, pane)
       return undefined
     }
 
@@ -60,7 +60,7 @@ export const importCueloop: Importer = async (context, { address, path, dryRun }
   const { partition, recorder } = await requireSession(context, address)
   const folder = process.env.CUELOOP_HOME || join(context.locations.userHome, '.cueloop')
   const file = await readSource(path ?? findFile('cueloop', [join(folder, 'herdr-tabs.json')]))
-  await withDeadline(() => recorder.afterLook(() => undefined, { thorough: true }))
+  await withDeadline(() => recorder.afterSnapshot(() => undefined, { thorough: true }))
 
   await partition.records.commit((records) => {
     const next = withKeys(records, file.content, report.about(partition.name))

@@ -6,12 +6,12 @@ import { revise } from '../../model/revise.js'
 /** Stands for one thing in a source. It outlasts the record made from it, and that record's tombstone. */
 export const markOf = (...parts: string[]) => shortHash(JSON.stringify(parts))
 
-export function addMarks(draft: Records, marks: Iterable<string>): void {
-  const all = new Set([...(draft.imported ?? []), ...marks])
-  if (all.size > 0) draft.imported = [...all]
+export function addMarks(next: Records, marks: Iterable<string>): void {
+  const all = new Set([...(next.imported ?? []), ...marks])
+  if (all.size > 0) next.imported = [...all]
 }
 
 /** For what is stored outside the records. That is written first, so a crash in between loses nothing. */
 export function storeMarks({ records }: Partition, marks: string[]): Promise<void> {
-  return records.commit((previous) => revise(previous, (draft) => addMarks(draft, marks)))
+  return records.commit((previous) => revise(previous, (next) => addMarks(next, marks)))
 }

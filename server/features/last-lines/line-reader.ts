@@ -29,11 +29,11 @@ function follow(session: Session, lastLines: LastLines): void {
   session.lastLinesOf = (paneId) => lastLines.of(session.partition, paneId)
   session.on('left', (paneId) => {
     stillSteps = 0
-    setTimeout(() => void read(paneId).catch(session.report), afterLeavingMs).unref()
+    setTimeout(() => void read(paneId).catch(session.logFailure), afterLeavingMs).unref()
   })
   session.on('stepped', () => {
     const isDue = ++stillSteps < stepsUntilStill || stillSteps % stepsApartWhenStill === 0
-    if (isDue && session.focus.latest) read(session.focus.latest.paneId).catch(session.report)
+    if (isDue && session.focus.latest) read(session.focus.latest.paneId).catch(session.logFailure)
   })
 }
 

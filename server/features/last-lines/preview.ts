@@ -1,28 +1,28 @@
 import type { Static } from 'typebox'
 import { displayLabel } from '../../model/labels.js'
 import { keepLeaves, leavesOf } from '../../model/layout.js'
-import { endedTogether, isOpen, seatsIn, type Found, type Seat } from '../../model/tree.js'
+import { endedTogether, isOpen, panesIn, type Place, type PanePlace } from '../../model/tree.js'
 import type * as schemas from '../places/schemas.js'
 
 /** The panes that stand for a record, the one that had the focus first. */
-export function seatsToShow({ kind, record, workspace }: Found): Seat[] {
-  const rank = ({ tab, pane }: Seat) =>
+export function seatsToShow({ kind, record, workspace }: Place): PanePlace[] {
+  const rank = ({ tab, pane }: PanePlace) =>
     2 * +(workspace.activeTabId === tab.id) + +(tab.focusedPaneId === pane.id)
-  const belongs = ({ pane }: Seat) =>
+  const belongs = ({ pane }: PanePlace) =>
     isOpen(record)
       ? isOpen(pane)
       : endedTogether(pane, record) || (!!pane.lossId && pane.lossId === record.lossId)
-  return seatsIn([workspace])
-    .filter((seat) => seat[kind] === record && belongs(seat))
+  return panesIn([workspace])
+    .filter((place) => place[kind] === record && belongs(place))
     .sort((a, b) => rank(b) - rank(a))
 }
 
 export function describePreview(
-  seat: Seat | undefined,
+  place: PanePlace | undefined,
   lines: string[] = [],
 ): Static<typeof schemas.Preview> {
-  if (!seat) return { lines, panes: [] }
-  const { workspace, tab, pane } = seat
+  if (!place) return { lines, panes: [] }
+  const { workspace, tab, pane } = place
   const known = new Map(tab.panes.map((record) => [record.id, record]))
   // A pane that ended alone is shown among the neighbours that it had.
   const layout = [tab.layout, pane.formerLayout].find(

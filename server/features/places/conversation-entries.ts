@@ -3,7 +3,7 @@ import { isoTime } from '../../http/schemas.js'
 import { conversationOf, validConversations } from '../../model/bindings.js'
 import type { Conversation } from '../../model/conversation.js'
 import type { Records } from '../../model/records.js'
-import { isOpen, seatsIn, type Seat } from '../../model/tree.js'
+import { isOpen, panesIn, type PanePlace } from '../../model/tree.js'
 import { conversationText, labelOf } from './describe.js'
 import type { Listed } from './schemas.js'
 
@@ -12,31 +12,31 @@ const lastUse = ({ endedAt, boundAt }: Conversation) => endedAt ?? boundAt
 
 /** Each conversation once, newest first. One that is running is found as its pane instead. */
 export function conversationEntries(records: Records): Listed[] {
-  const seats = seatsIn(records.workspaces).filter(({ pane }) => pane.conversations)
-  const running = seats.flatMap(
+  const places = panesIn(records.workspaces).filter(({ pane }) => pane.conversations)
+  const running = places.flatMap(
     ({ pane }) => (isOpen(pane) && pane.program && conversationOf(pane, pane.program)) || [],
   )
   const seen = new Set(running.map(sessionOf))
-  const held: { conversation: Conversation; seat?: Seat }[] = [
-    ...seats.flatMap((seat) =>
-      validConversations(seat.pane.conversations).map((conversation) => ({ conversation, seat })),
+  const held: { conversation: Conversation; place?: PanePlace }[] = [
+    ...places.flatMap((place) =>
+      validConversations(place.pane.conversations).map((conversation) => ({ conversation, place })),
     ),
     ...validConversations(records.conversations).map((conversation) => ({ conversation })),
   ]
   return held
     .sort((a, b) => lastUse(b.conversation) - lastUse(a.conversation))
     .filter(({ conversation }) => !seen.has(sessionOf(conversation)) && seen.add(sessionOf(conversation)))
-    .map(({ conversation, seat }) => ({
+    .map(({ conversation, place }) => ({
       id: conversation.id,
       kind: 'conversation',
       section: 'conversations',
       action: 'resume',
-      label: seat ? labelOf(seat, 'pane') : basename(conversation.cwd ?? '') || conversation.agent,
+      label: place ? labelOf(place, 'pane') : basename(conversation.cwd ?? '') || conversation.agent,
       detail: conversationText(conversation),
       cwd: conversation.cwd,
-      branch: seat?.workspace.worktree?.branch,
+      branch: place?.workspace.worktree?.branch,
       at: isoTime(lastUse(conversation)),
-      previewId: seat?.pane.conversations?.[0] === conversation ? seat.pane.id : undefined,
+      previewId: place?.pane.conversations?.[0] === conversation ? place.pane.id : undefined,
       agent: true,
       forgettable: true,
     }))

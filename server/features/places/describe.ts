@@ -2,7 +2,7 @@ import { basename } from 'node:path'
 import { conversationOf } from '../../model/bindings.js'
 import type { Conversation } from '../../model/conversation.js'
 import type { Pane } from '../../model/records.js'
-import type { Kind, Seat } from '../../model/tree.js'
+import type { Kind, PanePlace } from '../../model/tree.js'
 
 /** A command can hold a whole script, and a workspace hundreds of panes. */
 const longestText = 300
@@ -23,7 +23,7 @@ export function commandOf(pane: Pane, program = pane.program): string | undefine
 /** Of a pane that is to come back. */
 export const programLacking = (pane: Pane) => pane.program ?? pane.interrupted?.program
 
-export function labelOf({ workspace, tab, pane }: Seat, kind: Kind): string {
+export function labelOf({ workspace, tab, pane }: PanePlace, kind: Kind): string {
   const path = { workspace: [], tab: [tab.label], pane: [tab.label, pane.label ?? []].flat() }[kind]
   // A keyed tab's pane has the tab's name.
   return [workspace.label, ...new Set(path)].join(' › ')
@@ -33,11 +33,11 @@ export function detailOf(parts: (string | undefined)[]): string | undefined {
   return [...new Set(parts.filter(Boolean))].join(', ').slice(0, longestText) || undefined
 }
 
-/** All that the seats can be found by, beyond what is already `said`. */
-export function contentsOf(seats: Seat[], said: (string | undefined)[]): string[] | undefined {
+/** All that the places can be found by, beyond what is already `said`. */
+export function contentsOf(places: PanePlace[], said: (string | undefined)[]): string[] | undefined {
   const texts = [
-    ...seats.map(({ workspace }) => workspace.label),
-    ...seats.flatMap(({ workspace, tab, pane }) => [
+    ...places.map(({ workspace }) => workspace.label),
+    ...places.flatMap(({ workspace, tab, pane }) => [
       workspace.worktree?.branch,
       tab.customLabel ? tab.label : undefined,
       pane.label,

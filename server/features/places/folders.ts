@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { branchOf } from '../../herdr/checkouts.js'
-import type { Seat } from '../../model/tree.js'
+import type { PanePlace } from '../../model/tree.js'
 
 /** What this machine's disk says now. One serves one listing, and asks about each folder once. */
 export class Folders {
@@ -20,8 +20,8 @@ export class Folders {
     return this.#branches.get(folder)
   }
 
-  /** Why the seat cannot come back as it was, if it cannot. */
-  obstacleFor({ workspace: { worktree }, pane: { cwd } }: Seat): string | undefined {
+  /** Why the place cannot come back as it was, if it cannot. */
+  obstacleFor({ workspace: { worktree }, pane: { cwd } }: PanePlace): string | undefined {
     if (worktree?.linked && !this.#has(worktree.path)) return 'worktree missing'
     return cwd && !this.#has(cwd) ? 'folder missing' : undefined
   }

@@ -4,7 +4,7 @@ import { Problem } from '../../http/problem.js'
 import { IdParams } from '../../http/schemas.js'
 import type { Partition } from '../../store/catalog.js'
 import type { Records } from '../../model/records.js'
-import { findRecord, isOpen, type Found } from '../../model/tree.js'
+import { findRecord, isOpen, type Place } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
 import { catchUp } from '../../sessions/focus/catch-up.js'
 import type { Session } from '../../sessions/session.js'
@@ -15,7 +15,7 @@ import * as schemas from './schemas.js'
 
 interface History {
   visitsOf: (partition: Partition) => Visits
-  goTo: (session: Session, choose: (records: Records) => Found) => Promise<Found | undefined>
+  goTo: (session: Session, choose: (records: Records) => Place) => Promise<Place | undefined>
 }
 
 const path = '/v1/partitions/:partition/records/:id'
@@ -27,7 +27,7 @@ function ifPrompt<Result>(work: Promise<Result>): Promise<Result | undefined> {
   return Promise.race([work.catch(() => undefined), delay(longestWaitMs, undefined, { ref: false })])
 }
 
-function requireRecord(records: Records, id: string): Found {
+function requireRecord(records: Records, id: string): Place {
   const found = findRecord(records, id)
   if (!found) throw new Problem('record_not_found', `${records.name} has no record ${JSON.stringify(id)}.`)
   return found
@@ -42,7 +42,7 @@ export function addPlaces(app: App, context: Context, history: History): Record<
     const partition = await sessions.partitionOn(herdrSocket)
     const session = partition && sessions.watcherOf(partition)?.session
     if (session) await catchUp(session)
-    if (session?.recorder.hasLookDue) await session.recorder.refresh()
+    if (session?.recorder.hasSnapshotDue) await session.recorder.refresh()
   }
 
   app.get(
@@ -98,13 +98,13 @@ export function addPlaces(app: App, context: Context, history: History): Record<
     },
     async ({ params }) => {
       const partition = requirePartition(context, params.partition)
-      const seats = seatsToShow(requireRecord(partition.records.data, params.id))
+      const places = seatsToShow(requireRecord(partition.records.data, params.id))
       const kept = lastLines()
       const session = sessions.watcherOf(partition)?.session
-      const [first] = seats
+      const [first] = places
       if (kept && session && first) await ifPrompt(readLines(session, first.pane.id, kept))
-      const seat = seats.find(({ pane }) => kept?.of(partition, pane.id)) ?? first
-      return describePreview(seat, seat && kept?.of(partition, seat.pane.id))
+      const place = places.find(({ pane }) => kept?.of(partition, pane.id)) ?? first
+      return describePreview(place, place && kept?.of(partition, place.pane.id))
     },
   )
 

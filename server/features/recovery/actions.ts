@@ -15,7 +15,7 @@ function noticeOf(steps: Step[], isWorthSaying: (step: Step) => boolean, hint = 
   const { reason, fix } = first.skip
   const more = others.length > 0 ? ` ${counted(others.length, 'more pane')} did not come back.` : ''
   return {
-    message: `${first.seat.workspace.label}: ${reason}.${more}${fix ? ` Try: ${fix}` : ''}${hint}`,
+    message: `${first.place.workspace.label}: ${reason}.${more}${fix ? ` Try: ${fix}` : ''}${hint}`,
     isFailure: true,
   }
 }
@@ -25,15 +25,15 @@ export function recoveryActions(policy: RecoveryPolicy): Record<string, Action> 
 
   const nextToReopen = (entries: ClosedEntry[]) => {
     for (const [id, since] of passedOver) if (Date.now() - since > passOverMs) passedOver.delete(id)
-    return entries.find(({ seats }) => seats.some(({ pane }) => !passedOver.has(pane.id)))?.record.id
+    return entries.find(({ places }) => places.some(({ pane }) => !passedOver.has(pane.id)))?.record.id
   }
 
   return {
     async reopen(session) {
       const steps = await reopen(session, nextToReopen, policy)
       if (steps.length === 0) return { message: 'Nothing to reopen.' }
-      for (const { seat } of steps.filter(hasFailed)) passedOver.set(seat.pane.id, Date.now())
-      const checkout = steps.find(({ skip }) => skip?.code === 'worktree_missing')?.seat.workspace
+      for (const { place } of steps.filter(hasFailed)) passedOver.set(place.pane.id, Date.now())
+      const checkout = steps.find(({ skip }) => skip?.code === 'worktree_missing')?.place.workspace
       if (!checkout?.worktree?.branch)
         return noticeOf(steps, hasFailed, ' The reopen key now goes on to the one before.')
       await session.herdr.popup('recreate-worktree', { RETRACE_RECORD: checkout.id })

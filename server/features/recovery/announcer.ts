@@ -1,6 +1,6 @@
 import { HerdrRefusal } from '../../herdr/errors.js'
 import type { Partition } from '../../store/catalog.js'
-import { seatsOfLoss } from '../../model/losses.js'
+import { panesOfLoss } from '../../model/losses.js'
 import type { Loss } from '../../model/records.js'
 import { revise } from '../../model/revise.js'
 import { isOpen } from '../../model/tree.js'
@@ -23,9 +23,9 @@ export function announceLosses(session: Session): void {
     session.partition.records.data.losses.findLast(({ id, answer }) => !answer && !opened.has(id))
 
   const needsTheUser = async (loss: Loss) => {
-    for (const seat of seatsOfLoss(session.partition.records.data, loss)) {
-      if (session.beingFilled.has(seat.pane.id)) continue
-      if (!isOpen(seat.pane) || (await obstacleIn(session, seat))?.code !== 'agent_resuming') return true
+    for (const place of panesOfLoss(session.partition.records.data, loss)) {
+      if (session.beingFilled.has(place.pane.id)) continue
+      if (!isOpen(place.pane) || (await obstacleIn(session, place))?.code !== 'agent_resuming') return true
     }
     return false
   }
@@ -45,7 +45,7 @@ export function announceLosses(session: Session): void {
     timer = setTimeout(() => {
       announce()
         // Another popup or a dialog is in the way, or there is no workspace to open one over.
-        .catch((error: unknown) => error instanceof HerdrRefusal || session.report(error))
+        .catch((error: unknown) => error instanceof HerdrRefusal || session.logFailure(error))
         .finally(() => {
           timer = undefined
           if (session.listeners('recorded').includes(consider)) consider()
@@ -66,8 +66,8 @@ export function answerLoss(
   answer: NonNullable<Loss['answer']>,
 ): Promise<void> {
   return records.commit((previous) =>
-    revise(previous, (draft) => {
-      const loss = requireLoss(draft, id)
+    revise(previous, (next) => {
+      const loss = requireLoss(next, id)
       if (loss.answer !== 'dismissed') loss.answer = answer
     }),
   )

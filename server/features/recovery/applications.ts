@@ -20,12 +20,12 @@ import { moved, type DirectoryChoice } from './plan/directories.js'
 
 // In an application, bringing something back only changes its records. The application reads them and follows.
 
-type Change = (draft: Records, revision: number) => string[]
+type Change = (next: Records, revision: number) => string[]
 
 async function apply({ records }: Partition, dryRun: boolean | undefined, change: Change) {
   let workspaceIds: string[] = []
   await records.commit((previous) => {
-    const next = revise(previous, (draft, revision) => void (workspaceIds = change(draft, revision)))
+    const next = revise(previous, (next, revision) => void (workspaceIds = change(next, revision)))
     requireRoom(previous, next, workspaceIds)
     return dryRun ? previous : next
   })
@@ -34,12 +34,12 @@ async function apply({ records }: Partition, dryRun: boolean | undefined, change
 }
 
 export function reopenInApplication(partition: Partition, { id, dryRun }: { id?: string; dryRun?: boolean }) {
-  return apply(partition, dryRun, (draft, revision) => {
-    const wanted = id ?? closedEntries(draft)[0]?.record.id
-    const all = everyRecord(draft)
+  return apply(partition, dryRun, (next, revision) => {
+    const wanted = id ?? closedEntries(next)[0]?.record.id
+    const all = everyRecord(next)
     const found = all.find(({ record }) => record.id === wanted)
     if (!found && id !== undefined)
-      throw new Problem('record_not_found', `${draft.name} has no record ${JSON.stringify(id)}.`)
+      throw new Problem('record_not_found', `${next.name} has no record ${JSON.stringify(id)}.`)
     if (!found || isOpen(found.record)) return []
     const withContainers: object[] = [found.workspace, found.tab ?? {}, found.record]
     for (const entry of all)
@@ -68,34 +68,34 @@ export function restoreInApplication(partition: Partition, choice: Choice) {
     only ? only.some((name) => isCalled(workspace, name)) : isOpen(workspace) || holdsDraft(workspace),
   )
   return partition.drafts.storing(dryRun ? [] : [...(source?.drafts.values() ?? [])], () =>
-    apply(partition, dryRun, (draft, revision) =>
-      wanted.flatMap((theirs) => merge(draft, theirs, choice, revision)),
+    apply(partition, dryRun, (next, revision) =>
+      wanted.flatMap((theirs) => merge(next, theirs, choice, revision)),
     ),
   )
 }
 
 /** Returns the id of the workspace, if anything was added. */
-function merge(draft: Records, theirs: Workspace, choice: Choice, revision: number): string[] {
-  const { idsMinted } = draft
+function merge(next: Records, theirs: Workspace, choice: Choice, revision: number): string[] {
+  const { idsMinted } = next
   const { key = theirs.id, label, data } = theirs
   const here = (path?: string) => path && moved(path, choice)
-  const known = draft.workspaces.find((workspace) => workspace.key === key)
+  const known = next.workspaces.find((workspace) => workspace.key === key)
   const ours =
     known ??
-    Object.assign(addWorkspace(draft, key, label), { data, cwd: here(theirs.cwd), hadTabs: theirs.hadTabs })
+    Object.assign(addWorkspace(next, key, label), { data, cwd: here(theirs.cwd), hadTabs: theirs.hadTabs })
   const wasRemoved = (kind: EntryKind, key: string) =>
-    draft.forgotten.some((gone) => gone.workspaceId === ours.id && gone.kind === kind && gone.key === key)
+    next.forgotten.some((gone) => gone.workspaceId === ours.id && gone.kind === kind && gone.key === key)
   const wasThere = (record: Pick<Workspace, 'state' | 'ended'>) =>
     isOpen(record) || endedTogether(record, theirs)
 
   for (const { key = '', label, order, data, panes } of isOpen(ours) ? theirs.tabs.filter(wasThere) : []) {
     if (wasRemoved('tab', key) || ours.tabs.some((tab) => tab.key === key)) continue
-    const tab = Object.assign(addTab(draft, ours, key), { label, order, data })
+    const tab = Object.assign(addTab(next, ours, key), { label, order, data })
     for (const { key = '', label, order, data, cwd, conversations = [] } of panes.filter(wasThere)) {
       if (ours.tabs.some((other) => other.panes.some((pane) => pane.key === key))) continue
-      const pane = Object.assign(addPane(draft, tab, key), { label, order, data, cwd: here(cwd) })
+      const pane = Object.assign(addPane(next, tab, key), { label, order, data, cwd: here(cwd) })
       for (const conversation of choice.source?.foreignHost ? [] : conversations.toReversed())
-        bind(draft, pane, conversation, conversation.boundAt).revision = revision
+        bind(next, pane, conversation, conversation.boundAt).revision = revision
     }
   }
   for (const document of theirs.documents ?? []) {
@@ -106,7 +106,7 @@ function merge(draft: Records, theirs: Workspace, choice: Choice, revision: numb
     const isKnown = namesake?.draft?.hash === text?.hash && namesake !== undefined
     const isTaken = wasRemoved('document', freeKey) || ours.documents?.some((other) => other.key === freeKey)
     if (isKnown || isTaken || !(text ?? isOpen(document))) continue
-    Object.assign(addDocument(draft, ours, freeKey), { label, order, data, path: here(path), draft: text })
+    Object.assign(addDocument(next, ours, freeKey), { label, order, data, path: here(path), draft: text })
   }
-  return draft.idsMinted > idsMinted ? [ours.id] : []
+  return next.idsMinted > idsMinted ? [ours.id] : []
 }

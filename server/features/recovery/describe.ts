@@ -1,11 +1,11 @@
 import type { Static } from 'typebox'
 import { isoTime } from '../../http/schemas.js'
 import { closedEntries } from '../../model/closed.js'
-import { seatsOfLoss } from '../../model/losses.js'
+import { panesOfLoss } from '../../model/losses.js'
 import { displayLabel } from '../../model/labels.js'
 import { revisionText, type Loss, type Records } from '../../model/records.js'
 import type { Save } from '../../model/saves.js'
-import { findRecord, isOpen, seatsIn, type Seat } from '../../model/tree.js'
+import { findRecord, isOpen, panesIn, type PanePlace } from '../../model/tree.js'
 import { commandText, hasFailed, type Step } from './step.js'
 import type * as schemas from './schemas.js'
 
@@ -15,15 +15,15 @@ export function describeSteps(
   dryRun = false,
 ): Static<typeof schemas.Recovery> {
   const items = steps.map((step) => {
-    const { seat, skip, cwd, argv } = step
-    const live = findRecord(records, seat.pane.id)?.record
+    const { place, skip, cwd, argv } = step
+    const live = findRecord(records, place.pane.id)?.record
     return {
-      id: seat.pane.id,
+      id: place.pane.id,
       herdrId: live && isOpen(live) ? live.herdrId : undefined,
-      workspaceId: seat.workspace.id,
-      workspaceLabel: seat.workspace.label,
-      tabId: seat.tab.id,
-      tabLabel: seat.tab.label,
+      workspaceId: place.workspace.id,
+      workspaceLabel: place.workspace.label,
+      tabId: place.tab.id,
+      tabLabel: place.tab.label,
       cwd,
       inPlace: step.inPlace !== undefined,
       action: skip ? ('skip' as const) : step.action,
@@ -39,7 +39,7 @@ export function describeSteps(
 }
 
 export function describeClosed(records: Records): Static<typeof schemas.ClosedList> {
-  const items = closedEntries(records).flatMap(({ kind, record, closedAt, seats }) => {
+  const items = closedEntries(records).flatMap(({ kind, record, closedAt, places }) => {
     const found = findRecord(records, record.id)
     if (!found) return []
     return {
@@ -50,40 +50,40 @@ export function describeClosed(records: Records): Static<typeof schemas.ClosedLi
       label: displayLabel(found),
       closedAt: isoTime(closedAt),
       workspaceLabel: found.workspace.label,
-      cwd: seats[0]?.pane.cwd,
-      panes: seats.length,
+      cwd: places[0]?.pane.cwd,
+      panes: places.length,
       revision: revisionText(records),
     }
   })
   return { items }
 }
 
-function countsOf(seats: Seat[], counts: (record: Seat['workspace' | 'tab' | 'pane']) => boolean) {
-  const count = (kind: keyof Seat) => new Set(seats.map((seat) => seat[kind]).filter(counts)).size
+function countsOf(places: PanePlace[], counts: (record: PanePlace['workspace' | 'tab' | 'pane']) => boolean) {
+  const count = (kind: keyof PanePlace) => new Set(places.map((place) => place[kind]).filter(counts)).size
   return { workspaces: count('workspace'), tabs: count('tab'), panes: count('pane') }
 }
 
-const labelsOf = (seats: Seat[]) =>
-  [...new Set(seats.map(({ workspace }) => workspace))].map(({ label }) => label)
+const labelsOf = (places: PanePlace[]) =>
+  [...new Set(places.map(({ workspace }) => workspace))].map(({ label }) => label)
 
 export function describeLoss(records: Records, loss: Loss): Static<typeof schemas.Loss> {
-  const seats = seatsOfLoss(records, loss)
+  const places = panesOfLoss(records, loss)
   return {
     id: loss.id,
     lostAt: isoTime(loss.at),
-    lost: countsOf(seats, ({ state }) => state === 'lost'),
-    interrupted: seats.filter(({ pane }) => isOpen(pane)).length,
-    workspaceLabels: labelsOf(seats),
+    lost: countsOf(places, ({ state }) => state === 'lost'),
+    interrupted: places.filter(({ pane }) => isOpen(pane)).length,
+    workspaceLabels: labelsOf(places),
     dismissed: loss.answer === 'dismissed',
   }
 }
 
 export function describeSave({ name, savedAt, workspaces }: Save): Static<typeof schemas.Save> {
-  const seats = seatsIn(workspaces)
+  const places = panesIn(workspaces)
   return {
     name,
     savedAt: isoTime(savedAt),
-    holds: countsOf(seats, () => true),
-    workspaceLabels: labelsOf(seats),
+    holds: countsOf(places, () => true),
+    workspaceLabels: labelsOf(places),
   }
 }

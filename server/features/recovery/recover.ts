@@ -2,7 +2,7 @@ import { Problem } from '../../http/problem.js'
 import { closedEntries, type ClosedEntry } from '../../model/closed.js'
 import type { Pane } from '../../model/records.js'
 import { revise } from '../../model/revise.js'
-import { findRecord, openPane, type Seat } from '../../model/tree.js'
+import { findRecord, openPane, type PanePlace } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { usableDirectory } from '../../shells/usable-directory.js'
@@ -13,18 +13,18 @@ import { plan, type Options } from './plan/plan.js'
 import { refill } from './start/start.js'
 import { isOpenNow, type Step } from './step.js'
 import {
-  wishToReopen,
-  wishToRestore,
+  selectClosed,
+  selectToRestore,
   withRepositories,
   type RestoreChoice,
-  type Wish,
+  type Selection,
 } from './select/selection.js'
 
 export async function restore(session: Session, options: Options & RestoreChoice): Promise<Step[]> {
   const { partition } = session
-  const steps = await recover(session, () => wishToRestore(partition, options), options)
+  const steps = await recover(session, () => selectToRestore(partition, options), options)
   // The user has heard of the loss now, so what is left of it needs no popup.
-  const lossIds = steps.map(({ seat: { pane } }) => pane.lossId ?? pane.interrupted?.lossId)
+  const lossIds = steps.map(({ place: { pane } }) => pane.lossId ?? pane.interrupted?.lossId)
   const unanswered = partition.records.data.losses.filter(({ id, answer }) => !answer && lossIds.includes(id))
   if (!options.dryRun) for (const { id } of unanswered) await answerLoss(partition, id, 'later')
   return steps
@@ -39,7 +39,7 @@ export function reopen(
   const wish = () => {
     const records = session.partition.records.data
     const id = choose(closedEntries(records))
-    return id === undefined ? undefined : wishToReopen(records, id)
+    return id === undefined ? undefined : selectClosed(records, id)
   }
   return recover(session, wish, options, (steps) => show(session, steps))
 }
@@ -47,9 +47,9 @@ export function reopen(
 /** Brings a lost pane back as a bare shell, for the caller to fill. Nothing if it is not lost, or cannot come back. */
 export function restoreShell(session: Session, paneId: string, options: Options): Promise<Pane | undefined> {
   const { partition, recorder } = session
-  return recorder.afterLook(async () => {
+  return recorder.afterSnapshot(async () => {
     const isLost = findRecord(partition.records.data, paneId)?.record.state === 'lost'
-    const asked = isLost && wishToRestore(partition, { only: [paneId] })
+    const asked = isLost && selectToRestore(partition, { only: [paneId] })
     if (!asked) return undefined
     const wish = withRepositories(asked, partition.records.data)
     await create(session, wish, await plan(session, wish, options), options)
@@ -59,7 +59,7 @@ export function restoreShell(session: Session, paneId: string, options: Options)
 
 async function recover(
   session: Session,
-  wishOf: () => Wish | undefined,
+  wishOf: () => Selection | undefined,
   options: Options,
   onCreated?: (steps: Step[]) => Promise<void>,
 ): Promise<Step[]> {
@@ -67,14 +67,15 @@ async function recover(
   const cwd = options.cwd && (await usableDirectory(options.cwd))
   if (options.cwd && !cwd) throw new Problem('directory_missing', `The directory ${options.cwd} is missing.`)
   // Outside the queue, so that a stalled herdr gives its 503 in time. It also shows history a close's forced hop.
-  await withDeadline(() => session.focus.look())
+  await withDeadline(() => session.focus.poll())
 
-  const steps = await recorder.afterLook(async () => {
+  const steps = await recorder.afterSnapshot(async () => {
     const asked = wishOf()
     const wish = asked && withRepositories(asked, session.partition.records.data)
     const steps = wish ? await plan(session, wish, { ...options, cwd }) : []
     if (wish && !options.dryRun) await create(session, wish, steps, options)
-    if (!options.dryRun) for (const { seat, skip } of steps) if (!skip) session.beingFilled.add(seat.pane.id)
+    if (!options.dryRun)
+      for (const { place, skip } of steps) if (!skip) session.beingFilled.add(place.pane.id)
     return steps
   })
   if (options.dryRun) return steps
@@ -83,24 +84,27 @@ async function recover(
     await onCreated?.(steps)
     await refill(session, ours, options.resumer)
   } finally {
-    for (const { seat } of ours) session.beingFilled.delete(seat.pane.id)
+    for (const { place } of ours) session.beingFilled.delete(place.pane.id)
   }
   return steps
 }
 
 /** Runs in the session's queue, so no look sees the work half done and takes it for the user's. */
-async function create(session: Session, { source }: Wish, steps: Step[], options: Options): Promise<void> {
+async function create(
+  session: Session,
+  { source }: Selection,
+  steps: Step[],
+  options: Options,
+): Promise<void> {
   const { records } = session.partition
   const blueprints = await blueprintOf(records.data, source, steps, options)
   if (blueprints.length === 0) return
-  await records.commit((previous) =>
-    revise(previous, (draft) => void (draft.revival = revivalOf(blueprints))),
-  )
+  await records.commit((previous) => revise(previous, (next) => void (next.revival = revivalOf(blueprints))))
   const builder = new Builder(session)
   await builder.build(blueprints, source)
   await session.recorder.record()
   for (const step of steps) {
-    const reason = builder.refusals.get(step.seat.pane.id)
+    const reason = builder.refusals.get(step.place.pane.id)
     if (reason) step.skip = { code: 'refused', reason }
   }
 }
@@ -108,14 +112,14 @@ async function create(session: Session, { source }: Wish, steps: Step[], options
 /** Focuses the pane that had the focus in what came back, zoomed if it was. */
 async function show({ herdr, partition, focus }: Session, steps: Step[]): Promise<void> {
   const records = partition.records.data
-  const rank = ({ workspace, tab, pane }: Seat) =>
+  const rank = ({ workspace, tab, pane }: PanePlace) =>
     2 * +(workspace.activeTabId === tab.id) + +(tab.focusedPaneId === pane.id)
-  const back = steps.map(({ seat }) => seat).filter(({ pane }) => isOpenNow(records, pane.id))
-  const [seat] = back
+  const back = steps.map(({ place }) => place).filter(({ pane }) => isOpenNow(records, pane.id))
+  const [place] = back
     .filter(({ workspace }) => workspace === back[0]?.workspace)
     .sort((a, b) => rank(b) - rank(a))
-  const pane = seat && findRecord(records, seat.pane.id)
+  const pane = place && findRecord(records, place.pane.id)
   if (!pane || !(await herdr.focus('pane', pane.record.herdrId))) return
-  if (seat.tab.zoomed && seat.tab.state !== 'open') await herdr.edit.zoom(pane.record.herdrId)
-  await focus.look()
+  if (place.tab.zoomed && place.tab.state !== 'open') await herdr.commands.zoom(pane.record.herdrId)
+  await focus.poll()
 }

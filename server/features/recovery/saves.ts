@@ -18,7 +18,7 @@ function whatIsOpen(records: Records): Workspace[] {
 /** Takes a fresh look at every pane, and keeps it under a name. A save of that name is replaced. */
 export async function save({ partition, recorder }: Session, name: string) {
   const workspaces = await withDeadline(() =>
-    recorder.afterLook(() => whatIsOpen(partition.records.data), { thorough: true }),
+    recorder.afterSnapshot(() => whatIsOpen(partition.records.data), { thorough: true }),
   )
   const taken: Save = { name, savedAt: Date.now(), workspaces }
   let isNew = true

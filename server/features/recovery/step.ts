@@ -1,9 +1,9 @@
 import type { Conversation } from '../../model/conversation.js'
 import type { Records } from '../../model/records.js'
-import { findRecord, type Seat } from '../../model/tree.js'
+import { findRecord, type PanePlace } from '../../model/tree.js'
 import type { Session } from '../../sessions/session.js'
 import { shellLine } from '../../shells/quote.js'
-import { isAwaitingHerdr, type Whereabouts } from '../../panes/find-running.js'
+import { isAwaitingHerdr, type RunningIn } from '../../panes/find-running.js'
 import type { Relaunch } from './plan/relaunch.js'
 
 /** Why a pane is left out, and whether that counts as a failure. */
@@ -28,10 +28,10 @@ export interface Skip {
 
 /** What will be done for one pane. Carrying it out updates it to what was done. */
 export interface Step extends Relaunch {
-  seat: Seat
+  place: PanePlace
   cwd: string
   /** The open pane to refill. Without one the pane has to be created. */
-  inPlace?: Seat
+  inPlace?: PanePlace
   /** What `argv` resumes. */
   conversation?: Conversation
   skip?: Skip
@@ -41,7 +41,7 @@ export const commandText = (argv: string[]) => shellLine('bash', [argv]) ?? ''
 
 export const hasFailed = ({ skip }: Step) => skip !== undefined && skips[skip.code]
 
-export function alreadyRunning({ session, pane }: Whereabouts) {
+export function alreadyRunning({ session, pane }: RunningIn) {
   const reason = `its conversation is running in ${pane.herdrId} of ${session.partition.name}`
   return { action: 'shell' as const, argv: undefined, reason }
 }
@@ -55,7 +55,7 @@ export const busy = (what = 'something'): Skip => ({
   reason: `${what} is running there; try again when it ends`,
 })
 
-export async function obstacleIn(session: Session, { pane }: Seat): Promise<Skip | undefined> {
+export async function obstacleIn(session: Session, { pane }: PanePlace): Promise<Skip | undefined> {
   if (await isAwaitingHerdr(session, pane))
     return { code: 'agent_resuming', reason: 'herdr resumes its agent' }
   const foreground = await session.herdr.foreground(pane)

@@ -35,7 +35,7 @@ export function createOffer({ sessions, locations }: Context) {
       showing.add(session)
     }
     // A refusal means that another popup or a dialog is in the way.
-    const report = (error: unknown) => error instanceof HerdrRefusal || session.report(error)
+    const report = (error: unknown) => error instanceof HerdrRefusal || session.logFailure(error)
     const timer = setInterval(() => void consider().catch(report), retryMs)
     session.once('ended', () => clearInterval(timer))
   })

@@ -2,7 +2,7 @@ import { Type } from 'typebox'
 import type { Progress } from '../../../common/internal.js'
 import { requirePartition, type App, type Context } from '../../http/context.js'
 import { partitionParams } from '../../http/schemas.js'
-import { openSeats } from '../../model/tree.js'
+import { openPanes } from '../../model/tree.js'
 
 /** For a caller that waits on a restore. It stays out of the session's queue, which the restore holds. */
 export function progressRoute(app: App, context: Context): void {
@@ -15,7 +15,7 @@ export function progressRoute(app: App, context: Context): void {
       const records = partition.records.data
       const toCreate = (records.revival ?? []).flatMap(({ tabs }) => tabs).flatMap(({ panes }) => panes)
       const created = new Set(session?.recorder.created.values())
-      const filling = openSeats(records).filter(({ pane }) => session?.beingFilled.has(pane.id))
+      const filling = openPanes(records).filter(({ pane }) => session?.beingFilled.has(pane.id))
       const agentPanes = filling.length > 0 ? await session?.herdr.agentPanes() : []
       const withAgent = new Set(agentPanes?.map(({ herdrId }) => herdrId))
       return {

@@ -22,7 +22,7 @@ const Status = named(
   }),
 )
 
-export function serverRoutes(app: App, context: Context): void {
+export function statusRoutes(app: App, context: Context): void {
   const { catalog, locations, lifecycle, sessions, warnings } = context
   progressRoute(app, context)
 

@@ -1,7 +1,7 @@
 import { constants } from 'node:fs'
 import { access, stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
-import type { Launch } from '../../herdr/commands.js'
+import type { TabLaunch } from '../../herdr/commands.js'
 import { thenShell } from '../../herdr/foreground.js'
 import type { Herdr } from '../../herdr/herdr.js'
 import { Problem } from '../../http/problem.js'
@@ -27,7 +27,7 @@ export async function neighbourFor(
 }
 
 /** What to ask herdr for, once all that it would get silently wrong has been checked. */
-export async function launchFor(request: OpenRequest, label: string, defaultCwd: string): Promise<Launch> {
+export async function launchFor(request: OpenRequest, label: string, defaultCwd: string): Promise<TabLaunch> {
   const { command, env, keepShell, cwd: wantedCwd = defaultCwd } = request
   const cwd = await usableDirectory(wantedCwd)
   if (!cwd) throw new Problem('directory_missing', `The directory ${wantedCwd} is missing.`)

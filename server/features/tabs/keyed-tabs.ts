@@ -1,12 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { Problem } from '../../http/problem.js'
-import { assignKey, keyedSeats } from '../../model/tab-keys.js'
+import { assignKey, keyedPanes } from '../../model/tab-keys.js'
 import type { ObservedPane } from '../../model/observation.js'
 import { revise } from '../../model/revise.js'
-import { locatePane, openPane, openSeats } from '../../model/tree.js'
+import { locatePane, openPane, openPanes } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
-import { Turns } from '../../timing/keyed-queue.js'
+import { KeyedQueue } from '../../timing/keyed-queue.js'
 import { StorageError } from '../../store/disk.js'
 import { launchFor, neighbourFor } from './destination.js'
 import { launch, type Launched, type Order } from './launch.js'
@@ -20,8 +20,8 @@ const typingGraceMs = 2000
 export class KeyedTabs {
   readonly #session: Session
   readonly #userHome: string
-  readonly #turns = new Turns()
-  readonly #paneTurns = new Turns()
+  readonly #turns = new KeyedQueue()
+  readonly #paneTurns = new KeyedQueue()
   /** Launched, but not in the records yet: for a moment, or for as long as the disk is full. */
   readonly #unrecorded = new Map<string, Launched>()
   readonly #justSet = new Map<string, number>()
@@ -45,13 +45,13 @@ export class KeyedTabs {
     const bind = async (signal: AbortSignal) => {
       const pane = await herdr.pane(herdrPaneId)
       const recordOf = ({ terminalId }: ObservedPane) =>
-        openSeats(partition.records.data).find((seat) => seat.pane.terminalId === terminalId)
+        openPanes(partition.records.data).find((place) => place.pane.terminalId === terminalId)
       if (pane && recordOf(pane)?.tab.herdrId !== pane.herdrTabId) await recorder.refresh()
       const id = pane && recordOf(pane)?.pane.id
       if (!id) throw new Problem('pane_not_found', `herdr has no pane ${herdrPaneId}.`)
       signal.throwIfAborted()
       await partition.records.commit((records) =>
-        revise(records, (draft) => assignKey(draft, key, openPane(draft, id))),
+        revise(records, (next) => assignKey(next, key, openPane(next, id))),
       )
       this.#unrecorded.delete(key)
       for (const [other, setAt] of this.#justSet)
@@ -66,7 +66,7 @@ export class KeyedTabs {
   }
 
   #seatOf(key: string) {
-    return keyedSeats(this.#session.partition.records.data).get(key)
+    return keyedPanes(this.#session.partition.records.data).get(key)
   }
 
   async #open(key: string, request: OpenRequest, signal: AbortSignal): Promise<OpenedTab> {
@@ -82,8 +82,9 @@ export class KeyedTabs {
     if (isPending()) await recorder.refresh().catch(unlessStorage)
     if (!isPending() && this.#unrecorded.get(key)?.paneId) this.#unrecorded.delete(key)
 
-    const seat = this.#seatOf(key)
-    const live = this.#unrecorded.get(key) ?? (seat && { herdrId: seat.pane.herdrId, paneId: seat.pane.id })
+    const place = this.#seatOf(key)
+    const live =
+      this.#unrecorded.get(key) ?? (place && { herdrId: place.pane.herdrId, paneId: place.pane.id })
     const notBefore = (this.#justSet.get(key) ?? 0) + typingGraceMs
     // Whatever holds it, its place gets the focus, so neither call waits for the other.
     const [pane, occupant] = await Promise.all([
@@ -113,7 +114,7 @@ export class KeyedTabs {
 
   /** Answers as soon as the pane is there. The stored intent already ties it to the key, so the look can follow. */
   #launch(order: Order, signal: AbortSignal): Promise<Launched> {
-    const { queue, recorder, report } = this.#session
+    const { queue, recorder, logFailure } = this.#session
     return new Promise((resolve, reject) => {
       void queue(async () => {
         const launched = await launch(this.#session, order, signal).catch(reject)
@@ -123,7 +124,7 @@ export class KeyedTabs {
           // The look would otherwise compete with the reply, and with the caller reading it.
           await delay(1)
         }
-        await recorder.record().then(() => launched?.paneId && this.#unrecorded.delete(order.key), report)
+        await recorder.record().then(() => launched?.paneId && this.#unrecorded.delete(order.key), logFailure)
       })
     })
   }

@@ -1,4 +1,4 @@
-import type { Launch } from '../../herdr/commands.js'
+import type { TabLaunch } from '../../herdr/commands.js'
 import { HerdrRefusal } from '../../herdr/errors.js'
 import type { ObservedPane } from '../../model/observation.js'
 import { mintId } from '../../model/records.js'
@@ -9,7 +9,7 @@ import { noSuchProgram } from './destination.js'
 
 export interface Order {
   key: string
-  launch: Launch
+  launch: TabLaunch
   neighbour?: ObservedPane
   /** Beside the neighbour, or in its place. Otherwise a tab of its own. */
   placement?: 'right' | 'down' | 'instead'
@@ -25,18 +25,18 @@ export interface Launched {
 
 /** Stores the intent, then makes the pane. For work that holds the session's queue, and looks at herdr next. */
 export async function launch(session: Session, order: Order, signal: AbortSignal): Promise<Launched> {
-  const { edit } = session.herdr
+  const { commands } = session.herdr
   const { launch, neighbour } = order
   const paneId = await storeIntent(session, order)
   signal.throwIfAborted()
 
-  const scaffold = neighbour ? undefined : await edit.createWorkspace(launch.cwd)
+  const scaffold = neighbour ? undefined : await commands.createWorkspace(launch.cwd)
   const into = scaffold
     ? { replacing: scaffold.herdrTabId }
     : { herdrWorkspaceId: neighbour?.herdrWorkspaceId ?? '' }
-  const made = await edit.launchTab(into, launch).catch(async (error: unknown) => {
+  const made = await commands.launchTab(into, launch).catch(async (error: unknown) => {
     if (!(error instanceof HerdrRefusal)) throw error
-    if (scaffold) await edit.closePane(scaffold.herdrId)
+    if (scaffold) await commands.closePane(scaffold.herdrId)
     throw /unable to spawn/i.test(error.message) && launch.command
       ? noSuchProgram(launch.command[0] ?? '')
       : error
@@ -51,7 +51,7 @@ export async function launch(session: Session, order: Order, signal: AbortSignal
       const { herdrId, herdrTabId } = order.placement === 'instead' && neighbour ? neighbour : made
       return { herdrId, herdrTabId, paneId }
     }
-    await edit.closePane(made.herdrId)
+    await commands.closePane(made.herdrId)
     throw error
   }
 }
@@ -68,18 +68,18 @@ async function arrange(
   if (host) {
     if (locatePane(partition.records.data, host.herdrId)?.tab.zoomed) await unzoom(herdr, host.herdrId)
     const direction = placement === 'down' ? 'down' : 'right'
-    await herdr.edit.moveBeside(herdrId, host.herdrTabId, host.herdrId, { direction, ratio: 0.5 })
+    await herdr.commands.moveBeside(herdrId, host.herdrTabId, host.herdrId, { direction, ratio: 0.5 })
   }
   // On 0.9, asking `layout.apply` for the focus would leave attached clients where they are.
   const isThere = focus || replacesFocused ? await herdr.focus('pane', herdrId) : true
-  if (host && placement === 'instead' && isThere) await herdr.edit.closePane(host.herdrId)
+  if (host && placement === 'instead' && isThere) await herdr.commands.closePane(host.herdrId)
   return host ? { herdrTabId: host.herdrTabId } : {}
 }
 
 /** No pane can move into a zoomed tab, and ending a zoom takes the focus. */
 async function unzoom(herdr: Session['herdr'], herdrPaneId: string): Promise<void> {
   const focused = await herdr.focusedPane()
-  await herdr.edit.zoom(herdrPaneId, 'off')
+  await herdr.commands.zoom(herdrPaneId, 'off')
   if (focused) await herdr.focus('pane', focused.herdrId)
 }
 

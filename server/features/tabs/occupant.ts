@@ -2,7 +2,7 @@ import { basename } from 'node:path'
 import { isInteractiveShell } from '../../herdr/foreground.js'
 import type { Herdr } from '../../herdr/herdr.js'
 import type { Foreground } from '../../model/observation.js'
-import { eventually } from '../../timing/poll.js'
+import { pollUntil } from '../../timing/poll.js'
 import { isRunningBuiltins, jobPidsOf } from '../../shells/jobs.js'
 
 type Occupant = { is: 'gone' | 'wanted' | 'idle' } | { is: 'other'; name: string }
@@ -50,6 +50,6 @@ export async function occupantOf(
     }
     return undefined
   }
-  const occupant = await eventually(slowestShellMs, judge, Boolean, shortestIdleMs / 3)
+  const occupant = await pollUntil(slowestShellMs, judge, Boolean, shortestIdleMs / 3)
   return occupant ?? running ?? { is: 'other', name: 'a shell that is starting or at work' }
 }

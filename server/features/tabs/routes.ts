@@ -2,9 +2,9 @@ import { requirePartition, requireSession, type App, type Context } from '../../
 import { Problem } from '../../http/problem.js'
 import { noContent, PartitionParams, requireName } from '../../http/schemas.js'
 import type { Partition } from '../../store/catalog.js'
-import { assignKey, keyedSeats } from '../../model/tab-keys.js'
+import { assignKey, keyedPanes } from '../../model/tab-keys.js'
 import { revise } from '../../model/revise.js'
-import type { Seat } from '../../model/tree.js'
+import type { PanePlace } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { KeyedTabs } from './keyed-tabs.js'
@@ -13,7 +13,7 @@ import * as schemas from './schemas.js'
 const path = '/v1/partitions/:partition/tabs'
 const shared = { tags: ['tabs'], params: schemas.KeyParams }
 
-const describe = (key: string, { tab, pane }: Seat) => ({
+const describe = (key: string, { tab, pane }: PanePlace) => ({
   key,
   paneId: pane.id,
   herdrTabId: tab.herdrId,
@@ -42,10 +42,10 @@ export function tabRoutes(app: App, context: Context): void {
   }
 
   const handleOf = ({ name, records }: Partition, key: string) => {
-    const seat = keyedSeats(records.data).get(key)
-    if (!seat)
+    const place = keyedPanes(records.data).get(key)
+    if (!place)
       throw new Problem('key_not_found', `No open pane of ${name} has the key ${JSON.stringify(key)}.`)
-    return describe(key, seat)
+    return describe(key, place)
   }
 
   app.get(
@@ -61,7 +61,7 @@ export function tabRoutes(app: App, context: Context): void {
     },
     async ({ params }) => {
       const { records } = await settled(params.partition)
-      return { items: [...keyedSeats(records.data)].map(([key, seat]) => describe(key, seat)) }
+      return { items: [...keyedPanes(records.data)].map(([key, place]) => describe(key, place)) }
     },
   )
 
@@ -110,7 +110,7 @@ export function tabRoutes(app: App, context: Context): void {
     async ({ params }, reply) => {
       const key = checked(params)
       const partition = await settled(params.partition)
-      await partition.records.commit((records) => revise(records, (draft) => assignKey(draft, key)))
+      await partition.records.commit((records) => revise(records, (next) => assignKey(next, key)))
       const session = context.sessions.watcherOf(partition)?.session
       if (session) tabsOf(session).forget(key)
       return reply.code(204).send(null)

@@ -8,7 +8,7 @@ import {
   type Records,
   type Workspace,
 } from '../../model/records.js'
-import { endedTogether, isOpen, seatsIn } from '../../model/tree.js'
+import { endedTogether, isOpen, panesIn } from '../../model/tree.js'
 import { decodeDraft } from '../../store/drafts.js'
 import type * as schemas from './schemas.js'
 
@@ -27,7 +27,7 @@ const inOrder = <Item extends { order?: number }>(items: Item[]) =>
 function latestRevision(records: Records, workspace: Workspace): number {
   return [
     ...entriesOf(workspace).map(({ record }) => record),
-    ...seatsIn([workspace]).flatMap(({ pane }) => pane.conversations ?? []),
+    ...panesIn([workspace]).flatMap(({ pane }) => pane.conversations ?? []),
     ...records.forgotten.filter(({ workspaceId }) => workspaceId === workspace.id),
   ].reduce((latest, { revision = 0 }) => Math.max(latest, revision), records.floor ?? 0)
 }

@@ -40,7 +40,7 @@ export function editRoutes(app: App, context: Context): void {
         void reply.code(201)
         const next = revise(
           previous,
-          (draft) => void (id = Object.assign(addWorkspace(draft, key, label), fields).id),
+          (next) => void (id = Object.assign(addWorkspace(next, key, label), fields).id),
         )
         return requireRoom(previous, next)
       })

@@ -1,5 +1,5 @@
 import { Problem } from '../../http/problem.js'
-import { addDocument, addPane, addTab, bury, setState, type Entry } from '../../model/edits.js'
+import { addDocument, addPane, addTab, forgetEntries, setState, type Entry } from '../../model/edits.js'
 import { isApplication, type Pane, type Records, type Workspace } from '../../model/records.js'
 import { dropExpired, type Retention } from '../../model/retention.js'
 import { revise } from '../../model/revise.js'
@@ -20,23 +20,23 @@ export function edit(records: Records, id: string, batch: Batch, now: number, re
   if (!isApplication(records)) requireNothingOfHerdrs(batch)
   requireFresh(batch, records, current)
 
-  return revise(records, (draft, revision) => {
-    const workspace = requireWorkspace(draft, id)
+  return revise(records, (next, revision) => {
+    const workspace = requireWorkspace(next, id)
     const index = indexOf(workspace)
     const written = batch.puts.map((put) => ({
-      entry: write(draft, workspace, index, put),
+      entry: write(next, workspace, index, put),
       state: put.state,
     }))
     // Parents come first in a batch, so what it says of a child has the last word.
     for (const { entry, state } of written) if (state) setState(entry, state, now, revision)
     written.forEach(({ entry }) => requireOpenParent(entry))
-    bury(
-      draft,
+    forgetEntries(
+      next,
       batch.removals.flatMap((removal) => index.get(nameOf(removal)) ?? []),
       now,
       revision,
     )
-    dropExpired(draft, now, retention)
+    dropExpired(next, now, retention)
   })
 }
 
@@ -47,28 +47,28 @@ function requireNothingOfHerdrs({ puts, removals }: Batch): void {
     throw new Problem('read_only', "Of a herdr's workspace, only data and documents can be edited.")
 }
 
-function write(draft: Records, workspace: Workspace, index: Index, put: Put): Entry {
+function write(next: Records, workspace: Workspace, index: Index, put: Put): Entry {
   const { kind, key = '', fields } = put
   let entry = index.get(nameOf(put))
-  if (kind === 'pane') entry = placePane(draft, index, put, entry)
+  if (kind === 'pane') entry = placePane(next, index, put, entry)
   else if (kind === 'tab' && !entry) {
-    const tab = addTab(draft, workspace, key)
+    const tab = addTab(next, workspace, key)
     entry = { kind, record: tab, workspace, tab }
   }
-  entry ??= { kind, record: addDocument(draft, workspace, key), workspace }
+  entry ??= { kind, record: addDocument(next, workspace, key), workspace }
   Object.assign(entry.record, fields)
   index.set(nameOf(put), entry)
   return entry
 }
 
-function placePane(draft: Records, index: Index, { key = '', parentKey }: Put, known?: Entry): Entry {
+function placePane(next: Records, index: Index, { key = '', parentKey }: Put, known?: Entry): Entry {
   if (known && (parentKey === undefined || parentKey === known.tab?.key)) return known
   if (parentKey === undefined)
     throw new Problem('invalid_request', `The new pane ${JSON.stringify(key)} needs a parentKey.`)
   const { workspace, tab } = index.get(nameOf({ kind: 'tab', key: parentKey })) ?? {}
   if (!workspace || !tab)
     throw new Problem('record_not_found', `The workspace has no tab ${JSON.stringify(parentKey)}.`)
-  if (!known?.tab) return { kind: 'pane', record: addPane(draft, tab, key), workspace, tab }
+  if (!known?.tab) return { kind: 'pane', record: addPane(next, tab, key), workspace, tab }
   known.tab.panes = known.tab.panes.filter((pane) => pane !== known.record)
   tab.panes.push(known.record as Pane)
   return { ...known, tab }

@@ -1,13 +1,13 @@
 import { Problem } from '../../http/problem.js'
 import { allConversations } from '../../model/bindings.js'
 import { closedEntries } from '../../model/closed.js'
-import { isSameSession, type Conversation, type SessionRef } from '../../model/conversation.js'
-import { bury, entriesOf } from '../../model/edits.js'
+import { isSameConversation, type Conversation, type ConversationRef } from '../../model/conversation.js'
+import { forgetEntries, entriesOf } from '../../model/edits.js'
 import { keepLeaves } from '../../model/layout.js'
 import type { Records } from '../../model/records.js'
 import { dropExpired, type Retention } from '../../model/retention.js'
 import { revise } from '../../model/revise.js'
-import { isOpen, seatsIn } from '../../model/tree.js'
+import { isOpen, panesIn } from '../../model/tree.js'
 import { namedByRemoval, requireUnchanged } from './conflicts.js'
 
 /** Replaces a record, and all that it holds or that closed with it, by tombstones. Pure. */
@@ -25,29 +25,29 @@ export function forget(
   const closed = closedEntries(records).find(({ record }) => record.id === id)
   const ids = new Set([
     id,
-    ...(closed?.kind === 'workspace' ? closed.seats.map(({ workspace }) => workspace.id) : []),
+    ...(closed?.kind === 'workspace' ? closed.places.map(({ workspace }) => workspace.id) : []),
   ])
   const doomed = records.workspaces.flatMap(entriesOf).filter(({ record }) => ids.has(record.id))
   if (doomed.length === 0)
     throw new Problem('record_not_found', `${records.name} has no record ${JSON.stringify(id)}.`)
   requireUnchanged(records, baseRevision, doomed.flatMap(namedByRemoval))
 
-  return revise(records, (draft, revision) => {
-    bury(draft, doomed, at, revision)
-    for (const tab of draft.workspaces.flatMap(({ tabs }) => tabs.filter(isOpen)))
+  return revise(records, (next, revision) => {
+    forgetEntries(next, doomed, at, revision)
+    for (const tab of next.workspaces.flatMap(({ tabs }) => tabs.filter(isOpen)))
       tab.layout = keepLeaves(tab.layout, (paneId) => paneId !== id) ?? tab.layout
-    dropExpired(draft, at, retention)
+    dropExpired(next, at, retention)
   })
 }
 
 /** From every pane that has had it. */
 function forgetConversation(
   records: Records,
-  session: SessionRef,
+  session: ConversationRef,
   baseRevision: string,
   at: number,
 ): Records {
-  const isOther = (conversation: Conversation) => !isSameSession(session, conversation)
+  const isOther = (conversation: Conversation) => !isSameConversation(session, conversation)
   const doomed = allConversations(records).filter((conversation) => !isOther(conversation))
   const kind = 'conversation' as const
   requireUnchanged(
@@ -55,10 +55,9 @@ function forgetConversation(
     baseRevision,
     doomed.map(({ id, revision = 0 }) => ({ kind, id, state: 'open', revision })),
   )
-  return revise(records, (draft, revision) => {
-    draft.forgotten.unshift(...doomed.map(({ id }) => ({ id, kind, revision, at })))
-    draft.conversations = draft.conversations.filter(isOther)
-    for (const { pane } of seatsIn(draft.workspaces))
-      pane.conversations &&= pane.conversations.filter(isOther)
+  return revise(records, (next, revision) => {
+    next.forgotten.unshift(...doomed.map(({ id }) => ({ id, kind, revision, at })))
+    next.conversations = next.conversations.filter(isOther)
+    for (const { pane } of panesIn(next.workspaces)) pane.conversations &&= pane.conversations.filter(isOther)
   })
 }

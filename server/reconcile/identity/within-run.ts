@@ -1,6 +1,6 @@
-import { panesIn, type Observation } from '../../model/observation.js'
+import { observedPanes, type Observation } from '../../model/observation.js'
 import type { Pane, Records, Tab, Workspace } from '../../model/records.js'
-import { openSeats } from '../../model/tree.js'
+import { openPanes } from '../../model/tree.js'
 
 /** Which record each thing in an observation is, by herdr id. Whatever is not named here is new. */
 export interface Identities {
@@ -20,27 +20,27 @@ export function isSameRun(
   observation: Pick<Observation, 'incarnation' | 'workspaces'>,
 ): boolean {
   if (records.run.incarnation === observation.incarnation) return true
-  const known = new Set(openSeats(records).map(({ pane }) => pane.terminalId))
-  return panesIn(observation.workspaces).some((pane) => known.has(pane.terminalId))
+  const known = new Set(openPanes(records).map(({ pane }) => pane.terminalId))
+  return observedPanes(observation.workspaces).some((pane) => known.has(pane.terminalId))
 }
 
 /** Within a run a pane is its terminal, and herdr gives no container's id out twice. */
 export function identifyWithinRun(records: Records, observation: Observation): Identities {
-  const seats = openSeats(records)
-  const byTerminal = new Map(seats.map(({ pane }) => [pane.terminalId, pane]))
-  const identities = nobody()
-  for (const { workspace, tab } of seats) {
+  const places = openPanes(records)
+  const byTerminal = new Map(places.map(({ pane }) => [pane.terminalId, pane]))
+  const identities = emptyIdentities()
+  for (const { workspace, tab } of places) {
     identities.workspaces.set(workspace.herdrId, workspace)
     identities.tabs.set(tab.herdrId, tab)
   }
-  for (const observed of panesIn(observation.workspaces)) {
+  for (const observed of observedPanes(observation.workspaces)) {
     const pane = byTerminal.get(observed.terminalId)
     if (pane) identities.panes.set(observed.herdrId, pane)
   }
   return identities
 }
 
-export function nobody(): Identities {
+export function emptyIdentities(): Identities {
   return {
     workspaces: new Map(),
     tabs: new Map(),

@@ -2,24 +2,24 @@
 import { labelOf } from '../../model/labels.js'
 import type { Observation, ObservedPane, ObservedWorkspace } from '../../model/observation.js'
 import type { AnyRecord, Pane, Records, Tab, Workspace } from '../../model/records.js'
-import { isOfThisStart, seatsIn, type Seat } from '../../model/tree.js'
+import { isOfThisStart, panesIn, type PanePlace } from '../../model/tree.js'
 
-export interface Match extends Seat {
+export interface PaneMatch extends PanePlace {
   observed: ObservedPane
 }
 
-export interface Likeness {
+export interface WorkspaceMatch {
   workspace: Workspace
   observed: ObservedWorkspace
-  matches: Match[]
+  matches: PaneMatch[]
 }
 
 /** The record with the most panes in the same places, and of equals the last to hold the id. */
-export function likest(
+export function bestMatch(
   records: Records,
   observed: ObservedWorkspace,
   observation: Observation,
-): Likeness | undefined {
+): WorkspaceMatch | undefined {
   return records.workspaces
     .filter((workspace) => wasCalled(records, workspace, observed.herdrId) && couldReturn(records, workspace))
     .map((workspace) => ({
@@ -31,14 +31,16 @@ export function likest(
 }
 
 function samePlaces(records: Records, workspace: Workspace, observed: ObservedWorkspace, seen: Observation) {
-  const seats = seatsIn([workspace])
+  const places = panesIn([workspace])
     .filter(({ pane }) => couldReturn(records, pane))
     .sort((a, b) => latestFirst(a.pane, b.pane))
   const matches = observed.tabs.flatMap((observedTab, position) => {
-    const record = seats.find(({ tab }) => wasCalled(records, tab, observedTab.herdrId))?.tab
+    const record = places.find(({ tab }) => wasCalled(records, tab, observedTab.herdrId))?.tab
     const inTab = observedTab.panes.flatMap((observed) => {
-      const seat = seats.find(({ tab, pane }) => tab === record && wasCalled(records, pane, observed.herdrId))
-      return seat && fitsAlone(records, seat.pane, observed, seen) ? [{ ...seat, observed }] : []
+      const place = places.find(
+        ({ tab, pane }) => tab === record && wasCalled(records, pane, observed.herdrId),
+      )
+      return place && fitsAlone(records, place.pane, observed, seen) ? [{ ...place, observed }] : []
     })
     return record && labelsClash(record, labelOf.tab(observedTab, position)) && inTab.length < 2 ? [] : inTab
   })

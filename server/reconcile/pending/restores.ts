@@ -1,27 +1,27 @@
-import { graft } from '../../model/layout-insert.js'
+import { insertPane } from '../../model/layout-insert.js'
 import type { Identities } from '../identity/within-run.js'
 import { labelOf } from '../../model/labels.js'
 import { leavesOf } from '../../model/layout.js'
 import type { Observation, ObservedPane, ObservedTab, ObservedWorkspace } from '../../model/observation.js'
 import type { AnyRecord, Pane, Records, Tab, Workspace } from '../../model/records.js'
-import type { RevivedPane, RevivedTab, RevivedWorkspace } from '../../model/pending.js'
+import type { PendingPane, PendingTab, PendingWorkspace } from '../../model/pending.js'
 import { everyRecord, isOpen } from '../../model/tree.js'
 
 /**
  * Gives the newcomers that we created the identities they were created for. herdr's replies say which
  * they are; where a reply was lost, the newcomer with the planned name, place and directory is taken.
  */
-export function settleRevival(draft: Records, observation: Observation, identities: Identities): void {
-  const { revival = [] } = draft
-  delete draft.revival
+export function adoptRestored(next: Records, observation: Observation, identities: Identities): void {
+  const { revival = [] } = next
+  delete next.revival
   const records = new Map(
-    revival.length > 0 ? everyRecord(draft).map(({ record }) => [record.id, record]) : [],
+    revival.length > 0 ? everyRecord(next).map(({ record }) => [record.id, record]) : [],
   )
   const { created } = observation
 
   /** A record that retention or `forget` has dropped can still come back from a save. */
   const revive = <Revived extends AnyRecord>(id: string) => {
-    draft.forgotten = draft.forgotten.filter((tombstone) => tombstone.id !== id)
+    next.forgotten = next.forgotten.filter((tombstone) => tombstone.id !== id)
     return Object.assign(records.get(id) ?? { id, revision: 0 }, { state: 'open' }) as Revived
   }
 
@@ -41,7 +41,7 @@ export function settleRevival(draft: Records, observation: Observation, identiti
     )
   }
 
-  const startsLike = (observed: ObservedTab | undefined, planned: RevivedTab | undefined) => {
+  const startsLike = (observed: ObservedTab | undefined, planned: PendingTab | undefined) => {
     const [pane] = observed?.panes ?? []
     return !!pane && !identities.panes.has(pane.herdrId) && pane.reportedCwd === planned?.panes[0]?.cwd
   }
@@ -51,13 +51,13 @@ export function settleRevival(draft: Records, observation: Observation, identiti
     planned: { label?: string },
   ) => !customLabel || label === planned.label
 
-  const settlePanes = (planned: RevivedTab, observed: ObservedTab, stayingBehind: Pane[]) => {
+  const adoptPanes = (planned: PendingTab, observed: ObservedTab, stayingBehind: Pane[]) => {
     const newcomers = observed.panes.filter(({ herdrId }) => !identities.panes.has(herdrId))
     const order = leavesOf(planned.layout)
     const expected = planned.panes
       .slice(0, newcomers.length)
       .sort((a, b) => order.indexOf(a.id) - order.indexOf(b.id))
-    const plannedAs = ({ herdrId, reportedCwd }: ObservedPane, index: number): RevivedPane | undefined => {
+    const plannedAs = ({ herdrId, reportedCwd }: ObservedPane, index: number): PendingPane | undefined => {
       if (created.has(herdrId)) return planned.panes.find(({ id }) => id === created.get(herdrId))
       const guess = expected[index]
       return guess?.cwd === reportedCwd && ![...created.values()].includes(guess?.id ?? '')
@@ -68,7 +68,7 @@ export function settleRevival(draft: Records, observation: Observation, identiti
       const pane = plannedAs(newcomer, index)
       const record = pane && records.get(pane.id)
       if (!pane || (record && isOpen(record))) return
-      if (record) for (const other of stayingBehind) introduce(other, record as Pane)
+      if (record) for (const other of stayingBehind) addToFormerLayout(other, record as Pane)
       const fresh = {
         reportedCwds: [],
         cwd: undefined,
@@ -80,7 +80,7 @@ export function settleRevival(draft: Records, observation: Observation, identiti
     })
   }
 
-  const settleTabs = (workspace: RevivedWorkspace, observed: ObservedWorkspace) => {
+  const adoptTabs = (workspace: PendingWorkspace, observed: ObservedWorkspace) => {
     for (const planned of workspace.tabs) {
       const fits = (tab: ObservedTab, position: number) =>
         startsLike(tab, planned) && namedLike(labelOf.tab(tab, position), planned)
@@ -91,7 +91,7 @@ export function settleRevival(draft: Records, observation: Observation, identiti
       const ended = records.has(tab.id) ? tab.panes.filter((pane) => !isOpen(pane)) : []
       for (const pane of ended) pane.formerLayout ??= tab.layout
       identities.tabs.set(found.herdrId, tab)
-      settlePanes(planned, found, ended)
+      adoptPanes(planned, found, ended)
     }
   }
 
@@ -101,13 +101,13 @@ export function settleRevival(draft: Records, observation: Observation, identiti
     const found = locate(planned.id, identities.workspaces, observation.workspaces, fits)
     if (!found) continue
     identities.workspaces.set(found.herdrId, revive<Workspace>(planned.id))
-    settleTabs(planned, found)
+    adoptTabs(planned, found)
   }
 }
 
 /** A pane that ended later has no memory of one that ended earlier, yet must now find its place beside it. */
-function introduce(pane: Pane, returning: Pane): void {
+function addToFormerLayout(pane: Pane, returning: Pane): void {
   if (!pane.formerLayout || !returning.formerLayout || leavesOf(pane.formerLayout).includes(returning.id))
     return
-  pane.formerLayout = graft(pane.formerLayout, returning.id, returning.formerLayout).layout
+  pane.formerLayout = insertPane(pane.formerLayout, returning.id, returning.formerLayout).layout
 }

@@ -14,7 +14,7 @@ export class FocusActivity {
     return Math.max(0, this.#busyUntil - performance.now())
   }
 
-  stir(): void {
+  markBusy(): void {
     this.#busyUntil = performance.now() + passWithSlackMs
   }
 
@@ -28,12 +28,12 @@ export class FocusActivity {
   hookRan(): boolean {
     const isOwn = this.#ownHooks > 0 && performance.now() <= this.#ownHooksUntil
     if (isOwn) this.#ownHooks -= 1
-    else this.stir()
+    else this.markBusy()
     return !isOwn
   }
 
   /** The echo of our own switch is no news, but the user's moves may be queued behind it. */
   eventArrived(isEcho: boolean): void {
-    if (!isEcho || this.busyForMs > 0) this.stir()
+    if (!isEcho || this.busyForMs > 0) this.markBusy()
   }
 }

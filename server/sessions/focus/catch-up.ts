@@ -12,16 +12,16 @@ export async function catchUp(session: Session, callerHerdrPaneId?: string): Pro
   const { focus, recorder, partition } = session
   const deadline = performance.now() + longestCatchUpMs
   // Without hooks, a quick round trip that ends where it began shows only in the next pass of events.
-  if (!session.pluginEnabled) focus.activity.stir()
+  if (!session.pluginEnabled) focus.activity.markBusy()
   recorder.assertSameHerdr()
   if (recorder.isBehind) await recorder.refresh()
   const latest = focus.latest && findRecord(partition.records.data, focus.latest.paneId)
-  if (!callerHerdrPaneId || latest?.record.herdrId !== callerHerdrPaneId) await focus.look()
+  if (!callerHerdrPaneId || latest?.record.herdrId !== callerHerdrPaneId) await focus.poll()
 
   let waited = false
-  while (!(await focus.isSettled()) && performance.now() < deadline) {
+  while (!(await focus.isQuiet()) && performance.now() < deadline) {
     await delay(Math.max(0, Math.min(focus.activity.busyForMs || 10, deadline - performance.now())))
     waited = true
   }
-  if (waited) await focus.look()
+  if (waited) await focus.poll()
 }

@@ -1,4 +1,4 @@
-import { Allowance } from '../../timing/token-bucket.js'
+import { TokenBucket } from '../../timing/token-bucket.js'
 
 const holdMs = 200
 /** As many as history lists. */
@@ -8,8 +8,8 @@ const mostHeld = 50
  * Each focus event costs herdr a few calls. When they come faster than a person moves, or than they are
  * taken in, this passes on only the latest visit to each pane, which leaves the same order of places.
  */
-export class HopLimiter {
-  readonly #allowance = new Allowance({ reserve: 64, perSecond: 15 })
+export class FocusThrottle {
+  readonly #bucket = new TokenBucket({ reserve: 64, perSecond: 15 })
   readonly #held = new Map<string, number>()
   readonly #pass: (herdrPaneId: string, at: number) => void
   readonly #backlog: () => number
@@ -25,7 +25,7 @@ export class HopLimiter {
   }
 
   note(herdrPaneId: string, at: number): void {
-    if (!this.isHolding && !this.#isBackedUp() && this.#allowance.take()) return this.#pass(herdrPaneId, at)
+    if (!this.isHolding && !this.#isBackedUp() && this.#bucket.take()) return this.#pass(herdrPaneId, at)
     this.#held.delete(herdrPaneId)
     this.#held.set(herdrPaneId, at)
     const [oldest = ''] = this.#held.keys()
@@ -36,7 +36,7 @@ export class HopLimiter {
   release(): void {
     clearTimeout(this.#timer)
     this.#timer = undefined
-    this.#allowance.take(this.#held.size)
+    this.#bucket.take(this.#held.size)
     for (const [herdrPaneId, at] of this.#held) this.#pass(herdrPaneId, at)
     this.#held.clear()
   }

@@ -3,10 +3,10 @@ import type { Herdr } from '../../herdr/herdr.js'
 import { eventPassMs, type Quirks } from '../../herdr/quirks.js'
 import type { Partition } from '../../store/catalog.js'
 import type { ObservedPane } from '../../model/observation.js'
-import { locatePane, type Found } from '../../model/tree.js'
+import { locatePane, type Place } from '../../model/tree.js'
 import type { Visit } from '../../model/visits.js'
 import { FocusActivity } from './activity.js'
-import { HopLimiter } from './throttle.js'
+import { FocusThrottle } from './throttle.js'
 import type { Recorder } from '../recording/recorder.js'
 import { VisitCauses } from './causes.js'
 import { VisitOrder } from './order.js'
@@ -30,14 +30,14 @@ export class FocusTracker {
   readonly #causes: VisitCauses
   readonly activity = new FocusActivity()
   readonly #inTurn = pLimit(1)
-  readonly #hops = new HopLimiter(
+  readonly #hops = new FocusThrottle(
     (herdrPaneId, at) => this.#inBackground(() => this.#hear(herdrPaneId, at)),
     () => this.#inTurn.pendingCount,
   )
   #drainTimer?: NodeJS.Timeout
   /** Counts events and sightings, to tell whether any came in between. */
   #news = 0
-  #lookIsQueued = false
+  #pollIsQueued = false
 
   constructor(options: Options) {
     this.#options = options
@@ -76,23 +76,23 @@ export class FocusTracker {
 
   /** A hook runs the moment the focus changes, up to a pass before the event arrives. */
   noteHook(): void {
-    if (this.activity.hookRan()) this.lookSoon()
+    if (this.activity.hookRan()) this.pollSoon()
   }
 
-  lookSoon(): void {
-    if (this.#lookIsQueued) return
-    this.#lookIsQueued = true
+  pollSoon(): void {
+    if (this.#pollIsQueued) return
+    this.#pollIsQueued = true
     this.#inBackground(async () => {
-      this.#lookIsQueued = false
-      await this.#look()
+      this.#pollIsQueued = false
+      await this.#poll()
     })
   }
 
-  look(routine = false): Promise<ObservedPane | undefined> {
-    return this.#inTurn(() => this.#look(routine))
+  poll(routine = false): Promise<ObservedPane | undefined> {
+    return this.#inTurn(() => this.#poll(routine))
   }
 
-  isSettled(): Promise<boolean> {
+  isQuiet(): Promise<boolean> {
     return this.#inTurn(
       () =>
         !this.#order.isReplaying &&
@@ -108,13 +108,13 @@ export class FocusTracker {
   }
 
   /** Moves the focus, and knows of it before herdr's event does. False if the place has just gone. */
-  async go({ kind, record }: Found, via: Visit['via']): Promise<boolean> {
+  async go({ kind, record }: Place, via: Visit['via']): Promise<boolean> {
     return this.#inTurn(async () => {
       this.activity.expectOwnHook()
       if (!(await this.#options.herdr.focus(kind, record.herdrId))) return false
       this.#causes.intent = { id: record.id, via }
       // The switch has happened, whether or not herdr can tell us more about it.
-      await this.#look().catch(this.#options.onFailure)
+      await this.#poll().catch(this.#options.onFailure)
       return true
     })
   }
@@ -131,7 +131,7 @@ export class FocusTracker {
   async #hear(herdrPaneId: string, at: number): Promise<void> {
     const { recorder } = this.#options
     const isUnknown = !this.#visitTo(herdrPaneId, at) && !this.#order.isReplaying
-    if (isUnknown && recorder.lookedAt <= at) await recorder.refresh()
+    if (isUnknown && recorder.snapshotAt <= at) await recorder.refresh()
     let visit = this.#visitTo(herdrPaneId, at)
     // A replayed or lagging event is not the latest move, so the present says nothing about its cause.
     if (visit && !this.#order.isReplaying)
@@ -143,7 +143,7 @@ export class FocusTracker {
     this.activity.eventArrived(heard?.via !== undefined)
   }
 
-  async #look(routine = false): Promise<ObservedPane | undefined> {
+  async #poll(routine = false): Promise<ObservedPane | undefined> {
     const { herdr, partition, recorder } = this.#options
     const pane = await herdr.focusedPane(routine)
     if (!pane) return undefined
@@ -160,7 +160,7 @@ export class FocusTracker {
   /** Silence counts only after a round trip: our own stall would otherwise pass for herdr's. */
   async #checkDrained(): Promise<void> {
     const before = this.#news
-    await this.#look().catch((error: unknown) => {
+    await this.#poll().catch((error: unknown) => {
       this.#drainTimer?.refresh()
       throw error
     })
@@ -184,8 +184,8 @@ export class FocusTracker {
   }
 
   #visitTo(herdrPaneId: string | undefined, at: number): Visit | undefined {
-    const seat = herdrPaneId ? locatePane(this.#options.partition.records.data, herdrPaneId) : undefined
-    return seat && { workspaceId: seat.workspace.id, tabId: seat.tab.id, paneId: seat.pane.id, at }
+    const place = herdrPaneId ? locatePane(this.#options.partition.records.data, herdrPaneId) : undefined
+    return place && { workspaceId: place.workspace.id, tabId: place.tab.id, paneId: place.pane.id, at }
   }
 
   #inBackground(work: () => Promise<void>): void {

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit'
 import type { Herdr } from '../../herdr/herdr.js'
 import type { Foreground, ObservedPane } from '../../model/observation.js'
-import { kernelAccountOf } from './proc-fingerprint.js'
+import { procFingerprint } from './proc-fingerprint.js'
 
 type Asked = Pick<ObservedPane, 'herdrId' | 'terminalId' | 'agent'>
 
@@ -26,7 +26,7 @@ export class Foregrounds {
   }
 
   /** Spares herdr the question about a pane in which nothing has stirred since it was last asked. */
-  async readIfStirred(pane: Asked, routine = true): Promise<Foreground | undefined> {
+  async readIfChanged(pane: Asked, routine = true): Promise<Foreground | undefined> {
     const [known, account] = [this.#known.get(pane.terminalId), this.#accountOf(pane)]
     return account && account === known?.account ? known.foreground : this.#ask(pane, account, routine)
   }
@@ -38,7 +38,7 @@ export class Foregrounds {
 
   #accountOf(pane: Asked): string | undefined {
     const shellPid = this.lastOf(pane)?.shellPid
-    return shellPid ? kernelAccountOf(shellPid) : undefined
+    return shellPid ? procFingerprint(shellPid) : undefined
   }
 
   async #ask(pane: Asked, account: string | undefined, routine: boolean): Promise<Foreground | undefined> {

@@ -6,7 +6,7 @@ const read = (pid: number | undefined, file: string) => readFileSync(`/proc/${pi
  * A text that changes whenever what runs in a pane does, and costs far less than asking herdr. There is none
  * outside Linux, nor for a shell or program with children, which could change without its stirring.
  */
-export function kernelAccountOf(shellPid: number): string | undefined {
+export function procFingerprint(shellPid: number): string | undefined {
   try {
     const shell = read(shellPid, 'stat')
     const [, , , , session, , jobPid] = shell.slice(shell.lastIndexOf(')')).split(' ', 7).map(Number)

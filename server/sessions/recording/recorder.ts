@@ -6,12 +6,12 @@ import type { Herdr } from '../../herdr/herdr.js'
 import { incarnationOf } from '../../herdr/sockets.js'
 import type { Partition } from '../../store/catalog.js'
 import type { Retention } from '../../model/retention.js'
-import { panesIn, type Farewell, type ObservedPane } from '../../model/observation.js'
+import { observedPanes, type EndEvent, type ObservedPane } from '../../model/observation.js'
 import { reconcile } from '../../reconcile/reconcile.js'
-import { locatePane, openSeats } from '../../model/tree.js'
+import { locatePane, openPanes } from '../../model/tree.js'
 import type { Visit } from '../../model/visits.js'
 import { Foregrounds } from './foregrounds.js'
-import { TimeBudget } from './snapshot-budget.js'
+import { SnapshotBudget } from './snapshot-budget.js'
 
 export interface RecorderOptions {
   herdr: Herdr
@@ -24,13 +24,13 @@ export interface RecorderOptions {
   onFailure: (error: unknown) => void
 }
 
-/** More than this many unread farewells or visits can only be a flood, or a store that cannot be written. */
+/** More than this many unread endEvents or visits can only be a flood, or a store that cannot be written. */
 const backlogLimit = 10_000
 
 /** Keeps a partition's records equal to its herdr: events say when to look, and a snapshot says what is. */
 export class Recorder {
   /** When the look behind the present records began. */
-  lookedAt = 0
+  snapshotAt = 0
   /** Whether the last look failed, leaving the records behind herdr. */
   isBehind = false
   /** Our id by herdr's, for what queued work has created since the last look. */
@@ -38,13 +38,13 @@ export class Recorder {
   /** What is read here goes into the next look. */
   readonly foregrounds: Foregrounds
   readonly #options: RecorderOptions
-  readonly #budget = new TimeBudget()
-  readonly #farewells = new Map<string, Farewell>()
+  readonly #budget = new SnapshotBudget()
+  readonly #endEvents = new Map<string, EndEvent>()
   #visits: Visit[] = []
   #waiting?: Promise<void>
   #timer?: NodeJS.Timeout
   #stopped = false
-  #silence?: HerdrUnavailable
+  #lastTimeout?: HerdrUnavailable
 
   constructor(options: RecorderOptions) {
     this.#options = options
@@ -52,8 +52,8 @@ export class Recorder {
   }
 
   noteEvent(event: HerdrEvent): void {
-    if (event.type !== 'focus' && event.type !== 'change' && this.#farewells.size < backlogLimit) {
-      this.#farewells.set(event.herdrId, { cause: event.type, at: event.at })
+    if (event.type !== 'focus' && event.type !== 'change' && this.#endEvents.size < backlogLimit) {
+      this.#endEvents.set(event.herdrId, { cause: event.type, at: event.at })
     }
     this.refreshSoon()
   }
@@ -63,7 +63,7 @@ export class Recorder {
   }
 
   /** Whether something is known to have changed since the last look. */
-  get hasLookDue(): boolean {
+  get hasSnapshotDue(): boolean {
     return this.#timer !== undefined || this.#waiting !== undefined
   }
 
@@ -77,7 +77,7 @@ export class Recorder {
 
   /** Resolves once the records reflect a look that began after this call. */
   refresh(): Promise<void> {
-    const silence = this.#silence
+    const silence = this.#lastTimeout
     this.#waiting ??= this.#options.queue(() => {
       this.#waiting = undefined
       return this.#recordUnlessSilent(silence)
@@ -86,8 +86,8 @@ export class Recorder {
   }
 
   /** Takes a turn in the session's queue, for a look and then for work on the fresh records. */
-  afterLook<Result>(work: () => Result | Promise<Result>, { thorough = false } = {}): Promise<Result> {
-    const silence = this.#silence
+  afterSnapshot<Result>(work: () => Result | Promise<Result>, { thorough = false } = {}): Promise<Result> {
+    const silence = this.#lastTimeout
     return this.#options.queue(() => this.#recordUnlessSilent(silence, thorough).then(work))
   }
 
@@ -95,11 +95,11 @@ export class Recorder {
   async record({ thorough = false } = {}): Promise<void> {
     this.#cancelTimer()
     try {
-      await this.#look(thorough)
+      await this.#takeSnapshot(thorough)
       this.isBehind = false
     } catch (error) {
       this.isBehind = true
-      if (error instanceof HerdrUnavailable) this.#silence = error
+      if (error instanceof HerdrUnavailable) this.#lastTimeout = error
       throw error
     }
   }
@@ -124,28 +124,28 @@ export class Recorder {
 
   /** Those who waited behind an unanswered look share its failure, or each would add a deadline to the next one's wait. */
   async #recordUnlessSilent(silenceWhenAsked?: HerdrUnavailable, thorough = false): Promise<void> {
-    const silence = this.isBehind && this.#silence !== silenceWhenAsked && this.#silence
+    const silence = this.isBehind && this.#lastTimeout !== silenceWhenAsked && this.#lastTimeout
     if (!silence) return this.record({ thorough })
     this.#cancelTimer()
     throw silence
   }
 
-  async #look(thorough: boolean): Promise<void> {
+  async #takeSnapshot(thorough: boolean): Promise<void> {
     const { herdr, partition, incarnation, retention } = this.#options
     // Taken first: only what was said before the snapshot is sure to be reflected in it.
-    const farewells = new Map(this.#farewells)
+    const endEvents = new Map(this.#endEvents)
     const visits = [...this.#visits]
     const created = new Map(this.created)
     const startedAt = Date.now()
-    const known = thorough ? openSeats(partition.records.data).map(({ pane }) => pane) : []
+    const known = thorough ? openPanes(partition.records.data).map(({ pane }) => pane) : []
     const [snapshot] = await Promise.all([
       herdr.snapshot(),
-      ...known.map((pane) => this.foregrounds.readIfStirred(pane, false)),
+      ...known.map((pane) => this.foregrounds.readIfChanged(pane, false)),
     ])
     const at = Date.now()
     this.#budget.spend(at - startedAt)
 
-    const panes = panesIn(snapshot.workspaces)
+    const panes = observedPanes(snapshot.workspaces)
     await Promise.all(panes.filter((pane) => this.#isStale(pane)).map((pane) => this.foregrounds.read(pane)))
     for (const pane of panes) pane.foreground = this.foregrounds.lastOf(pane)
     this.foregrounds.keepOnly(panes)
@@ -156,16 +156,16 @@ export class Recorder {
       at,
       incarnation,
       workspaces: snapshot.workspaces,
-      farewells,
+      endEvents,
       visits,
       created,
       substitutes,
     }
     await partition.records.commit((records) => reconcile(records, observation, retention))
-    for (const herdrId of farewells.keys()) this.#farewells.delete(herdrId)
+    for (const herdrId of endEvents.keys()) this.#endEvents.delete(herdrId)
     this.#visits = this.#visits.slice(visits.length)
     this.created.clear()
-    this.lookedAt = startedAt
+    this.snapshotAt = startedAt
     this.#options.onRecorded(snapshot)
   }
 
@@ -182,7 +182,7 @@ export class Recorder {
     const { partition, incarnation, userHome } = this.#options
     if (partition.records.data.run.incarnation === incarnation) return new Map()
     const directories = new Set(
-      openSeats(partition.records.data).flatMap(({ pane }) => pane.reportedCwds[0] ?? []),
+      openPanes(partition.records.data).flatMap(({ pane }) => pane.reportedCwds[0] ?? []),
     )
     return new Map([...directories].filter((cwd) => !existsSync(cwd)).map((cwd) => [cwd, userHome]))
   }

@@ -1,4 +1,4 @@
-import { Allowance } from '../../timing/token-bucket.js'
+import { TokenBucket } from '../../timing/token-bucket.js'
 
 const share = 0.01
 /** Longer than this, herdr was busy with something else. */
@@ -8,8 +8,8 @@ const shortestWaitMs = 5
 const longestWaitMs = 2000
 
 /** Holds snapshots, which block herdr, to about 1% of its time, with a reserve for bursts of change. */
-export class TimeBudget {
-  readonly #ms = new Allowance({ reserve: 250, perSecond: share * 1000 })
+export class SnapshotBudget {
+  readonly #ms = new TokenBucket({ reserve: 250, perSecond: share * 1000 })
 
   spend(ms: number): void {
     this.#ms.spend(Math.min(ms, dearestCallMs, this.#ms.balance + longestWaitMs * share))

@@ -4,7 +4,7 @@ import { recentExits, shutdownWindowMs } from '../../model/losses.js'
 import type { ObservedPane } from '../../model/observation.js'
 import { hasNews } from '../../reconcile/pane-facts.js'
 import type { Records } from '../../model/records.js'
-import { findRecord, isOpen, locatePane, openSeats } from '../../model/tree.js'
+import { findRecord, isOpen, locatePane, openPanes } from '../../model/tree.js'
 import type { Recorder } from './recorder.js'
 
 /** With one step a second, a round takes 3 s in a small session, 10 s at 100 panes, and longer beyond. */
@@ -33,12 +33,12 @@ export class Sweeper {
   async step(focused?: ObservedPane): Promise<void> {
     const records = this.#partition.records.data
     if (this.#summary?.of !== records) {
-      const seats = openSeats(records)
+      const places = openPanes(records)
       const exitToOutlive = recentExits(records, records.run.seenAt)[0]?.at
       this.#summary = {
         of: records,
-        panes: seats.length,
-        hasAgents: seats.some(({ pane }) => pane.program?.agent),
+        panes: places.length,
+        hasAgents: places.some(({ pane }) => pane.program?.agent),
         exitToOutlive,
       }
     }
@@ -56,7 +56,7 @@ export class Sweeper {
     }
     const dueAt = Math.min(
       exitToOutlive + shutdownWindowMs,
-      this.#recorder.lookedAt + longestWithoutSnapshotMs,
+      this.#recorder.snapshotAt + longestWithoutSnapshotMs,
     )
     if (this.#recorder.isBehind || Date.now() > dueAt) this.#recorder.refreshSoon()
   }
@@ -87,7 +87,7 @@ export class Sweeper {
   }
 
   async #check(pane: ObservedPane): Promise<void> {
-    const observed = { ...pane, foreground: await this.#recorder.foregrounds.readIfStirred(pane) }
+    const observed = { ...pane, foreground: await this.#recorder.foregrounds.readIfChanged(pane) }
     const known = locatePane(this.#partition.records.data, pane.herdrId)
     if (!known || hasNews(known.pane, observed)) this.#recorder.refreshSoon()
   }

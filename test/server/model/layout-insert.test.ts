@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import t from 'tap'
-import { graft } from '../../../server/model/layout-insert.js'
+import { insertPane } from '../../../server/model/layout-insert.js'
 import { keepLeaves, leavesOf, renameLeaves } from '../../../server/model/layout.js'
 
 const { tree } = fc.letrec((tie) => ({
@@ -27,7 +27,7 @@ t.test('panes closed in any order and reopened newest first give the same tree',
       closes.unshift({ paneId, former: layout })
       layout = keepLeaves(layout, (id) => id !== paneId)
     }
-    for (const { paneId, former } of closes) layout = graft(layout, paneId, former).layout
+    for (const { paneId, former } of closes) layout = insertPane(layout, paneId, former).layout
     return (
       fc.stringify(JSON.parse(JSON.stringify(layout))) === fc.stringify(JSON.parse(JSON.stringify(original)))
     )

@@ -39,7 +39,7 @@ t.test('a burst takes in endings that no event has explained yet, until one does
   panes.forEach((pane, index) => world.end(pane, index < 3 ? 'exit' : undefined))
   world.look()
   t.same(states(), ['lost', 'lost', 'lost', 'lost', 'lost'])
-  world.farewells.set(panes[4].workspace, { cause: 'close', at: world.now })
+  world.endEvents.set(panes[4].workspace, { cause: 'close', at: world.now })
   world.look()
   t.same(states(), ['lost', 'lost', 'lost', 'lost', 'closed'])
 })

@@ -4,7 +4,7 @@ import t from 'tap'
 import { leavesOf } from '../../../server/model/layout.js'
 import { noteStop, reconcile } from '../../../server/reconcile/reconcile.js'
 import { recordsFormat } from '../../../server/model/records.js'
-import { everyRecord, isOpen, openSeats } from '../../../server/model/tree.js'
+import { everyRecord, isOpen, openPanes } from '../../../server/model/tree.js'
 import { decode, encode } from '../../../server/store/format.js'
 import { keepEverything, World } from './world.js'
 
@@ -65,7 +65,7 @@ function holds(name, choices, makeCheck, options?) {
 const anything = [...verbs, ...verbs, ...upheavals]
 
 holds('the open records are exactly what herdr has, where it has them', anything, () => (world) => {
-  const ours = openSeats(world.records).map(({ workspace, tab, pane }) => {
+  const ours = openPanes(world.records).map(({ workspace, tab, pane }) => {
     assert.ok(isOpen(workspace) && isOpen(tab))
     assert.deepEqual(
       leavesOf(tab.layout),

@@ -1,6 +1,6 @@
 import { reconcile } from '../../../server/reconcile/reconcile.js'
 import { emptyRecords } from '../../../server/model/records.js'
-import { seatsIn } from '../../../server/model/tree.js'
+import { panesIn } from '../../../server/model/tree.js'
 
 export const keepEverything = { days: Infinity, count: Infinity, conversationDays: 7, conversationCount: 512 }
 
@@ -15,7 +15,7 @@ export class World {
   panes = []
   now = 1_000_000
   retention = keepEverything
-  farewells = new Map()
+  endEvents = new Map()
   #counter = 0
   #run = 1
   #lastWorkspace = 0
@@ -35,13 +35,13 @@ export class World {
   /** `cause` is what the event says, if one arrives. */
   end(pane, cause?) {
     this.panes = this.panes.filter((other) => other !== pane)
-    if (cause) this.farewells.set(pane.id, { cause, at: this.now })
+    if (cause) this.endEvents.set(pane.id, { cause, at: this.now })
   }
 
   /** Renews every terminal, and the processes unless it is a handoff. Workspace ids above the highest come round again. */
   restart({ handoff = false, panes = this.panes } = {}) {
     this.#run += 1
-    this.farewells.clear()
+    this.endEvents.clear()
     this.panes = panes.map((pane) => {
       const renewed = handoff ? {} : { pid: ++this.#counter, program: undefined }
       return { ...pane, terminal: `term_${++this.#counter}`, ...renewed }
@@ -79,12 +79,12 @@ export class World {
         })),
       })),
     }))
-    const farewells = new Map(this.farewells)
+    const endEvents = new Map(this.endEvents)
     return {
       at: this.now,
       incarnation: `run ${this.#run}`,
       workspaces,
-      farewells,
+      endEvents,
       visits: [],
       created: new Map(),
       substitutes: new Map(),
@@ -94,12 +94,12 @@ export class World {
   /** Both inputs are frozen, so `reconcile` throws if it is not pure. */
   look() {
     this.records = reconcile(deepFreeze(this.records), deepFreeze(this.observation()), this.retention)
-    this.farewells.clear()
+    this.endEvents.clear()
     return this.records
   }
 
   seats() {
-    return seatsIn(this.records.workspaces)
+    return panesIn(this.records.workspaces)
   }
 
   /** The record that a pane of the world has now. */

@@ -14,7 +14,7 @@ function watching(shellPid) {
   const foregrounds = new Foregrounds({ foreground })
   const asks = async () => {
     const before = questions
-    return (await foregrounds.readIfStirred(pane)).question > before
+    return (await foregrounds.readIfChanged(pane)).question > before
   }
   return { asks, rests: () => until(async () => !(await asks()), 'the pane to rest') }
 }

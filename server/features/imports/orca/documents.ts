@@ -26,12 +26,12 @@ export function newDrafts(workspaceKey: string, files: OpenFile[], marks: Set<st
 }
 
 /** Adds each file once, and each different draft of it: the second and later ones as documents of their own. */
-export function admitDocuments({ draft, marks, report }: Intake, workspace: Workspace, files: OpenFile[]) {
+export function admitDocuments({ next, marks, report }: Intake, workspace: Workspace, files: OpenFile[]) {
   const workspaceKey = workspace.key ?? ''
   const documents = byKey(workspace.documents ?? [])
   const add = (key: string, { path, data }: OpenFile) => {
     const label = ifShort(asText(asRow(data.file)?.relativePath))
-    const document = addDocument(draft, workspace, key)
+    const document = addDocument(next, workspace, key)
     documents.set(key, Object.assign(document, { path, label, data: fittingData(data, key, report) }))
     return document
   }

@@ -1,7 +1,7 @@
 import { allConversations } from '../../../model/bindings.js'
 import { addPane, addTab, addWorkspace } from '../../../model/edits.js'
 import { mintId, type AnyRecord, type Records, type Workspace } from '../../../model/records.js'
-import { seatsIn } from '../../../model/tree.js'
+import { panesIn } from '../../../model/tree.js'
 import { faultOfData, faultOfKey, ifShort } from '../limits.js'
 import { markOf } from '../marks.js'
 import type { Binding } from './bindings.js'
@@ -12,7 +12,7 @@ import { groupBy, type Row } from '../values.js'
 
 /** One partition's records while an import adds to them. */
 export interface Intake {
-  draft: Records
+  next: Records
   revision: number
   /** Those that were stored, and the new ones. */
   marks: Set<string>
@@ -77,25 +77,25 @@ function admit<Admitted extends AnyRecord>(
 
 /** Adds what is new of a workspace, its tabs and their panes, and returns the workspace unless it was removed. */
 export function admitWorkspace(intake: Intake, arrival: OrcaWorkspace, existing?: Workspace) {
-  const { draft } = intake
+  const { next } = intake
   const { key: workspaceKey, hadTabs } = arrival
   const workspace = admit(intake, 'workspace', arrival, {
     ...{ workspaceKey, existing },
     add: () =>
-      Object.assign(addWorkspace(draft, workspaceKey, workspaceKey), { cwd: ifShort(arrival.cwd), hadTabs }),
+      Object.assign(addWorkspace(next, workspaceKey, workspaceKey), { cwd: ifShort(arrival.cwd), hadTabs }),
   })
   if (!workspace) return undefined
   const [tabs, panes] = [byKey(workspace.tabs), byKey(workspace.tabs.flatMap((tab) => tab.panes))]
   for (const orcaTab of arrival.tabs) {
     const tab = admit(intake, 'tab', orcaTab, {
       ...{ workspaceKey, existing: tabs.get(orcaTab.key), parent: workspace },
-      add: () => addTab(draft, workspace, orcaTab.key),
+      add: () => addTab(next, workspace, orcaTab.key),
     })
     if (!tab) continue
     for (const pane of orcaTab.panes.values()) {
       admit(intake, 'pane', pane, {
         ...{ workspaceKey, existing: panes.get(pane.key), parent: tab },
-        add: () => Object.assign(addPane(draft, tab, pane.key), { cwd: ifShort(pane.cwd) ?? workspace.cwd }),
+        add: () => Object.assign(addPane(next, tab, pane.key), { cwd: ifShort(pane.cwd) ?? workspace.cwd }),
       })
     }
   }
@@ -103,9 +103,9 @@ export function admitWorkspace(intake: Intake, arrival: OrcaWorkspace, existing?
 }
 
 /** A conversation whose pane is not here is kept without one. */
-export function admitConversations({ draft, revision, marks, report }: Intake, bindings: Binding[]): void {
-  const seats = groupBy(seatsIn(draft.workspaces), ({ pane }) => pane.key ?? '')
-  const known = new Set(allConversations(draft).map(({ agent, sessionId }) => `${agent} ${sessionId}`))
+export function admitConversations({ next, revision, marks, report }: Intake, bindings: Binding[]): void {
+  const places = groupBy(panesIn(next.workspaces), ({ pane }) => pane.key ?? '')
+  const known = new Set(allConversations(next).map(({ agent, sessionId }) => `${agent} ${sessionId}`))
   for (const { workspaceKey, paneKey, conversation: facts } of bindings) {
     const name = `${facts.agent} ${facts.sessionId}`
     const mark = markOf('orca', 'conversation', name)
@@ -115,14 +115,14 @@ export function admitConversations({ draft, revision, marks, report }: Intake, b
       report.skipped('conversation', name, skip)
       continue
     }
-    const conversation = { id: mintId(draft, 'conversation'), ...facts, revision }
-    const [seat, rival] =
-      seats.get(paneKey)?.filter((each) => !workspaceKey || each.workspace.key === workspaceKey) ?? []
-    if (seat && !rival)
-      seat.pane.conversations = [conversation, ...(seat.pane.conversations ?? [])].sort(
+    const conversation = { id: mintId(next, 'conversation'), ...facts, revision }
+    const [place, rival] =
+      places.get(paneKey)?.filter((each) => !workspaceKey || each.workspace.key === workspaceKey) ?? []
+    if (place && !rival)
+      place.pane.conversations = [conversation, ...(place.pane.conversations ?? [])].sort(
         (a, b) => b.boundAt - a.boundAt,
       )
-    else draft.conversations.unshift({ ...conversation, endedAt: Date.now() })
+    else next.conversations.unshift({ ...conversation, endedAt: Date.now() })
     report.imported('conversation', name)
   }
 }

@@ -27,15 +27,15 @@ function tooLarge(name: string, reason: string): Report {
 /** Pure, but for the time. */
 function withDelivery(records: Records, { name, workspaces, bindings }: Delivery) {
   const report = new Report(name)
-  const next = revise(records, (draft, revision) => {
-    const intake = { draft, revision, marks: new Set(draft.imported), report }
-    const existing = byKey(draft.workspaces)
+  const next = revise(records, (next, revision) => {
+    const intake = { next, revision, marks: new Set(next.imported), report }
+    const existing = byKey(next.workspaces)
     for (const arrival of workspaces) {
       const workspace = admitWorkspace(intake, arrival, existing.get(arrival.key))
       if (workspace) admitDocuments(intake, workspace, arrival.files)
     }
     admitConversations(intake, bindings)
-    addMarks(draft, intake.marks)
+    addMarks(next, intake.marks)
   })
   if (next === records || Buffer.byteLength(JSON.stringify(next.workspaces)) <= largestRecordsBytes)
     return { next, report }

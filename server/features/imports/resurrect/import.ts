@@ -61,8 +61,8 @@ export const importResurrect: Importer = async (context, request, all) => {
   const agents = new Agents(context.settings.agents)
   let workspaces: Workspace[] = []
   await partition.records.commit((records) => {
-    const next = revise(records, (draft) => {
-      workspaces = savedWorkspaces(content, savedAt, draft, agents, report)
+    const next = revise(records, (next) => {
+      workspaces = savedWorkspaces(content, savedAt, next, agents, report)
     })
     return request.dryRun ? records : next
   })

@@ -1,7 +1,7 @@
 import type { Agents } from '../../../agents/agents.js'
 import { isAutomaticLabel } from '../../../herdr/checkouts.js'
 import { mintId, type Pane, type Records, type Tab, type Workspace } from '../../../model/records.js'
-import { isOpen, seatsIn, type Seat } from '../../../model/tree.js'
+import { isOpen, panesIn, type PanePlace } from '../../../model/tree.js'
 import { invalid, type Report } from '../report.js'
 import { asDirectory, programOf, sessionOf, sharingDirectory } from './programs.js'
 import { columnsOf, splitsOf } from './splits.js'
@@ -9,25 +9,25 @@ import { asList, asRow, asText, rowsIn, type Row } from '../values.js'
 
 const mostPanesInTab = 200
 
-const panesIn = (workspace: Row) => rowsIn(workspace.tabs).flatMap((tab) => rowsIn(tab.panes))
+const savedPanesIn = (workspace: Row) => rowsIn(workspace.tabs).flatMap((tab) => rowsIn(tab.panes))
 
 const isSamePane = (pane: Pane, saved: Row) => pane.herdrId === saved.pane_id && pane.cwd === saved.cwd
 
-/** Turns herdr-resurrect's workspaces into those of a save, minting their ids in `draft`. */
+/** Turns herdr-resurrect's workspaces into those of a save, minting their ids in `next`. */
 export function savedWorkspaces(
   snapshot: Row,
   savedAt: number,
-  draft: Records,
+  next: Records,
   agents: Agents,
   report: Report,
 ) {
-  const sharing = sharingDirectory(rowsIn(snapshot.workspaces).flatMap(panesIn))
-  const seats = seatsIn(draft.workspaces).sort((a, b) => +isOpen(b.pane) - +isOpen(a.pane))
+  const sharing = sharingDirectory(rowsIn(snapshot.workspaces).flatMap(savedPanesIn))
+  const places = panesIn(next.workspaces).sort((a, b) => +isOpen(b.pane) - +isOpen(a.pane))
   const used = new Set<string>()
 
   /** What retrace has a record of keeps that record's id, so that a restore does not open it a second time. */
   const basics = (kind: string, herdrId: unknown, known?: { id: string }) => {
-    const id = known && !used.has(known.id) ? known.id : mintId(draft, kind)
+    const id = known && !used.has(known.id) ? known.id : mintId(next, kind)
     used.add(id)
     return { id, state: 'open', revision: 0, herdrId: asText(herdrId) ?? '' } as const
   }
@@ -38,7 +38,7 @@ export function savedWorkspaces(
     return rowsIn(list)
   }
 
-  function paneOf(saved: Row, known: Seat[], within: string): Pane {
+  function paneOf(saved: Row, known: PanePlace[], within: string): Pane {
     const pane: Pane = {
       ...basics('pane', saved.pane_id, known.find(({ pane }) => isSamePane(pane, saved))?.pane),
       ...{ terminalId: '', reportedCwds: [], label: asText(saved.label), cwd: asDirectory(saved.cwd) },
@@ -52,13 +52,13 @@ export function savedWorkspaces(
     const session = sessionOf(saved, sharing.has(saved))
     if (session && 'code' in session) report.skipped('conversation', name, session)
     else if (session && agent) {
-      const id = mintId(draft, 'conversation')
+      const id = mintId(next, 'conversation')
       pane.conversations = [{ id, agent, ...session, cwd, flags, path, boundAt: savedAt }]
     }
     return pane
   }
 
-  function tabOf(saved: Row, position: number, known: Seat[], within: string): Tab | undefined {
+  function tabOf(saved: Row, position: number, known: PanePlace[], within: string): Tab | undefined {
     const label = asText(saved.label) ?? String(position + 1)
     const name = `${within} › ${label}`
     const rows = readable('pane', saved.panes, name)
@@ -84,15 +84,15 @@ export function savedWorkspaces(
   function workspaceOf(saved: Row): Workspace | undefined {
     const label = asText(saved.label) ?? ''
     const name = label || (asText(saved.workspace_id) ?? '')
-    const rows = panesIn(saved)
+    const rows = savedPanesIn(saved)
     // herdr reuses ids, so the label and a pane's directory have to agree as well.
-    const same = seats.find(
+    const same = places.find(
       ({ workspace, pane }) =>
         workspace.herdrId === saved.workspace_id &&
         workspace.label === label &&
         rows.some((row) => isSamePane(pane, row)),
     )?.workspace
-    const known = seats.filter(({ workspace }) => workspace === same)
+    const known = places.filter(({ workspace }) => workspace === same)
     const tabs = readable('tab', saved.tabs, name).flatMap((tab, at) => tabOf(tab, at, known, name) ?? [])
     if (!tabs[0]) return void report.skipped('workspace', name, invalid('it has no tabs'))
     return {

@@ -3,11 +3,11 @@ import { HerdrRefusal } from '../../../herdr/errors.js'
 import { firstLeafOf, leavesOf } from '../../../model/layout.js'
 import type { ObservedPane } from '../../../model/observation.js'
 import type { AnyRecord, Workspace } from '../../../model/records.js'
-import type { RevivedPane } from '../../../model/pending.js'
+import type { PendingPane } from '../../../model/pending.js'
 import { everyRecord, findRecord, isOpen, type Kind } from '../../../model/tree.js'
 import type { Session } from '../../../sessions/session.js'
 import type { TabBlueprint, WorkspaceBlueprint } from '../plan/blueprint.js'
-import { growthOf, type Graft } from '../../../model/layout-insert.js'
+import { splitSequence, type Insertion } from '../../../model/layout-insert.js'
 
 /** While starting shells load the machine, some calls hit herdr's request poll. The others go on meanwhile. */
 const workspacesAtOnce = 4
@@ -59,20 +59,20 @@ export class Builder {
   }
 
   async #createTab(tab: TabBlueprint, workspace: WorkspaceBlueprint, source: Workspace[]): Promise<void> {
-    const { edit } = this.#session.herdr
+    const { commands } = this.#session.herdr
     const first = paneIn(tab, firstLeafOf(tab.layout))
     const herdrWorkspaceId = this.#herdrIds.get(workspace.id)
     const root = herdrWorkspaceId
-      ? await edit.createTab(herdrWorkspaceId, first.cwd, tab.label)
+      ? await commands.createTab(herdrWorkspaceId, first.cwd, tab.label)
       : await this.#inOrder(() => this.#createWorkspace(workspace, first.cwd, source))
     this.#claim(tab.id, root.herdrTabId)
     await this.#claimPane(first, root)
-    if (!herdrWorkspaceId && tab.label !== undefined) await edit.rename('tab', root.herdrTabId, tab.label)
+    if (!herdrWorkspaceId && tab.label !== undefined) await commands.rename('tab', root.herdrTabId, tab.label)
     await this.#place('tab', tab.id, workspace.id, workspace.source.tabs)
 
-    for (const { paneId, beside, cut } of growthOf(tab.layout)) {
+    for (const { paneId, beside, cut } of splitSequence(tab.layout)) {
       const pane = paneIn(tab, paneId)
-      await this.#claimPane(pane, await edit.split(this.#herdrIdOf(beside), cut, pane.cwd))
+      await this.#claimPane(pane, await commands.split(this.#herdrIdOf(beside), cut, pane.cwd))
     }
   }
 
@@ -82,46 +82,46 @@ export class Builder {
     source: Workspace[],
   ): Promise<ObservedPane> {
     this.#abandoned.signal.throwIfAborted()
-    const { edit } = this.#session.herdr
-    const inWorktree = worktree && (await edit.openWorktree(worktree))
-    const root = inWorktree ?? (await edit.createWorkspace(cwd, label))
+    const { commands } = this.#session.herdr
+    const inWorktree = worktree && (await commands.openWorktree(worktree))
+    const root = inWorktree ?? (await commands.createWorkspace(cwd, label))
     this.#claim(id, root.herdrWorkspaceId)
-    if (inWorktree && label !== undefined) await edit.rename('workspace', root.herdrWorkspaceId, label)
+    if (inWorktree && label !== undefined) await commands.rename('workspace', root.herdrWorkspaceId, label)
     await this.#place('workspace', id, '', source)
     return root
   }
 
   async #fillTab(
     blueprint: TabBlueprint,
-    { tab, grafts }: NonNullable<TabBlueprint['existing']>,
+    { tab, insertions }: NonNullable<TabBlueprint['existing']>,
   ): Promise<void> {
     const { herdr, partition } = this.#session
     const focused = await herdr.focusedPane()
     const herdrWorkspaceId = findRecord(partition.records.data, tab.id)?.workspace.herdrId ?? ''
-    for (const graft of grafts)
-      await this.#graft(graft, paneIn(blueprint, graft.paneId), tab.herdrId, herdrWorkspaceId)
+    for (const insertion of insertions)
+      await this.#insert(insertion, paneIn(blueprint, insertion.paneId), tab.herdrId, herdrWorkspaceId)
     // Moving the focused pane out and back leaves the focus on a neighbour.
     if (focused?.herdrTabId === tab.herdrId) await herdr.focus('pane', focused.herdrId)
   }
 
   /** herdr splits only single panes, and always puts the new one second. Any other shape is regrown by moves. */
-  async #graft(
-    { split }: Graft,
-    pane: RevivedPane,
+  async #insert(
+    { split }: Insertion,
+    pane: PendingPane,
     herdrTabId: string,
     herdrWorkspaceId: string,
   ): Promise<void> {
-    const { edit } = this.#session.herdr
+    const { commands } = this.#session.herdr
     const present = leavesOf(split).filter((id) => id !== pane.id)
     const [anchor = ''] = present
     // First, so that a refusal leaves the user's panes where they are. It also ends a zoom, which blocks moves.
-    await this.#claimPane(pane, await edit.split(this.#herdrIdOf(anchor), split, pane.cwd))
+    await this.#claimPane(pane, await commands.split(this.#herdrIdOf(anchor), split, pane.cwd))
     if (present.length === 1 && firstLeafOf(split) === anchor) return
 
-    const growth = growthOf(split)
-    for (const { paneId } of growth) await edit.moveToNewTab(this.#herdrIdOf(paneId), herdrWorkspaceId)
+    const growth = splitSequence(split)
+    for (const { paneId } of growth) await commands.moveToNewTab(this.#herdrIdOf(paneId), herdrWorkspaceId)
     for (const { paneId, beside, cut } of growth) {
-      await edit.moveBeside(this.#herdrIdOf(paneId), herdrTabId, this.#herdrIdOf(beside), cut)
+      await commands.moveBeside(this.#herdrIdOf(paneId), herdrTabId, this.#herdrIdOf(beside), cut)
     }
   }
 
@@ -139,12 +139,12 @@ export class Builder {
     )
     const index = row.indexOf(before.findLast((record) => row.includes(record.id))?.id ?? '') + 1
     this.#rows.set(parentId, row.toSpliced(index, 0, id))
-    if (index < row.length) await this.#session.herdr.edit.reorder(kind, this.#herdrIdOf(id), index)
+    if (index < row.length) await this.#session.herdr.commands.reorder(kind, this.#herdrIdOf(id), index)
   }
 
-  async #claimPane({ id, label }: RevivedPane, created: ObservedPane): Promise<void> {
+  async #claimPane({ id, label }: PendingPane, created: ObservedPane): Promise<void> {
     this.#claim(id, created.herdrId)
-    if (label !== undefined) await this.#session.herdr.edit.rename('pane', created.herdrId, label)
+    if (label !== undefined) await this.#session.herdr.commands.rename('pane', created.herdrId, label)
   }
 
   #claim(id: string, herdrId: string): void {
@@ -159,7 +159,7 @@ export class Builder {
   }
 }
 
-function paneIn({ panes }: TabBlueprint, id: string): RevivedPane {
+function paneIn({ panes }: TabBlueprint, id: string): PendingPane {
   const pane = panes.find((candidate) => candidate.id === id)
   if (!pane) throw new Error(`${id} is in a layout but not in its blueprint.`)
   return pane

@@ -1,18 +1,18 @@
 import { firstLeafOf, keepLeaves, type Layout } from '../../../model/layout.js'
 import type { Records, Tab, Workspace, Worktree } from '../../../model/records.js'
-import type { RevivedPane, RevivedTab, RevivedWorkspace } from '../../../model/pending.js'
+import type { PendingPane, PendingTab, PendingWorkspace } from '../../../model/pending.js'
 import { findRecord, isOpen } from '../../../model/tree.js'
 import { usableDirectory } from '../../../shells/usable-directory.js'
 import { moved, type DirectoryChoice } from './directories.js'
-import { graft, growthOf, type Graft } from '../../../model/layout-insert.js'
+import { insertPane, splitSequence, type Insertion } from '../../../model/layout-insert.js'
 import { isOpenNow, type Step } from '../step.js'
 
-export interface TabBlueprint extends RevivedTab {
+export interface TabBlueprint extends PendingTab {
   /** For a tab that is open. One that is not grows from its layout. */
-  existing?: { tab: Tab; grafts: Graft[] }
+  existing?: { tab: Tab; insertions: Insertion[] }
 }
 
-export interface WorkspaceBlueprint extends RevivedWorkspace {
+export interface WorkspaceBlueprint extends PendingWorkspace {
   source: Workspace
   worktree?: Worktree
   tabs: TabBlueprint[]
@@ -28,7 +28,7 @@ export async function blueprintOf(
   choice: DirectoryChoice,
 ) {
   const creating = new Map(
-    steps.filter(({ skip, inPlace }) => !skip && !inPlace).map((step) => [step.seat.pane.id, step]),
+    steps.filter(({ skip, inPlace }) => !skip && !inPlace).map((step) => [step.place.pane.id, step]),
   )
   const blueprints: WorkspaceBlueprint[] = []
   for (const workspace of source) {
@@ -66,28 +66,28 @@ function tabBlueprint(records: Records, tab: Tab, creating: Map<string, Step>): 
   const wasInTree = (id: string) => wanted.some((pane) => pane.id === id && !pane.formerLayout)
 
   let layout: Layout | undefined = open ? open.layout : keepLeaves(tab.layout, wasInTree)
-  const grafts: Graft[] = []
+  const insertions: Insertion[] = []
   for (const { id, formerLayout } of wanted.filter(({ id }) => open || !wasInTree(id))) {
-    const grafted = layout && graft(layout, id, formerLayout ?? tab.layout)
-    layout = grafted?.layout ?? { paneId: id }
-    if (grafted) grafts.push(grafted.graft)
+    const inserted = layout && insertPane(layout, id, formerLayout ?? tab.layout)
+    layout = inserted?.layout ?? { paneId: id }
+    if (inserted) insertions.push(inserted.insertion)
   }
   if (!layout || wanted.length === 0) return undefined
 
   const order = open
-    ? grafts.map(({ paneId }) => paneId)
-    : [firstLeafOf(layout), ...growthOf(layout).map(({ paneId }) => paneId)]
+    ? insertions.map(({ paneId }) => paneId)
+    : [firstLeafOf(layout), ...splitSequence(layout).map(({ paneId }) => paneId)]
   const panes = order.flatMap((id) => creating.get(id) ?? []).map(paneBlueprint)
-  return { id: tab.id, label: customLabelOf(tab), layout, panes, existing: open && { tab: open, grafts } }
+  return { id: tab.id, label: customLabelOf(tab), layout, panes, existing: open && { tab: open, insertions } }
 }
 
-function paneBlueprint({ seat: { pane }, cwd, argv }: Step): RevivedPane {
+function paneBlueprint({ place: { pane }, cwd, argv }: Step): PendingPane {
   const program = argv && (pane.program ?? pane.interrupted?.program)
   return { id: pane.id, label: pane.label, cwd, lacks: { lossId: pane.lossId, cwd, program } }
 }
 
 /** The part that is stored while the work is under way. */
-export function revivalOf(blueprints: WorkspaceBlueprint[]): RevivedWorkspace[] {
+export function revivalOf(blueprints: WorkspaceBlueprint[]): PendingWorkspace[] {
   return blueprints.map(({ id, label, tabs }) => ({
     id,
     label,

@@ -2,14 +2,14 @@ import { messageOf } from '../../../../common/errors.js'
 import { conversationOf } from '../../../model/bindings.js'
 import type { Program } from '../../../model/program.js'
 import type { Pane, Workspace } from '../../../model/records.js'
-import { findRecord, isOpen, locatePane, type Seat } from '../../../model/tree.js'
+import { findRecord, isOpen, locatePane, type PanePlace } from '../../../model/tree.js'
 import type { Resumer } from '../../../panes/resumer.js'
 import type { Session } from '../../../sessions/session.js'
 import { usableDirectory } from '../../../shells/usable-directory.js'
 import { moved, pathWithin, recreateCheckout, type DirectoryChoice } from './directories.js'
 import { relaunchOf, type RelaunchPolicy } from './relaunch.js'
 import { alreadyRunning, commandText, isOpenNow, obstacleIn, type Skip, type Step } from '../step.js'
-import type { Wish } from '../select/selection.js'
+import type { Selection } from '../select/selection.js'
 
 export interface RecoveryPolicy extends RelaunchPolicy {
   resumer: Resumer
@@ -21,7 +21,7 @@ export interface Options extends RecoveryPolicy, DirectoryChoice {
 }
 
 /** Decides what to do for each wanted pane. Unless it is a dry run, it recreates the checkouts that were asked for. */
-export async function plan(session: Session, wish: Wish, options: Options): Promise<Step[]> {
+export async function plan(session: Session, wish: Selection, options: Options): Promise<Step[]> {
   const records = session.partition.records.data
   const checkouts = new Map<Workspace, Skip | 'planned' | undefined>()
   const fixFor = (id: string, ...flags: string[]) =>
@@ -52,8 +52,8 @@ export async function plan(session: Session, wish: Wish, options: Options): Prom
     )
   }
 
-  const stepFor = async (seat: Seat): Promise<Step> => {
-    const { workspace, tab, pane } = seat
+  const stepFor = async (place: PanePlace): Promise<Step> => {
+    const { workspace, tab, pane } = place
     const live = findRecord(records, pane.id)?.record
     const inPlace = live && isOpen(live) ? locatePane(records, live.herdrId) : undefined
     const lacking = inPlace ? inPlace.pane.interrupted : pane.program ? pane : (pane.interrupted ?? pane)
@@ -63,7 +63,7 @@ export async function plan(session: Session, wish: Wish, options: Options): Prom
         : await resumptionOf(inPlace?.pane ?? pane, lacking?.program, options)
     const recordedCwd = moved(resumption?.conversation?.cwd ?? lacking?.cwd ?? pane.cwd ?? '', options)
     const step = {
-      seat,
+      place,
       inPlace,
       cwd: recordedCwd,
       ...(resumption ?? relaunchOf(lacking?.program, options, options.resumer.agents)),
@@ -99,7 +99,8 @@ export async function plan(session: Session, wish: Wish, options: Options): Prom
   }
 
   const steps = new Map<string, Step>()
-  for (const seat of wish.seats) if (!steps.has(seat.pane.id)) steps.set(seat.pane.id, await stepFor(seat))
+  for (const place of wish.places)
+    if (!steps.has(place.pane.id)) steps.set(place.pane.id, await stepFor(place))
   return [...steps.values()]
 }
 
@@ -118,6 +119,6 @@ async function resumptionOf(
   const conversation = relaunch === 'none' || !program ? undefined : conversationOf(pane, program)
   const argv = conversation && (await resumer.commandFor(conversation))
   if (!conversation || !argv) return undefined
-  const running = await resumer.whereIs(conversation)
+  const running = await resumer.findRunning(conversation)
   return running ? alreadyRunning(running) : { action: 'run', argv, conversation }
 }

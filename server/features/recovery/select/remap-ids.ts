@@ -2,13 +2,13 @@ import { shortHash } from '../../../../common/locations.js'
 import { renameLeaves } from '../../../model/layout.js'
 import type { Records, Workspace } from '../../../model/records.js'
 import type { Source } from '../../../store/restore-source.js'
-import { everyRecord, isOpen, openSeats, seatsIn } from '../../../model/tree.js'
+import { everyRecord, isOpen, openPanes, panesIn } from '../../../model/tree.js'
 
 /**
  * Another partition's workspaces as this one will know them. Each id is derived from its old one, so a second
  * restore finds the first one's work. What is still running here keeps the id that it has here.
  */
-export function transplant({ records: theirs }: Source, ours: Records) {
+export function remapIds({ records: theirs }: Source, ours: Records) {
   const ids = new Map(
     everyRecord(theirs).map(({ kind, record }) => [
       record.id,
@@ -16,13 +16,13 @@ export function transplant({ records: theirs }: Source, ours: Records) {
     ]),
   )
   const workspaces: Workspace[] = structuredClone(theirs.workspaces)
-  const present = openSeats(ours)
+  const present = openPanes(ours)
   const derived = new Set(ids.values())
   const strangers = present.filter(({ pane }) => !derived.has(pane.id))
-  for (const seat of seatsIn(workspaces)) {
-    const { pane } = seat
+  for (const place of panesIn(workspaces)) {
+    const { pane } = place
     const same = present.find((other) => other.pane.terminalId === pane.terminalId)
-    if (same) for (const kind of ['workspace', 'tab', 'pane'] as const) ids.set(seat[kind].id, same[kind].id)
+    if (same) for (const kind of ['workspace', 'tab', 'pane'] as const) ids.set(place[kind].id, same[kind].id)
     // herdr may have brought it back by itself, after a restart that the source never saw.
     const alike = strangers.find(
       (other) => other.pane.herdrId === pane.herdrId && other.pane.cwd === pane.cwd,

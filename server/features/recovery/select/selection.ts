@@ -1,17 +1,17 @@
 import { Problem } from '../../../http/problem.js'
 import type { Partition } from '../../../store/catalog.js'
 import { closedEntries } from '../../../model/closed.js'
-import { seatsOfLoss } from '../../../model/losses.js'
+import { panesOfLoss } from '../../../model/losses.js'
 import type { Loss, Records, Workspace } from '../../../model/records.js'
 import type { Source } from '../../../store/restore-source.js'
-import { endedTogether, findRecord, isOpen, seatsIn, type Seat } from '../../../model/tree.js'
-import { transplant } from './remap-ids.js'
+import { endedTogether, findRecord, isOpen, panesIn, type PanePlace } from '../../../model/tree.js'
+import { remapIds } from './remap-ids.js'
 
 /** What the user wants back. */
-export interface Wish {
-  /** The tree that the seats are in, whose order says where they belong. */
+export interface Selection {
+  /** The tree that the places are in, whose order says where they belong. */
   source: Workspace[]
-  seats: Seat[]
+  places: PanePlace[]
   /** Picked by the user, and so wanted even if something open may already be them. */
   isNamed: boolean
   /** The command that makes this wish, for telling the user how to repeat it differently. */
@@ -27,7 +27,7 @@ export function requireLoss(records: Records, id: string): Loss {
 }
 
 /** What is closed of the record with this id. */
-export function wishToReopen(records: Records, id: string): Wish | undefined {
+export function selectClosed(records: Records, id: string): Selection | undefined {
   const found = findRecord(records, id)
   if (!found) throw new Problem('record_not_found', `${records.name} has no record ${JSON.stringify(id)}.`)
   if (isOpen(found.record)) return undefined
@@ -41,15 +41,15 @@ export function wishToReopen(records: Records, id: string): Wish | undefined {
   const containers = [found.tab, found.workspace].flatMap((record) =>
     record?.state === 'closed' ? [record] : [],
   )
-  const comesAlong = ({ pane, tab, workspace }: Seat) =>
+  const comesAlong = ({ pane, tab, workspace }: PanePlace) =>
     pane === found.record ||
     containers.some((record) => [tab, workspace].includes(record) && endedTogether(pane, record))
   const entry = closedEntries(records).find(({ record }) => record.id === id)
-  const inEntry = new Set(entry?.seats.map(({ pane }) => pane))
-  const isWanted = (seat: Seat) =>
-    inEntry.has(seat.pane) || (seat.pane.state === 'closed' && comesAlong(seat))
-  const seats = seatsIn(records.workspaces).filter(isWanted)
-  return { source: records.workspaces, seats, isNamed: true, command: ['reopen', id] }
+  const inEntry = new Set(entry?.places.map(({ pane }) => pane))
+  const isWanted = (place: PanePlace) =>
+    inEntry.has(place.pane) || (place.pane.state === 'closed' && comesAlong(place))
+  const places = panesIn(records.workspaces).filter(isWanted)
+  return { source: records.workspaces, places, isNamed: true, command: ['reopen', id] }
 }
 
 export interface RestoreChoice {
@@ -59,41 +59,41 @@ export interface RestoreChoice {
   source?: Source
 }
 
-export function wishToRestore(
+export function selectToRestore(
   { records: { data: records }, saves }: Partition,
   choice: RestoreChoice,
-): Wish | undefined {
+): Selection | undefined {
   const { lossId, fromSave, source, only } = choice
   if ([lossId, fromSave, source].filter((each) => each !== undefined).length > 1)
     throw new Problem('invalid_request', 'Restore from a loss, a save or a partition, not from several.')
-  if (source) return wishFrom(source, records, only)
+  if (source) return selectFromPartition(source, records, only)
   if (fromSave !== undefined) {
     const save = saves.data.items.find(({ name }) => name === fromSave)
     if (!save) throw new Problem('save_not_found', `${records.name} has no save ${JSON.stringify(fromSave)}.`)
-    const seats = seatsIn(save.workspaces)
-    const picked = only?.flatMap((name) => pick([seats], name, records)) ?? seats
+    const places = panesIn(save.workspaces)
+    const picked = only?.flatMap((name) => pick([places], name, records)) ?? places
     return {
       source: save.workspaces,
-      seats: picked,
+      places: picked,
       isNamed: true,
       command: ['restore', `--from-save=${fromSave}`],
     }
   }
 
   const newestFirst = lossId === undefined ? records.losses.toReversed() : [requireLoss(records, lossId)]
-  const choices = newestFirst.map((loss) => seatsOfLoss(records, loss))
-  const seats = only?.flatMap((name) => pick(choices, name, records)) ?? choices[0]
-  return seats && { source: records.workspaces, seats, isNamed: only !== undefined, command: ['restore'] }
+  const choices = newestFirst.map((loss) => panesOfLoss(records, loss))
+  const places = only?.flatMap((name) => pick(choices, name, records)) ?? choices[0]
+  return places && { source: records.workspaces, places, isNamed: only !== undefined, command: ['restore'] }
 }
 
 /** What was open or lost in another partition, and anything closed there that is named. */
-function wishFrom(source: Source, records: Records, only?: string[]): Wish {
-  const { workspaces, renamed } = transplant(source, records)
-  const all = seatsIn(workspaces)
+function selectFromPartition(source: Source, records: Records, only?: string[]): Selection {
+  const { workspaces, renamed } = remapIds(source, records)
+  const all = panesIn(workspaces)
   const kept = all.filter(({ pane }) => pane.state !== 'closed')
   return {
     source: workspaces,
-    seats: only?.flatMap((name) => pick([kept, all], renamed(name), records)) ?? kept,
+    places: only?.flatMap((name) => pick([kept, all], renamed(name), records)) ?? kept,
     isNamed: only !== undefined,
     command: ['restore', `--from-partition=${source.records.uid}`],
     foreignHost: source.foreignHost,
@@ -101,12 +101,12 @@ function wishFrom(source: Source, records: Records, only?: string[]): Wish {
 }
 
 /** What an id or a workspace's label names, in the first list that has it. */
-function pick(lists: Seat[][], name: string, records: Records): Seat[] {
-  const isNamed = ({ workspace, tab, pane }: Seat) =>
+function pick(lists: PanePlace[][], name: string, records: Records): PanePlace[] {
+  const isNamed = ({ workspace, tab, pane }: PanePlace) =>
     [workspace.id, workspace.label, tab.id, pane.id].includes(name)
-  const picked = lists.map((seats) => seats.filter(isNamed)).find((seats) => seats.length > 0)
+  const picked = lists.map((places) => places.filter(isNamed)).find((places) => places.length > 0)
   // Asking again for what has come back is no error.
-  if (picked || seatsIn(records.workspaces).some((seat) => isOpen(seat.pane) && isNamed(seat)))
+  if (picked || panesIn(records.workspaces).some((place) => isOpen(place.pane) && isNamed(place)))
     return picked ?? []
   throw new Problem(
     'record_not_found',
@@ -115,21 +115,21 @@ function pick(lists: Seat[][], name: string, records: Records): Seat[] {
 }
 
 /** herdr gives a worktree a workspace for its repository if it finds none, so the real one has to come too. */
-export function withRepositories(wish: Wish, records: Records): Wish {
+export function withRepositories(wish: Selection, records: Records): Selection {
   const isRepository =
     (repoKey: string) =>
     ({ worktree }: Workspace) =>
       worktree?.repoKey === repoKey && !worktree.linked
-  const repoKeys = wish.seats.flatMap(({ workspace: { worktree } }) =>
+  const repoKeys = wish.places.flatMap(({ workspace: { worktree } }) =>
     worktree?.linked ? worktree.repoKey : [],
   )
-  const present = [...records.workspaces.filter(isOpen), ...wish.seats.map(({ workspace }) => workspace)]
+  const present = [...records.workspaces.filter(isOpen), ...wish.places.map(({ workspace }) => workspace)]
   const missing = [...new Set(repoKeys)].flatMap((repoKey) => {
     const candidates = present.some(isRepository(repoKey)) ? [] : wish.source.filter(isRepository(repoKey))
     return candidates.sort((a, b) => (b.ended?.revision ?? 0) - (a.ended?.revision ?? 0)).slice(0, 1)
   })
-  const seats = seatsIn(missing).filter(
+  const places = panesIn(missing).filter(
     ({ workspace, pane }) => isOpen(pane) || endedTogether(pane, workspace),
   )
-  return { ...wish, seats: [...wish.seats, ...seats] }
+  return { ...wish, places: [...wish.places, ...places] }
 }

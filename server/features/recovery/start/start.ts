@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit'
 import { HerdrRefusal } from '../../../herdr/errors.js'
 import type { Conversation } from '../../../model/conversation.js'
 import { revise } from '../../../model/revise.js'
-import { openPane, openSeats } from '../../../model/tree.js'
+import { openPane, openPanes } from '../../../model/tree.js'
 import { typeAtPrompt } from '../../../shells/type-command.js'
 import type { Resumer, Resumption } from '../../../panes/resumer.js'
 import type { Session } from '../../../sessions/session.js'
@@ -23,15 +23,15 @@ export async function refill(session: Session, steps: Step[], resumer: Resumer):
       limit(async () => {
         step.skip = await fill(session, step, afterwards, resumer).catch(asSkip)
         // A command that cannot be typed has been reported in full, and would fail the same way again.
-        if (!step.skip || step.skip.code === 'untypable') whole.add(step.seat.pane.id)
+        if (!step.skip || step.skip.code === 'untypable') whole.add(step.place.pane.id)
       }),
     ),
   )
-  const lacksSomething = ({ pane }: Step['seat']) => pane.interrupted && whole.has(pane.id)
+  const lacksSomething = ({ pane }: Step['place']) => pane.interrupted && whole.has(pane.id)
   await session.partition.records.commit((records) => {
-    if (!openSeats(records).some(lacksSomething)) return records
-    return revise(records, (draft) =>
-      openSeats(draft)
+    if (!openPanes(records).some(lacksSomething)) return records
+    return revise(records, (next) =>
+      openPanes(next)
         .filter(lacksSomething)
         .forEach(({ pane }) => delete pane.interrupted),
     )
@@ -45,9 +45,9 @@ async function fill(
   afterwards: LimitFunction,
   resumer: Resumer,
 ): Promise<Skip | undefined> {
-  const { herdr, partition, report } = session
-  const { seat, cwd, argv, action, inPlace, conversation } = step
-  const pane = openPane(partition.records.data, seat.pane.id)
+  const { herdr, partition, logFailure } = session
+  const { place, cwd, argv, action, inPlace, conversation } = step
+  const pane = openPane(partition.records.data, place.pane.id)
   if (!pane) return { code: 'refused', reason: 'its shell ended at once' }
   const lastLines = inPlace ? undefined : session.lastLinesOf?.(pane.id)
   if (!argv && pane.cwd === cwd) {
@@ -55,13 +55,13 @@ async function fill(
     if (!inPlace)
       afterwards(() =>
         typeAtPrompt(herdr, pane.herdrId, { cwd, enter: true, onlyIfUnused: true, lastLines }, true),
-      ).catch(report)
+      ).catch(logFailure)
     return undefined
   }
 
   const resume = async (conversation: Conversation, argv: string[]): Promise<Resumption> => {
     // Two panes can remember one conversation, and herdr may have started it since the plan.
-    const running = await resumer.whereIs(conversation)
+    const running = await resumer.findRunning(conversation)
     if (!running) return resumer.start(session, pane, conversation, { cwd, argv, lastLines }, !inPlace)
     Object.assign(step, alreadyRunning(running))
     return { result: 'resumed' }
