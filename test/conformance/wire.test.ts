@@ -25,9 +25,10 @@ t.test('a new herdr is empty, on a private socket', async (t) => {
   const { home, herdr, snapshot } = await setUp(t)
   t.equal(herdr.socket, `${home.path}/.config/herdr/herdr.sock`)
   t.equal(statSync(herdr.socket).mode & 0o777, 0o600)
-  t.match(await herdr.call('ping'), { type: 'pong', version: '0.8.2', protocol: 20 })
+  const release = { version: herdr.version, protocol: herdr.version.startsWith('0.8.') ? 20 : 22 }
+  t.match(await herdr.call('ping'), { type: 'pong', ...release })
   const nothing = { workspaces: [], tabs: [], panes: [], layouts: [], agents: [] }
-  t.strictSame(await snapshot(), { version: '0.8.2', protocol: 20, ...nothing })
+  t.strictSame(await snapshot(), { ...release, ...nothing })
   await t.rejects(herdr.call('pane.current'), { code: 'pane_not_found' })
   await t.rejects(herdr.call('tab.create'), { code: 'workspace_not_found' })
 })

@@ -51,7 +51,7 @@ t.test('a command means the herdr it runs in, else the only live one, else asks'
   await herdr.stop()
   t.match(
     (await retrace.cli(['status'])).stdout,
-    /local +offline +1 workspace, 1 tab, 1 pane\n +local~work +live, herdr 0.8.2/,
+    /local +offline +1 workspace, 1 tab, 1 pane\n +local~work +live, herdr \d+\.\d+\.\d+/,
   )
   t.equal(await head(['history', '--json']), 'x')
   const failed = await retrace.cli(['last', '--json', '--partition', 'local'])

@@ -39,7 +39,7 @@ t.test('before setup each finding says to run it, and afterwards all is well', a
   })
   t.match(await cli(['doctor'], { PATH: dirname(command) }), {
     code: 0,
-    stdout: /^ok +herdr +local runs 0.8.2\n[^]*All is well.\n$/m,
+    stdout: /^ok +herdr +local runs \d+\.\d+\.\d+\n[^]*All is well.\n$/m,
   })
 })
 

@@ -22,7 +22,7 @@ t.test('status says what is watched, open, lost and closed, and what to do next'
   await until(async () => (await closed()).length === 1)
   for (const name of 'abcdefg') await retrace.send('PUT', `/v1/partitions/app:${name}`)
   t.same(await lines(), [
-    'Watching  local  live, herdr 0.8.2',
+    `Watching  local  live, herdr ${herdr.version}`,
     'Open      2 workspaces, 2 tabs, 2 panes: prefix+a goes back, retrace setup adds keys',
     'Lost      nothing',
     'Closed    1 workspace, 1 tab, 1 pane: prefix+u reopens the newest, retrace closed lists them',

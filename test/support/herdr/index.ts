@@ -1,21 +1,33 @@
+import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { prepareInstallation } from './installation.js'
 import { createRealHerdr } from './real/driver.js'
 import { createSimulator } from './simulator/driver.js'
 import { standInPath } from './simulator/plugins/stand-in.js'
+import { VERSIONS } from './simulator/versions.js'
 import { call, subscribe } from './wire.js'
-
-const REAL_VERSION = '0.8.2'
 
 export const isReal = Boolean(process.env.HERDR_BIN)
 
+const simulatedVersion = process.env.HERDR_SIMULATOR_VERSION || '0.8.2'
+if (!Object.hasOwn(VERSIONS, simulatedVersion)) {
+  throw new Error(`HERDR_SIMULATOR_VERSION must be one of ${Object.keys(VERSIONS).join(', ')}`)
+}
+
+/** The version that a test gets unless it names one: that of HERDR_BIN, or else HERDR_SIMULATOR_VERSION. */
+export const herdrVersion = isReal
+  ? execFileSync(resolve(process.env.HERDR_BIN), ['--version'], { encoding: 'utf8' }).trim().split(' ')[1]
+  : simulatedVersion
+
 /** Starts a herdr in `home`: the one at HERDR_BIN if that is set and will do, else the simulator. */
 export async function startHerdr(home, options = {}) {
-  const { version = REAL_VERSION, simulated = false } = options
+  const { simulated = false } = options
+  const canPlay = !simulated || Object.hasOwn(VERSIONS, herdrVersion)
+  const { version = canPlay ? herdrVersion : simulatedVersion } = options
   const installation = prepareInstallation(home, options)
   const { socket, sessionFile } = installation
-  const real = isReal && !simulated && version === REAL_VERSION
+  const real = isReal && !simulated && version === herdrVersion
   const driver = real ? createRealHerdr(installation) : createSimulator(installation, version)
   const subscriptions = []
   // The simulator has no request poll to avoid, and it counts connections.
@@ -28,6 +40,7 @@ export async function startHerdr(home, options = {}) {
   await driver.start()
 
   return Object.assign(driver, {
+    version,
     socket,
     configFile: installation.configFile,
     /** What a shell in one of its panes is told. */

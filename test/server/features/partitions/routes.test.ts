@@ -16,7 +16,11 @@ t.test('a partition is found by id, uid or socket, and stays readable while its 
   const { herdr, retrace, base, summary, visit, visited } = await createScene(t)
   await visit('w2')
   const { uid } = await summary()
-  t.has(await retrace.get(`/v1/partitions/${uid}`), { id: 'local', status: 'live', herdrVersion: '0.8.2' })
+  t.has(await retrace.get(`/v1/partitions/${uid}`), {
+    id: 'local',
+    status: 'live',
+    herdrVersion: herdr.version,
+  })
   t.same(await retrace.get('/v1/partitions?herdrSocket=/no/such.sock'), { items: [] })
   t.has(await retrace.send('DELETE', base), { status: 409, body: { code: 'partition_live' } })
 
