@@ -1,8 +1,9 @@
 import { basename, isAbsolute } from 'node:path'
 import { shortHash } from '../../common/locations.js'
 import type { Program } from '../model/program.js'
+import type { JobProcess } from '../platform/arguments.js'
+import { directoryOf } from '../platform/paths.js'
 import { knownAgents, type AgentSpec } from './known-agents.js'
-import { directoryOf, type WireProcess } from '../herdr/wire.js'
 
 /** An entry under `[agents]` in the settings. Its flags are added to any that are built in. */
 interface CustomAgent {
@@ -46,7 +47,7 @@ export class Agents {
   }
 
   /** What may be stored of the agent in a job, if it has one. herdr's own detection takes half a second. */
-  programIn(job: WireProcess[], detected?: string): Program | undefined {
+  programIn(job: JobProcess[], detected?: string): Program | undefined {
     const process = job.find((member) => this.#agentIn(member)) ?? (detected ? job[0] : undefined)
     const agent = process && (this.#agentIn(process) ?? detected)
     if (!process || !agent) return undefined
@@ -103,7 +104,7 @@ export class Agents {
     return this.#rules.get(agent)?.program ?? agent
   }
 
-  #agentIn({ name, argv }: WireProcess): string | undefined {
+  #agentIn({ name, argv }: JobProcess): string | undefined {
     // A process can rewrite its title into one string, and `sh -c` takes a whole command as one.
     const words = (argv ?? []).flatMap((argument) => argument.split(/[\s;&|"']+/))
     const programs = [name, argv?.[0] ?? '', words[0] ?? ''].map((program) => basename(program))

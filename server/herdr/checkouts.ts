@@ -1,7 +1,7 @@
 // What herdr knows about git but does not put in a snapshot.
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { directoryOf } from './wire.js'
+import { directoryOf } from '../platform/paths.js'
 
 /** herdr names a workspace after its directory, or after the root of the repository around that. */
 export function isAutomaticLabel(label: string, cwd = ''): boolean {

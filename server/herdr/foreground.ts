@@ -1,6 +1,7 @@
 import { basename } from 'node:path'
 import type { Foreground } from '../model/observation.js'
 import type { Agents } from '../agents/agents.js'
+import { commandOf } from '../platform/arguments.js'
 import type { WireProcess, WireProcessInfo } from './wire.js'
 
 const shells = new Set(
@@ -36,16 +37,6 @@ export function readForeground(
   // herdr does not tell a pipeline from a program's children, but these programs have none.
   const isPiped = !leader || (job.length > 1 && /^(tail|less|more|most)$/.test(main.name))
   return { shellPid, isPaneCommand, program: { name, argv, partial: isPiped || undefined } }
-}
-
-/** The kernel puts a script's interpreter before what the user typed, but names the process after the script. */
-function commandOf({ name, argv }: WireProcess): string[] {
-  if (!argv?.length) return [name]
-  // Linux cuts a process's name at 15 bytes.
-  const start = argv.slice(0, 3).findIndex((word) => basename(word).slice(0, 15) === name)
-  return /^(\w*sh|python[\d.]*|perl|ruby|node)$/i.test(basename(argv[0] ?? ''))
-    ? argv.slice(Math.max(start, 0))
-    : argv
 }
 
 export function isInteractiveShell({ name, argv }: Pick<WireProcess, 'name' | 'argv'>): boolean {

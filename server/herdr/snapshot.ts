@@ -2,7 +2,8 @@ import type { Layout } from '../model/layout.js'
 import type { ObservedPane, ObservedTab, ObservedWorkspace } from '../model/observation.js'
 import { branchOf, isAutomaticLabel } from './checkouts.js'
 import { HerdrUnavailable } from './errors.js'
-import { directoryOf, type WireLayout, type WirePane, type WireSnapshot } from './wire.js'
+import { directoryOf } from '../platform/paths.js'
+import type { WireLayout, WirePane, WireSnapshot } from './wire.js'
 
 export function readPane(pane: WirePane): ObservedPane {
   const held = pane.agent_session

@@ -1,15 +1,8 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { canonicalPath } from '../platform/paths.js'
 
 const socketName = 'herdr.sock'
-
-/** One spelling for a socket, whether or not herdr is running on it now. */
-export function canonicalPath(path: string): string {
-  const absolute = resolve(path)
-  return existsSync(absolute)
-    ? realpathSync(absolute)
-    : join(canonicalPath(dirname(absolute)), basename(absolute))
-}
 
 export function isSocket(path: string): boolean {
   return existsSync(path) && statSync(path).isSocket()

@@ -113,9 +113,6 @@ export function checked<Name extends Method>(method: Name, result: unknown): Res
   return result as Result<Name>
 }
 
-/** Linux appends this to the name of a directory that was removed under a process. */
-export const directoryOf = (cwd?: string | null) => cwd?.replace(/ \(deleted\)$/, '')
-
 export type Method = keyof typeof results
 export type Result<Name extends Method> = Static<(typeof results)[Name]>
 export type WirePane = Static<typeof PaneSchema>

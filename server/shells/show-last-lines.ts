@@ -1,17 +1,13 @@
-import { execFile } from 'node:child_process'
 import { constants } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
-import { promisify } from 'node:util'
 import { printable } from '../../common/text.js'
 import { headOf, wrap } from '../../common/width.js'
+import { processOf } from '../platform/processes.js'
+import { sizeOf } from '../platform/terminals.js'
 
-const run = promisify(execFile)
-
-/** herdr does not say which terminal a pane has. */
-const terminalAndSize = 'set -- $(ps -o tty= -p "$1") && echo "/dev/$1" && stty size <"/dev/$1"'
-/** Left for the prompt, and for a command that waits at it. */
+/** Rows left for the prompt, and for a command that waits at it. */
 const promptRows = 5
-/** It also keeps an old line from passing for the new shell's last words. */
+/** The rule keeps an old line from passing for the new shell's output. */
 const rule = '── last lines before it ended ──'
 
 /**
@@ -19,11 +15,12 @@ const rule = '── last lines before it ended ──'
  * written. The shell never sees them, so it can neither run them nor put them in its history.
  */
 export async function showAbovePrompt(shellPid: number, lines: string[]): Promise<void> {
-  const { stdout } = await run('/bin/sh', ['-c', terminalAndSize, 'sh', String(shellPid)], { timeout: 2000 })
-  const [terminal = '', height, width] = stdout.trim().split(/\s+/)
-  const room = Number(height) - promptRows
-  if (!(room > 1)) return
-  const columns = Number(width)
+  // herdr does not say which terminal a pane has.
+  const terminal = (await processOf(shellPid))?.terminal
+  if (!terminal) return
+  const { rows: height, columns } = await sizeOf(terminal)
+  const room = height - promptRows
+  if (room <= 1) return
   const rows = [...lines.flatMap((line) => wrap(printable(line), columns)), headOf(rule, columns)]
   await writeFile(terminal, insertedAtTop(rows.slice(-room)), {
     flag: constants.O_WRONLY | constants.O_NOCTTY,

@@ -6,6 +6,9 @@ import processOnSpawn from 'process-on-spawn'
 // tap loads itself into every child process, which slows the product down and changes how it takes signals.
 processOnSpawn.removeAllListeners()
 
+/** `RETRACE_NO_PROC=1 npm test` has to reach the servers that tests and herdr start. */
+const portableWay = process.env.RETRACE_NO_PROC ? { RETRACE_NO_PROC: '1' } : {}
+
 /** A private HOME that is removed, after everything started in it, when the test ends. */
 export function createHome(t) {
   // Not os.tmpdir(): on macOS it is too long to hold a socket path.
@@ -27,7 +30,14 @@ export function createHome(t) {
 
   return {
     path,
-    env: { HOME: path, PATH: process.env.PATH, SHELL: '/bin/bash', TERM: 'xterm-256color', LANG: 'C.UTF-8' },
+    env: {
+      HOME: path,
+      PATH: process.env.PATH,
+      SHELL: '/bin/bash',
+      TERM: 'xterm-256color',
+      LANG: 'C.UTF-8',
+      ...portableWay,
+    },
     directory(name) {
       const directory = join(path, name)
       mkdirSync(directory, { recursive: true })

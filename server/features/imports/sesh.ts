@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { canonicalPath } from '../../herdr/sockets.js'
+import { canonicalPath } from '../../platform/paths.js'
 import { requireSession, type Context } from '../../http/context.js'
 import type { Records, Workspace } from '../../model/records.js'
 import { isOpen } from '../../model/tree.js'

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit'
 import type { Herdr } from '../../herdr/herdr.js'
 import type { Foreground, ObservedPane } from '../../model/observation.js'
-import { procFingerprint } from './proc-fingerprint.js'
+import { procFingerprint } from '../../platform/proc.js'
 
 type Asked = Pick<ObservedPane, 'herdrId' | 'terminalId' | 'agent'>
 
@@ -10,8 +10,8 @@ export class Foregrounds {
   readonly #herdr: Herdr
   /** Several reads at a time, because waking up costs us more than a read does. */
   readonly #atOnce = pLimit(50)
-  /** By terminal id, each with the kernel's account from just before herdr was asked. */
-  readonly #known = new Map<string, { foreground: Foreground; account?: string }>()
+  /** By terminal id, each with its fingerprint from just before herdr was asked. */
+  readonly #known = new Map<string, { foreground: Foreground; fingerprint?: string }>()
 
   constructor(herdr: Herdr) {
     this.#herdr = herdr
@@ -22,13 +22,15 @@ export class Foregrounds {
   }
 
   read(pane: Asked): Promise<Foreground | undefined> {
-    return this.#ask(pane, this.#accountOf(pane), false)
+    return this.#ask(pane, this.#fingerprintOf(pane), false)
   }
 
-  /** Spares herdr the question about a pane in which nothing has stirred since it was last asked. */
+  /** Spares herdr the question about a pane in which nothing has changed since it was last asked. */
   async readIfChanged(pane: Asked, routine = true): Promise<Foreground | undefined> {
-    const [known, account] = [this.#known.get(pane.terminalId), this.#accountOf(pane)]
-    return account && account === known?.account ? known.foreground : this.#ask(pane, account, routine)
+    const [known, fingerprint] = [this.#known.get(pane.terminalId), this.#fingerprintOf(pane)]
+    return fingerprint && fingerprint === known?.fingerprint
+      ? known.foreground
+      : this.#ask(pane, fingerprint, routine)
   }
 
   keepOnly(panes: Asked[]): void {
@@ -36,14 +38,18 @@ export class Foregrounds {
     for (const terminalId of this.#known.keys()) if (!present.has(terminalId)) this.#known.delete(terminalId)
   }
 
-  #accountOf(pane: Asked): string | undefined {
+  #fingerprintOf(pane: Asked): string | undefined {
     const shellPid = this.lastOf(pane)?.shellPid
     return shellPid ? procFingerprint(shellPid) : undefined
   }
 
-  async #ask(pane: Asked, account: string | undefined, routine: boolean): Promise<Foreground | undefined> {
+  async #ask(
+    pane: Asked,
+    fingerprint: string | undefined,
+    routine: boolean,
+  ): Promise<Foreground | undefined> {
     const foreground = await this.#atOnce(() => this.#herdr.foreground(pane, routine))
-    if (foreground) this.#known.set(pane.terminalId, { foreground, account })
+    if (foreground) this.#known.set(pane.terminalId, { foreground, fingerprint })
     return foreground
   }
 }

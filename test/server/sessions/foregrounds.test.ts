@@ -1,11 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs'
 import t from 'tap'
+import { usesProc } from '../../../server/platform/proc.js'
 import { Foregrounds } from '../../../server/sessions/recording/foregrounds.js'
 import { createHome } from '../../support/home.js'
 import { inTerminal, withoutTmux } from '../../support/tmux.js'
 import { until } from '../../support/until.js'
 
-const skip = withoutTmux || (!existsSync(`/proc/self/task/${process.pid}/children`) && 'needs Linux')
+const hasChildrenFile = usesProc && existsSync(`/proc/self/task/${process.pid}/children`)
+const skip = withoutTmux || (!hasChildrenFile && 'it reads /proc')
 const pane = { herdrId: 'w1:p1', terminalId: 'term_1' }
 
 function watching(shellPid) {
