@@ -1,6 +1,4 @@
-import { execFile } from 'node:child_process'
 import { join } from 'node:path'
-import { promisify } from 'node:util'
 import type { Worktree } from '../../../model/records.js'
 
 export interface DirectoryChoice {
@@ -23,12 +21,7 @@ export function moved(path: string, { directories = [] }: DirectoryChoice): stri
   return rule ? join(rule.to, pathWithin(rule.from, path) ?? '') : path
 }
 
-export async function recreateCheckout({ repoRoot, path }: Worktree, branch: string): Promise<void> {
-  const git = (...args: string[]) =>
-    promisify(execFile)('git', ['-C', repoRoot, ...args], { timeout: 120_000 })
-  // git keeps a checkout that was deleted by hand on its list. `prune` would also drop others, on unmounted disks.
-  await git('worktree', 'remove', '--', path).catch(() => undefined)
-  await git('worktree', 'add', '--', path, branch).catch((error: { stderr?: string; message: string }) => {
-    throw new Error(error.stderr?.trim().split('\n').at(-1) || error.message)
-  })
+/** The worktree as it is after the moves. Its repository may have moved too. */
+export function movedWorktree(worktree: Worktree, choice: DirectoryChoice): Worktree {
+  return { ...worktree, path: moved(worktree.path, choice), repoRoot: moved(worktree.repoRoot, choice) }
 }

@@ -6,7 +6,8 @@ import { findRecord, isOpen, locatePane, type PanePlace } from '../../../model/t
 import type { Resumer } from '../../../panes/resumer.js'
 import type { Session } from '../../../sessions/session.js'
 import { usableDirectory } from '../../../shells/usable-directory.js'
-import { moved, pathWithin, recreateCheckout, type DirectoryChoice } from './directories.js'
+import { recreateCheckout } from '../prepare/checkout.js'
+import { moved, movedWorktree, pathWithin, type DirectoryChoice } from './directories.js'
 import { relaunchOf, type RelaunchPolicy } from './relaunch.js'
 import { alreadyRunning, commandText, isOpenNow, obstacleIn, type Skip, type Step } from '../step.js'
 import type { Selection } from '../select/selection.js'
@@ -33,9 +34,10 @@ export async function plan(session: Session, wish: Selection, options: Options):
     ])
 
   const checkoutOf = async (workspace: Workspace) => {
-    const { worktree, id } = workspace
+    const { id } = workspace
+    const worktree = workspace.worktree && movedWorktree(workspace.worktree, options)
     const isNeeded = worktree?.linked && !isOpenNow(records, id) && !options.cwd
-    if (!isNeeded || (await usableDirectory(moved(worktree.path, options)))) return undefined
+    if (!isNeeded || (await usableDirectory(worktree.path))) return undefined
     const { path, branch } = worktree
     const missing = (reason: string, ...flags: string[]): Skip => ({
       code: 'worktree_missing',
@@ -87,7 +89,8 @@ export async function plan(session: Session, wish: Selection, options: Options):
     if (!checkouts.has(workspace)) checkouts.set(workspace, await checkoutOf(workspace))
     const checkout = checkouts.get(workspace)
     if (typeof checkout === 'object') return skipped(checkout)
-    if (checkout && pathWithin(workspace.worktree?.path ?? '', recordedCwd) !== undefined) return step
+    if (checkout && pathWithin(moved(workspace.worktree?.path ?? '', options), recordedCwd) !== undefined)
+      return step
     const cwd = recordedCwd && (await usableDirectory(recordedCwd))
     if (cwd) return { ...step, cwd }
     // A program belongs to its own directory, so in a stand-in the user decides whether it runs.

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import t from 'tap'
 import { createRecoveryScene } from '../../../support/recovery.js'
 import { until } from '../../../support/until.js'
@@ -74,4 +74,47 @@ t.test("a worktree brings its repository's workspace, and joins one that was ope
   await herdr.call('worktree.open', { cwd: `${home.path}/repo`, path: checkout })
   await reopen()
   t.has(await shape(), { length: 4, 3: { worktree: checkout, tabs: [{ root: before[2].tabs[0].root }, {}] } })
+})
+
+t.test('recreating a worktree somewhere else leaves the live checkout and its ignored files', async (t) => {
+  const { herdr, home, retrace, checkout } = await groupScene(t)
+  appendFileSync(`${home.path}/repo/.git/info/exclude`, '.env\n')
+  writeFileSync(`${checkout}/.env`, 'the only copy')
+  await herdr.call('workspace.close', { workspace_id: 'w3' })
+
+  const map = `${home.path}/trees=${home.path}/elsewhere`
+  t.match(await retrace.cli(['reopen', '--map', map, '--recreate-worktrees']), {
+    code: 1,
+    stdout: `could not recreate ${home.path}/elsewhere/fix: fix is checked out in ${checkout}`,
+  })
+  t.equal(readFileSync(`${checkout}/.env`, 'utf8'), 'the only copy')
+})
+
+t.test('a worktree is recreated where it and its repository have moved to', async (t) => {
+  const { home, wipe, restore, shape, checkout } = await groupScene(t)
+  await wipe()
+  rmSync(checkout, { recursive: true })
+  renameSync(`${home.path}/repo`, `${home.directory('new')}/repo`)
+
+  const directories = ['repo', 'trees'].map((name) => ({
+    from: `${home.path}/${name}`,
+    to: `${home.path}/new/${name}`,
+  }))
+  const request = { only: ['fix'], directories, recreateWorktrees: true }
+  t.has(await restore({ ...request, dryRun: true }), { outcome: 'planned', items: [{ action: 'shell' }] })
+  t.has(await restore(request), { outcome: 'done' })
+  t.has(await shape(), [{ label: 'repo' }, { worktree: `${home.path}/new/trees/fix` }])
+  t.notOk(existsSync(checkout))
+})
+
+t.test("a file that has taken a checkout's name is left alone", async (t) => {
+  const { herdr, reopen, checkout } = await groupScene(t)
+  await herdr.call('workspace.close', { workspace_id: 'w3' })
+  rmSync(checkout, { recursive: true })
+  writeFileSync(checkout, 'notes')
+  t.match(await reopen({ recreateWorktrees: true }), {
+    outcome: 'incomplete',
+    items: [{ code: 'worktree_missing', reason: 'something else has that name' }],
+  })
+  t.equal(readFileSync(checkout, 'utf8'), 'notes')
 })
