@@ -34,6 +34,7 @@ export async function openServices(
     hosts,
     resumer,
     settings,
+    areSettingsSound: settingsProblems.length === 0,
     retention,
     locations,
     warnings: [...settingsProblems, ...catalog.warnings, ...unsettledMoves, ...warnings],

@@ -46,8 +46,22 @@ const SettingsSchema = Type.Object({
   }),
 })
 
-export type Settings = Omit<Static<typeof SettingsSchema>, 'agents'> & {
+type Written = Static<typeof SettingsSchema>
+
+export interface Settings extends Omit<Written, 'agents' | keyof typeof paused> {
   agents: Record<string, Static<typeof AgentSchema>>
+  relaunch: Written['relaunch'] | 'paused'
+  keep_last_lines: Written['keep_last_lines'] | 'paused'
+}
+
+/** These two settings protect the user, so when either may have been missed, neither takes its default. */
+const paused = { relaunch: 'paused', keep_last_lines: 'paused' } as const
+
+const pausedNote = ' Until this is corrected, no program is relaunched and no output is kept.'
+
+interface Fault {
+  text: string
+  pauses: boolean
 }
 
 export const defaultSettings: Settings = {
@@ -65,29 +79,35 @@ export const defaultSettings: Settings = {
   idle_exit_seconds: 60,
 }
 
-/** A wrong key keeps its default and is reported, so that one slip need not stop the memory. */
+/** A wrong key is reported and, unless it protects the user, keeps its default, so that one slip need not stop the memory. */
 export async function readSettings(file: string): Promise<{ settings: Settings; problems: string[] }> {
   let written: Record<string, unknown>
   try {
     written = parse(new TextDecoder().decode(await readFile(file).catch(ignoreMissing)))
   } catch (error) {
-    return { settings: defaultSettings, problems: [describeTomlFault(file, error)] }
+    return {
+      settings: { ...defaultSettings, ...paused },
+      problems: [describeTomlFault(file, error) + pausedNote],
+    }
   }
 
-  const problems: string[] = []
-  const complain = (problem: string) => problems.push(`${file}: ${problem}`)
-  const { agents = {}, ...others } = soundPartOf(written, SettingsSchema, complain)
+  const faults: Fault[] = []
+  const { agents = {}, ...others } = soundPartOf(written, SettingsSchema, faults)
   const soundAgents = Object.entries(agents).map(
-    ([name, agent]) => [name, soundPartOf(agent, AgentSchema, complain, `agents.${name}.`)] as const,
+    ([name, agent]) => [name, soundPartOf(agent, AgentSchema, faults, `agents.${name}.`)] as const,
   )
-  return { settings: { ...defaultSettings, ...others, agents: Object.fromEntries(soundAgents) }, problems }
+  const settings = { ...defaultSettings, ...others, agents: Object.fromEntries(soundAgents) }
+  return {
+    settings: faults.some(({ pauses }) => pauses) ? { ...settings, ...paused } : settings,
+    problems: faults.map(({ text, pauses }) => `${file}: ${text}${pauses ? pausedNote : ''}`),
+  }
 }
 
-/** The keys of a table that are known and right. Each of the others gets a complaint. */
+/** The keys of a table that are known and right. Each of the others is added to `faults`. */
 function soundPartOf<Schema extends TObject>(
   table: object,
   { properties }: Schema,
-  complain: (problem: string) => void,
+  faults: Fault[],
   prefix = '',
 ): Partial<Static<Schema>> {
   const schemas = new Map(Object.entries(properties))
@@ -95,11 +115,11 @@ function soundPartOf<Schema extends TObject>(
     const schema = schemas.get(key)
     if (schema && Check(schema, value)) return true
     const { description } = (schema ?? {}) as { description?: string }
-    complain(
-      schema
-        ? `${prefix}${key} must be ${description}, not ${JSON.stringify(value)}.`
-        : `unknown setting "${prefix}${key}". The settings ${prefix && 'there '}are ${[...schemas.keys()].join(', ')}.`,
-    )
+    const text = schema
+      ? `${prefix}${key} must be ${description}, not ${JSON.stringify(value)}.`
+      : `unknown setting "${prefix}${key}". The settings ${prefix && 'there '}are ${[...schemas.keys()].join(', ')}.`
+    // An unknown key may be one of the two, misspelt or under the wrong table.
+    faults.push({ text, pauses: !schema || key in paused || key === 'agents' })
     return false
   })
   return Object.fromEntries(sound) as Partial<Static<Schema>>

@@ -36,6 +36,8 @@ export interface Context {
   hosts: Hosts
   resumer: Resumer
   settings: Settings
+  /** While the settings file is wrong, nothing stored is deleted. */
+  areSettingsSound: boolean
   retention: Retention
   locations: Locations
   lifecycle: Lifecycle

@@ -1,9 +1,11 @@
-import { writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { defaultSettings, readSettings } from '../../server/settings.js'
 import { createHome } from '../support/home.js'
+import { createRecoveryScene } from '../support/recovery.js'
 import { createScene } from '../support/scene.js'
+import { until } from '../support/until.js'
 
 const file = join(createHome(t).path, 'config.toml')
 function read(content) {
@@ -24,16 +26,27 @@ t.test('a file as Windows saves it reads like a clean one', async (t) => {
 })
 
 t.test('a wrong setting names its file and key, and spares the others', async (t) => {
-  const { settings, problems } = await read(
-    'port = "80"\nclosed_limit = 0\nclosed_days = 9\nreturnAfterClose = true',
-  )
+  const { settings, problems } = await read('port = "80"\nclosed_limit = 0\nclosed_days = 9')
   t.same(settings, { ...defaultSettings, closed_days: 9 })
   t.match(problems, [
     `${file}: port must be a whole number from 0 to 65535, not "80"`,
     `${file}: closed_limit must be a whole number from 1 up, not 0`,
-    `${file}: unknown setting "returnAfterClose"`,
   ])
   t.match((await read('closed_days = 7\nport = \n')).problems, [`${file}:2:8: `])
+})
+
+t.test('a slip that may hide relaunch or keep_last_lines pauses both', async (t) => {
+  for (const slip of [
+    'port = ',
+    'relaunch = "never"',
+    'keep_last_lines = false',
+    'relanch = "none"',
+    '[agents.x]\nrelaunch = "none"',
+  ]) {
+    const { settings, problems } = await read(slip)
+    t.has(settings, { relaunch: 'paused', keep_last_lines: 'paused' }, slip)
+    t.match(problems, ['no program is relaunched and no output is kept'], slip)
+  }
 })
 
 t.test("a slip in one agent's table is named, and spares the other agents", async (t) => {
@@ -67,4 +80,31 @@ t.test('serve refuses a wrong setting, while a background server warns and expir
     (await workspaces('closed')).map(({ label }) => label),
     ['c'],
   )
+})
+
+t.test('a syntax error relaunches nothing, keeps no output and loses nothing', async (t) => {
+  const settings = 'keep_last_lines = "disk"\n'
+  const scene = await createRecoveryScene(t, ['a', 'b'], { settings })
+  const { retrace, base, launch, standIn, runs, restore, wipe, inStep, panes } = scene
+  const linesOf = async ({ id }) => (await retrace.get(`${base}/records/${id}/preview`)).lines
+  await launch('w2:p1', `${standIn('vim')} notes`)
+  await until(() => runs().length === 1)
+  await linesOf((await panes())[1])
+  await retrace.stop()
+  const linesFile = join(retrace.locations.home, 'last-lines.json')
+  const stored = readFileSync(linesFile, 'utf8')
+
+  retrace.configure(`${settings}relaunch = "none"\nport = \n`)
+  await retrace.cli(['status']).then(inStep)
+  t.same(await linesOf((await panes())[0]), [])
+  await wipe()
+  t.match((await restore()).items, [{}, { action: 'shell', reason: 'config.toml is wrong' }])
+  await retrace.stop()
+  t.equal(runs().length, 1)
+  t.equal(readFileSync(linesFile, 'utf8'), stored)
+
+  retrace.configure(settings)
+  await retrace.serve().then(inStep)
+  t.has((await restore()).items, [{ action: 'run', inPlace: true }], 'the program is still remembered')
+  await until(() => runs().length === 2)
 })

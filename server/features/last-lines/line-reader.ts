@@ -48,10 +48,8 @@ export function keepLastLines(app: App, context: Context): () => LastLines | und
 
   app.addHook('onReady', async () => {
     const mode = settings.keep_last_lines
-    // While the settings file is wrong, the user may have meant "disk".
-    const isInDoubt = warnings.some((warning) => warning.startsWith(locations.settings))
-    if (mode !== 'disk' && !isInDoubt) await removeLinesFiles(locations.home).catch(warn)
-    if (mode === 'never') return
+    if (mode !== 'disk' && context.areSettingsSound) await removeLinesFiles(locations.home).catch(warn)
+    if (mode === 'never' || mode === 'paused') return
     const wanted = mode === 'disk' ? new LinesFile(locations.home, warn) : undefined
     const stored = await wanted?.read().catch(warn)
     // A file that could not be read is left as it is.

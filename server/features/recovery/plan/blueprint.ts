@@ -81,8 +81,8 @@ function tabBlueprint(records: Records, tab: Tab, creating: Map<string, Step>): 
   return { id: tab.id, label: customLabelOf(tab), layout, panes, existing: open && { tab: open, insertions } }
 }
 
-function paneBlueprint({ place: { pane }, cwd, argv }: Step): PendingPane {
-  const program = argv && (pane.program ?? pane.interrupted?.program)
+function paneBlueprint({ place: { pane }, cwd, argv, isPostponed }: Step): PendingPane {
+  const program = argv || isPostponed ? (pane.program ?? pane.interrupted?.program) : undefined
   return { id: pane.id, label: pane.label, cwd, lacks: { lossId: pane.lossId, cwd, program } }
 }
 

@@ -119,7 +119,7 @@ async function resumptionOf(
   program: Program | undefined,
   { relaunch, resumer }: Options,
 ): Promise<Resumption | undefined> {
-  const conversation = relaunch === 'none' || !program ? undefined : conversationOf(pane, program)
+  const conversation = relaunch !== 'safe' || !program ? undefined : conversationOf(pane, program)
   const argv = conversation && (await resumer.commandFor(conversation))
   if (!conversation || !argv) return undefined
   const running = await resumer.findRunning(conversation)

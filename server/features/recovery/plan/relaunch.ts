@@ -1,9 +1,10 @@
 import { basename, isAbsolute } from 'node:path'
 import type { Agents } from '../../../agents/agents.js'
 import type { Program } from '../../../model/program.js'
+import type { Settings } from '../../../settings.js'
 
 export interface RelaunchPolicy {
-  relaunch: 'safe' | 'none'
+  relaunch: Settings['relaunch']
   /** The user's additions to the list. */
   safePrograms: string[]
 }
@@ -12,6 +13,8 @@ export interface Relaunch {
   action: 'run' | 'type' | 'shell'
   argv?: string[]
   reason?: string
+  /** The program is not started now, and stays remembered for a later restore. */
+  isPostponed?: boolean
 }
 
 const lineNumber = '\\+\\d*'
@@ -53,6 +56,8 @@ export function relaunchOf(
 ): Relaunch {
   if (!program) return { action: 'shell' }
   if (relaunch === 'none') return { action: 'shell', reason: 'relaunch is "none"' }
+  if (relaunch === 'paused')
+    return { action: 'shell', reason: 'config.toml is wrong, so nothing is relaunched', isPostponed: true }
   const { argv = [program.path ?? agents.programOf(program.name)] } = program
   const [path = '', ...args] = argv
   const name = basename(path)

@@ -23,7 +23,7 @@ export async function refill(session: Session, steps: Step[], resumer: Resumer):
       limit(async () => {
         step.skip = await fill(session, step, afterwards, resumer).catch(asSkip)
         // A command that cannot be typed has been reported in full, and would fail the same way again.
-        if (!step.skip || step.skip.code === 'untypable') whole.add(step.place.pane.id)
+        if (step.skip ? step.skip.code === 'untypable' : !step.isPostponed) whole.add(step.place.pane.id)
       }),
     ),
   )
