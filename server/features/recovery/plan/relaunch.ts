@@ -48,6 +48,12 @@ function mightExecute(argument: string, harmless: RegExp | undefined): boolean {
   return harmless ? !harmless.test(argument) : executingOption.test(argument)
 }
 
+/** A number is a file's name too, unless it is the value of the option before it, as in `tail -n 50`. */
+function namesFile(args: string[]): boolean {
+  const isValue = (index: number) => /^\d+$/.test(args[index] ?? '') && /^-/.test(args[index - 1] ?? '')
+  return args.some((word, index) => !/^[-+]/.test(word) && !isValue(index))
+}
+
 /** What becomes of a pane's program when the pane comes back. A finished deploy must never deploy again. */
 export function relaunchOf(
   program: Program | undefined,
@@ -67,8 +73,7 @@ export function relaunchOf(
   if (program.agent) return typed('its conversation is not known')
   if (!harmless && !safePrograms.includes(name)) return typed(`${name} is not in safe_programs`)
   if (path !== name && !isAbsolute(path)) return typed(`${path} may be a script of the project`)
-  const readInput =
-    /^(tail|less|more|most|bat|batcat)$/.test(name) && args.every((word) => /^[-+\d]/.test(word))
+  const readInput = /^(tail|less|more|most|bat|batcat)$/.test(name) && !namesFile(args)
   if (program.partial || readInput) return typed('it was part of a pipeline')
   const suspect = args.find((argument) => mightExecute(argument, harmless))
   return suspect === undefined ? { action: 'run', argv } : typed(`${suspect} could execute something`)

@@ -19,6 +19,8 @@ t.test('only viewers and editors run again, and only with arguments that execute
     '/usr/bin/nvim -O a b',
     'vim +12 a.c',
     'less -R +F log',
+    'less 2026-notes.md',
+    'less 2026',
     'tail -n 50 -f log',
     'htop -d 5',
     'k9s -n prod',
@@ -44,7 +46,7 @@ t.test('only viewers and editors run again, and only with arguments that execute
       'man -P deploy ls',
       'bat --pager=x f',
     ],
-    ...['k9s --command x', './vim', 'make deploy', 'sudo vim', 'less -R', 'constructor'],
+    ...['k9s --command x', './vim', 'make deploy', 'sudo vim', 'less -R', 'tail -n 50', 'constructor'],
   ]) {
     t.equal(actionFor(line), 'type', line)
   }
