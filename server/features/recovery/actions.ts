@@ -47,7 +47,7 @@ export function recoveryActions(policy: RecoveryPolicy): Record<string, Action> 
         session.partition.records.data.losses.length > 0 ? ' Press again for an earlier loss.' : ''
       const restored = steps.filter(({ skip }) => !skip).length
       return (
-        noticeOf(steps, ({ skip }) => skip?.fix !== undefined) ?? {
+        noticeOf(steps, (step) => step.skip?.fix !== undefined || hasFailed(step)) ?? {
           message: `Restored ${counted(restored, 'pane')}.${earlier}`,
         }
       )

@@ -159,6 +159,19 @@ t.test('a tab that herdr refuses does not stop the others', async (t) => {
   t.same(await shape(), before)
 })
 
+t.test('the restore key says so when herdr refuses a tab', async (t) => {
+  const { herdr, wipe, link } = await richScene(t, { simulated: true })
+  await wipe()
+  await link()
+  herdr.intercept('tab.create', () =>
+    Promise.reject({ code: 'tab_create_failed', message: 'out of terminals' }),
+  )
+  const client = await herdr.attach()
+  await client.press('t')
+  const screen = await until(async () => /out of terminals|Restored/.exec(await client.screen()), 'an answer')
+  t.equal(screen[0], 'out of terminals')
+})
+
 for (const [method, nth] of [
   ['workspace.create', 1],
   ['pane.split', 1],
