@@ -6,12 +6,12 @@ import { prepare, type Transport } from './transport.js'
 export function createFetchTransport(locations: Locations): Transport<Response> {
   const agents = new Map<number, Agent>()
   return async (url, call) => {
-    const { address, headers, timeout } = prepare(locations, url, call)
+    const { address, headers, signal, timeout } = prepare(locations, url, call)
     // No keep-alive, so that the process ends with its last reply and never reuses a stopped server's connection.
     const dispatcher =
       agents.get(timeout) ??
       new Agent({ connect: { socketPath: locations.socket }, pipelining: 0, headersTimeout: timeout })
     agents.set(timeout, dispatcher)
-    return fetch(address, { method: call.method, body: call.body, headers, dispatcher })
+    return fetch(address, { method: call.method, body: call.body, headers, signal, dispatcher })
   }
 }

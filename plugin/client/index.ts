@@ -19,6 +19,8 @@ export function connect(locations: Locations = locate()) {
       (await call(request.url, {
         method: request.method,
         body: (await request.text()) || undefined,
+        headers: Object.fromEntries(request.headers),
+        signal: request.signal,
       })) as Response,
   })
 }

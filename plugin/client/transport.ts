@@ -12,6 +12,8 @@ const longestChangeMs = 600_000
 export interface Call {
   method: string
   body?: string
+  headers?: Record<string, string>
+  signal?: AbortSignal
   /** Off for a call that must not make an older server hand over. */
   statesVersion?: boolean
 }
@@ -20,13 +22,18 @@ export type Reply = Pick<Response, 'ok' | 'status' | 'text' | 'json'>
 export type Transport<Answer extends Reply = Reply> = (url: string, call: Call) => Promise<Answer>
 
 /** What every transport checks, sends and waits for. */
-export function prepare(locations: Locations, url: string, { method, statesVersion = true }: Call) {
+export function prepare(
+  locations: Locations,
+  url: string,
+  { method, headers, signal, statesVersion = true }: Call,
+) {
   assertSocketFolderIsOurs(locations)
   const address = new URL(url, origin)
   const isQuick = method === 'GET' || address.pathname.startsWith('/internal/')
   return {
     address,
-    headers: statesVersion ? { [versionHeader]: version } : {},
+    headers: statesVersion ? { ...headers, [versionHeader]: version } : headers,
+    signal,
     timeout: isQuick ? longestReadMs : longestChangeMs,
   }
 }
