@@ -1,5 +1,5 @@
 import t from 'tap'
-import { FocusActivity } from '../../../server/sessions/focus/activity.js'
+import { FocusActivity } from '../../../../server/sessions/focus/activity.js'
 
 t.beforeEach((t) => {
   t.context.now = 1000
