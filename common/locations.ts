@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import { lstatSync } from 'node:fs'
 import { homedir, userInfo } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
+import { shortHash } from './hash.js'
 
 export const pluginId = 'retrace'
 
@@ -9,10 +9,6 @@ export const pluginId = 'retrace'
 const longestSocketPath = 103
 
 export type Locations = ReturnType<typeof locate>
-
-export function shortHash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 12)
-}
 
 /** Where everything lives. `plugin/launch` repeats the rule for `home`. */
 export function locate(env: NodeJS.ProcessEnv = process.env) {

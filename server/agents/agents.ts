@@ -1,5 +1,5 @@
 import { basename, isAbsolute } from 'node:path'
-import { shortHash } from '../../common/locations.js'
+import { shortHash } from '../../common/hash.js'
 import type { Program } from '../model/program.js'
 import type { JobProcess } from '../platform/arguments.js'
 import { directoryOf } from '../platform/paths.js'

@@ -1,7 +1,7 @@
 import { Type, type Static } from 'typebox'
-import { storedTime } from '../store/format.js'
-import { shortHash } from '../../common/locations.js'
+import { shortHash } from '../../common/hash.js'
 import type { Program } from './program.js'
+import { storedTime } from './time.js'
 
 const optionalText = Type.Optional(Type.String())
 

@@ -1,4 +1,4 @@
-import type { Draft } from '../store/drafts.js'
+import type { Draft } from './draft.js'
 import {
   mintId,
   type AnyRecord,

@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox'
-import { storedTime } from '../store/format.js'
+import { storedTime } from './time.js'
 
 /** What makes a partition a read-only copy of one on another host. */
 export const MirrorSchema = Type.Object({

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto'
 import { Type, type Static } from 'typebox'
-import { DraftSchema } from '../store/drafts.js'
-import { storedTime, type Format } from '../store/format.js'
 import { ConversationSchema } from './conversation.js'
+import { DraftSchema } from './draft.js'
 import { LayoutSchema } from './layout.js'
 import { MirrorSchema } from './mirror.js'
-import { InterruptionSchema, ProgramSchema } from './program.js'
 import { RevivalSchema } from './pending.js'
+import { InterruptionSchema, ProgramSchema } from './program.js'
+import { storedTime } from './time.js'
 
 const optionalText = Type.Optional(Type.String())
 
@@ -141,7 +141,7 @@ const TombstoneSchema = Type.Object({
 /** A workspace on its way to another partition. It is in neither's list until it has arrived. */
 const DepartureSchema = Type.Object({ id: Type.String(), toUid: Type.String(), workspace: WorkspaceSchema })
 
-const RecordsSchema = Type.Object({
+export const RecordsSchema = Type.Object({
   uid: Type.String(),
   name: Type.String(),
   createdAt: storedTime,
@@ -183,14 +183,7 @@ export type Loss = Static<typeof LossSchema>
 export type Records = Static<typeof RecordsSchema>
 export type AnyRecord = Workspace | Tab | Pane
 
-const newEpoch = () => randomBytes(5).toString('hex')
-
-export const recordsFormat: Format<Records> = {
-  schema: RecordsSchema,
-  migrations: [],
-  // Revisions and ids given out after the backup was made must not be given out again.
-  recovered: (records) => (records.mirror ? records : { ...records, epoch: newEpoch() }),
-}
+export const newEpoch = () => randomBytes(5).toString('hex')
 
 export function emptyRecords(identity: Pick<Records, 'uid' | 'name' | 'createdAt' | 'herdrSocket'>): Records {
   const run = { number: 0, incarnation: '', seenAt: 0 }

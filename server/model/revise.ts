@@ -1,7 +1,7 @@
-import { unlessSame } from '../store/stored-file.js'
+import { alignContainers } from './containers.js'
 import { entriesOf, type Entry } from './edits.js'
-import { alignContainers } from './losses.js'
 import { isApplication, type DocumentRecord, type Pane, type Records } from './records.js'
+import { unlessSame } from './unless-same.js'
 
 /** In herdr, focus, directories and programs change by themselves, so they are no reason to refuse a client's edit. */
 function conflictFingerprint({ record, workspace, tab }: Entry): string {

@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox'
-import { storedTime, type Format } from '../store/format.js'
+import { storedTime } from './time.js'
 
 const VisitSchema = Type.Object({
   workspaceId: Type.String(),
@@ -14,7 +14,7 @@ const VisitSchema = Type.Object({
 
 const RecentSchema = Type.Array(Type.Object({ id: Type.String(), at: storedTime }))
 
-const VisitsSchema = Type.Object({
+export const VisitsSchema = Type.Object({
   here: Type.Optional(
     Type.Object({
       ...VisitSchema.properties,
@@ -30,8 +30,6 @@ const VisitsSchema = Type.Object({
 
 export type Visit = Static<typeof VisitSchema>
 export type Visits = Static<typeof VisitsSchema>
-
-export const visitsFormat: Format<Visits> = { schema: VisitsSchema, migrations: [] }
 
 export function noVisits(): Visits {
   return { recent: { workspace: [], tab: [], pane: [] }, trail: [], cursor: -1 }

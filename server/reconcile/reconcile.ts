@@ -1,24 +1,24 @@
-import { applySnapshot } from './apply-snapshot.js'
-import { agentCutShort, followConversations } from '../model/bindings.js'
+import { observedPanes, type Observation } from '../model/observation.js'
+import { isSameProgram } from '../model/program.js'
+import type { AnyRecord, Ending, Records } from '../model/records.js'
 import { dropExpired, type Retention } from '../model/retention.js'
-import { identifyWithinRun, isSameRun, type Identities } from './identity/within-run.js'
-import { adoptLaunched } from '../model/tab-keys.js'
+import { revise } from '../model/revise.js'
+import { everyRecord, isOpen, openPanes, panesIn } from '../model/tree.js'
+import { applySnapshot } from './apply-snapshot.js'
+import { agentCutShort, followConversations } from './conversations.js'
 import {
   explainEndings,
-  lossAt,
   lose,
   loseBursts,
   loseShutdownExits,
+  lossAt,
   recentExits,
   spareShutdownExits,
-} from '../model/losses.js'
-import { observedPanes, type Observation } from '../model/observation.js'
-import { isSameProgram } from '../model/program.js'
+} from './endings.js'
 import { identifyAcrossRuns } from './identity/across-runs.js'
-import type { AnyRecord, Ending, Records } from '../model/records.js'
+import { identifyWithinRun, isSameRun, type Identities } from './identity/within-run.js'
+import { adoptLaunched } from './pending/launches.js'
 import { adoptRestored } from './pending/restores.js'
-import { revise } from '../model/revise.js'
-import { everyRecord, isOpen, openPanes, panesIn } from '../model/tree.js'
 
 /** Brings the records up to date with one look at herdr. Pure; returns `previous` if nothing changed. */
 export function reconcile(previous: Records, observation: Observation, retention: Retention): Records {

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.js'
-import { shortHash } from '../../common/locations.js'
+import { shortHash } from '../../common/hash.js'
 import { HerdrUnavailable } from '../herdr/errors.js'
 import { isSocket, sessionSockets } from '../herdr/sockets.js'
 import { canonicalPath } from '../platform/paths.js'

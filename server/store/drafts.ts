@@ -3,19 +3,9 @@ import { rmSync } from 'node:fs'
 import { readdir, readFile, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
-import { Type, type Static } from 'typebox'
 import { ignoreMissing } from '../../common/errors.js'
+import { hashPattern, type Draft } from '../model/draft.js'
 import { flushFolder, makePrivateFolder, StorageError, writePrivateFile } from './disk.js'
-
-const hashPattern = /^[\da-f]{64}$/
-
-/** A reference to a draft's file, with that file's size. */
-export const DraftSchema = Type.Object({
-  hash: Type.String({ pattern: hashPattern.source }),
-  size: Type.Integer(),
-})
-
-export type Draft = Static<typeof DraftSchema>
 
 /** The bytes of a draft's file. JSON, because UTF-8 cannot hold half of a surrogate pair. */
 export function encodeDraft(text: string): Buffer {

@@ -1,11 +1,8 @@
 import { createHash } from 'node:crypto'
-import { Type, type TSchema } from 'typebox'
+import type { TSchema } from 'typebox'
 import { Check, Errors } from 'typebox/schema'
 
 type Stored = Record<string, unknown>
-
-/** Milliseconds since 1970, up to the end of the year 9999, which is the last that RFC 3339 can spell. */
-export const storedTime = Type.Number({ minimum: 0, maximum: Date.UTC(10_000, 0) - 1 })
 
 /** How one kind of document is stored. */
 export interface Format<Data> {

@@ -1,13 +1,14 @@
 import { readdir, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
-import { StoredFile } from './stored-file.js'
+import { draftsIn } from '../model/edits.js'
+import { withNewWriter } from '../model/lineage.js'
+import type { Records } from '../model/records.js'
+import { noSaves, type Saves } from '../model/saves.js'
+import { noVisits, type Visits } from '../model/visits.js'
 import { Drafts } from './drafts.js'
 import { damagedSuffix, DurableFile } from './durable-file.js'
-import { draftsIn } from '../model/edits.js'
-import { recordsFormat, type Records } from '../model/records.js'
-import { noSaves, savesFormat, type Saves } from '../model/saves.js'
-import { withNewWriter } from '../model/lineage.js'
-import { noVisits, visitsFormat, type Visits } from '../model/visits.js'
+import { recordsFormat, savesFormat, visitsFormat } from './formats.js'
+import { StoredFile } from './stored-file.js'
 
 export interface Partition {
   readonly uid: string

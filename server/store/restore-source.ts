@@ -1,9 +1,10 @@
 import { hostname } from 'node:os'
 import { Type, type Static } from 'typebox'
-import { decode, encode } from './format.js'
-import type { Partition } from './catalog.js'
 import { draftsIn } from '../model/edits.js'
-import { recordsFormat, type Records, type Workspace } from '../model/records.js'
+import type { Records, Workspace } from '../model/records.js'
+import type { Partition } from './catalog.js'
+import { decode, encode } from './format.js'
+import { recordsFormat } from './formats.js'
 
 /** Another partition, to restore from. */
 export interface Source {

@@ -1,15 +1,13 @@
 import type { ServerResponse } from 'node:http'
 import { Type } from 'typebox'
 import { version } from '../../../common/release.js'
-import { documentNames, feedPath, heartbeatMs, news, type Listing } from '../../ssh/feed.js'
 import { requirePartition, statusOf, type App, type Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
+import { DraftSchema } from '../../model/draft.js'
+import { documentNames, feedPath, heartbeatMs, news, type Listing } from '../../ssh/feed.js'
 import type { Partition } from '../../store/catalog.js'
-import { recordsFormat } from '../../model/records.js'
-import { savesFormat } from '../../model/saves.js'
-import { visitsFormat } from '../../model/visits.js'
-import { DraftSchema } from '../../store/drafts.js'
 import { encode, type Format } from '../../store/format.js'
+import { recordsFormat, savesFormat, visitsFormat } from '../../store/formats.js'
 
 const formats = { records: recordsFormat, visits: visitsFormat, saves: savesFormat }
 const uid = Type.String()

@@ -1,7 +1,7 @@
-import { shortHash } from '../../../common/locations.js'
-import type { Partition } from '../../store/catalog.js'
+import { shortHash } from '../../../common/hash.js'
 import type { Records } from '../../model/records.js'
 import { revise } from '../../model/revise.js'
+import type { Partition } from '../../store/catalog.js'
 
 /** Stands for one thing in a source. It outlasts the record made from it, and that record's tombstone. */
 export const markOf = (...parts: string[]) => shortHash(JSON.stringify(parts))

@@ -1,11 +1,11 @@
+import { requireSmallData } from '../../http/limits.js'
 import { Problem } from '../../http/problem.js'
 import { requireName } from '../../http/schemas.js'
+import type { Draft } from '../../model/draft.js'
 import { entriesOf, type Entry, type EntryKind } from '../../model/edits.js'
 import { longestText } from '../../model/limits.js'
 import type { Workspace } from '../../model/records.js'
-import type { Draft } from '../../store/drafts.js'
 import type { WorkspaceEdit } from './edit-schemas.js'
-import { requireSmallData } from '../../http/limits.js'
 
 export interface Put {
   kind: EntryKind

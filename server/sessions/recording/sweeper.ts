@@ -1,10 +1,10 @@
 import type { Herdr } from '../../herdr/herdr.js'
-import type { Partition } from '../../store/catalog.js'
-import { recentExits, shutdownWindowMs } from '../../model/losses.js'
 import type { ObservedPane } from '../../model/observation.js'
-import { hasNews } from '../../reconcile/pane-facts.js'
 import type { Records } from '../../model/records.js'
 import { findRecord, isOpen, locatePane, openPanes } from '../../model/tree.js'
+import { recentExits, shutdownWindowMs } from '../../reconcile/endings.js'
+import { hasNews } from '../../reconcile/pane-facts.js'
+import type { Partition } from '../../store/catalog.js'
 import type { Recorder } from './recorder.js'
 
 /** With one step a second, a round takes 3 s in a small session, 10 s at 100 panes, and longer beyond. */

@@ -1,5 +1,5 @@
 import t from 'tap'
-import { shortHash } from '../../../common/locations.js'
+import { shortHash } from '../../../common/hash.js'
 import { Agents } from '../../../server/agents/agents.js'
 
 const agents = new Agents()

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring'
-import { shortHash } from '../../../../common/locations.js'
+import { shortHash } from '../../../../common/hash.js'
 import { asRow, asText, groupBy, rowsIn, type Row } from '../values.js'
 
 export const local = 'local'

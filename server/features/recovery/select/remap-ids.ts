@@ -1,8 +1,8 @@
-import { shortHash } from '../../../../common/locations.js'
+import { shortHash } from '../../../../common/hash.js'
 import { renameLeaves } from '../../../model/layout.js'
 import type { Records, Workspace } from '../../../model/records.js'
-import type { Source } from '../../../store/restore-source.js'
 import { everyRecord, isOpen, openPanes, panesIn } from '../../../model/tree.js'
+import type { Source } from '../../../store/restore-source.js'
 
 /**
  * Another partition's workspaces as this one will know them. Each id is derived from its old one, so a second

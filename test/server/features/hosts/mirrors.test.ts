@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { shortHash } from '../../../../common/locations.js'
+import { shortHash } from '../../../../common/hash.js'
 import { editorOn } from '../../../support/editor.js'
 import { createMachine, withoutSshd } from '../../../support/ssh.js'
 import { until } from '../../../support/until.js'

@@ -1,0 +1,62 @@
+import {
+  allConversations,
+  attach,
+  bind,
+  conversationOf,
+  validConversations,
+  type ConversationReport,
+} from '../model/bindings.js'
+import { faultOfSessionId, isSameConversation, wasResumedWith } from '../model/conversation.js'
+import { observedPanes, type Observation, type ObservedPane } from '../model/observation.js'
+import type { Program } from '../model/program.js'
+import type { Pane, Records } from '../model/records.js'
+import { openPanes } from '../model/tree.js'
+
+/** Logging out kills agents a little before herdr. */
+const agentShutdownWindowMs = 30_000
+/** A report can reach us before the process that made it is seen. */
+const reportLeadMs = 5000
+
+/** Follows the agents of the open panes. Nothing that herdr forgets is forgotten here. */
+export function followConversations(next: Records, { workspaces, at }: Observation): void {
+  const observed = new Map(observedPanes(workspaces).map((pane) => [pane.herdrId, pane]))
+  for (const { pane } of openPanes(next)) {
+    const { agentSession, title } = observed.get(pane.herdrId) ?? {}
+    const live = liveConversation(next, pane, agentSession)
+    const interrupted = pane.interrupted?.program && conversationOf(pane, pane.interrupted.program)
+    if (live && interrupted && !isSameConversation(live, interrupted)) interrupted.displaced = true
+    if (live) bind(next, pane, live, at)
+    pane.herdrSessionId = agentSession?.sessionId
+
+    const { program, conversations: [current] = [] } = pane
+    if (!current) continue
+    if (current.pid === undefined && program?.agent === current.agent && at - current.boundAt < reportLeadMs)
+      attach(current, program)
+    if (program && conversationOf(pane, program)) current.title = title ?? current.title
+    else if (current.pid !== undefined) current.endedAt ??= at
+  }
+}
+
+/** herdr can keep a session that the agent has left, so it counts only when it or the process is new. */
+function liveConversation(
+  next: Records,
+  pane: Pane,
+  held: ObservedPane['agentSession'],
+): ConversationReport | undefined {
+  const { program } = pane
+  const isNewProcess = program?.agent !== undefined && !conversationOf(pane, program)
+  if (held && !faultOfSessionId(held.sessionId)) {
+    if (held.sessionId !== pane.herdrSessionId || (isNewProcess && program.agent === held.agent)) return held
+  }
+  if (!isNewProcess || !program.resumedWith) return undefined
+  const known = validConversations(allConversations(next))
+  const resumed = known.find((conversation) => wasResumedWith(conversation, program))
+  return resumed && { agent: resumed.agent, sessionId: resumed.sessionId }
+}
+
+/** The agent that a shutdown at `at` took from the pane, though it was seen to end first. */
+export function agentCutShort(pane: Pane, at: number): Program | undefined {
+  const [current] = pane.conversations ?? []
+  const wasCutShort = current?.endedAt !== undefined && at - current.endedAt <= agentShutdownWindowMs
+  return wasCutShort ? { name: current.agent, agent: current.agent, pid: current.pid } : undefined
+}
