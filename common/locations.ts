@@ -37,7 +37,7 @@ export function locate(env: NodeJS.ProcessEnv = process.env) {
     ),
     partitions: join(home, 'partitions'),
     hosts: join(home, 'hosts.json'),
-    watching: join(home, 'watching'),
+    inbox: join(home, 'inbox'),
     serverLock: join(home, 'server.lock'),
     startLock: join(home, 'start.lock'),
     startLog: join(home, 'start.log'),

@@ -10,7 +10,6 @@ import { createHistory } from './features/history/history.js'
 import { historyRoutes } from './features/history/routes.js'
 import { forwardToHome } from './features/hosts/forward.js'
 import { hostRoutes } from './features/hosts/routes.js'
-import { createPresence } from './features/hooks/presence.js'
 import { hookRoutes } from './features/hooks/routes.js'
 import { eventRoutes } from './features/partitions/events.js'
 import { partitionRoutes } from './features/partitions/routes.js'
@@ -59,7 +58,6 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   await beforeRoutes?.(app)
 
   const history = createHistory(context)
-  const presence = createPresence(context)
   statusRoutes(app, context)
   partitionRoutes(app, context)
   eventRoutes(app, context)
@@ -69,23 +67,15 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   historyRoutes(app, context, history)
   importRoutes(app, context)
   const recovery = addRecovery(app, context)
-  hookRoutes(
-    app,
-    context,
-    {
-      ...history.actions,
-      ...recovery.actions,
-      ...addConversations(app, context, recovery.restoreShell),
-      ...addPlaces(app, context, history),
-      ...addSetup(app, context),
-    },
-    presence,
-  )
-
-  app.addHook('onClose', async () => {
-    presence.close()
-    await history.removeMarkers()
+  hookRoutes(app, context, {
+    ...history.actions,
+    ...recovery.actions,
+    ...addConversations(app, context, recovery.restoreShell),
+    ...addPlaces(app, context, history),
+    ...addSetup(app, context),
   })
+
+  app.addHook('onClose', () => history.removeMarkers())
   await app.ready()
   return app
 }

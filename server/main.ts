@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs'
+import { chmodSync } from 'node:fs'
 import { parseArgs } from 'node:util'
 import closeWithGrace from 'close-with-grace'
 import { messageOf } from '../common/errors.js'
@@ -37,7 +37,6 @@ async function serve(): Promise<void> {
   await takeServerLock(locations)
   // herdr makes this folder for its plugins, and leaves it open to others.
   chmodSync(locations.home, 0o700)
-  rmSync(locations.watching, { recursive: true, force: true })
   const log = createLog(locations.log)
   const services = await openServices(locations, settings, problems, log)
   const { catalog, sessions, hosts } = services

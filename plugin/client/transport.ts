@@ -14,7 +14,7 @@ export interface Call {
   body?: string
   headers?: Record<string, string>
   signal?: AbortSignal
-  /** Off for a call that must not make an older server hand over. */
+  /** Off for a call that must not make an older server make way. */
   statesVersion?: boolean
 }
 

@@ -1,4 +1,4 @@
-// Makes the request that `plugin/launch` could not, and starts the server for it.
+// Takes over when `plugin/launch` sees no result: starts or replaces the server, and asks it over HTTP.
 import { installedBuild } from '../../common/build.js'
 import { messageOf } from '../../common/errors.js'
 import { locate } from '../../common/locations.js'
@@ -8,7 +8,9 @@ import { reachServerBy } from '../client/server.js'
 
 const { HERDR_SOCKET_PATH: herdrSocket = '', HERDR_PANE_ID: herdrPaneId = '' } = process.env
 const query = new URLSearchParams({ herdrSocket, herdrPaneId, build: installedBuild() })
-const url = `/internal/${process.argv[2]}?${query.toString()}`
+const [route, ticket] = process.argv.slice(2)
+if (ticket) query.set('ticket', ticket)
+const url = `/internal/${route}?${query.toString()}`
 
 const locations = locate()
 const call = reachServerBy(createFetchTransport(locations), locations)

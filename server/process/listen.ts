@@ -16,7 +16,7 @@ export async function listenOnSocket(app: App, locations: Locations): Promise<vo
   await Promise.all([socket, socketInHome].map((path) => rm(path, { force: true })))
   await app.listen({ path: socket })
   await chmod(socket, 0o600)
-  // `plugin/launch` connects from inside the data folder, where the relative path is short.
+  // An earlier release's `plugin/launch` connects from inside the data folder, where the relative path is short.
   if (socket !== socketInHome) await symlink(socket, socketInHome)
 }
 

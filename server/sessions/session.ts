@@ -135,8 +135,13 @@ export class Session extends EventEmitter<Events> {
     else this.recorder.noteEvent(event)
   }
 
-  noteHook(): void {
+  /** herdr runs a plugin's keys and hooks only while it is enabled. */
+  notePluginRan(): void {
     this.pluginEnabled = true
+  }
+
+  noteHook(): void {
+    this.notePluginRan()
     this.focus.noteHook()
   }
 

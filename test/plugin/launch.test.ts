@@ -12,43 +12,12 @@ import { copyRelease } from '../support/release.js'
 import { retraceIn, run } from '../support/retrace.js'
 import { createScene, viewOf } from '../support/scene.js'
 import { until } from '../support/until.js'
-
-/** Runs `plugin/launch` as herdr would. */
-const launch = ({ retrace, herdr }, args, { root = packageRoot, ...env } = {}) =>
-  run('/bin/sh', ['plugin/launch', ...args], {
-    cwd: root,
-    env: { ...retrace.env, HERDR_SOCKET_PATH: herdr.socket, ...env },
-  })
-
-/** A PATH with nothing on it but the given shell scripts. */
-function pathWith(home, scripts = {}) {
-  const folder = home.directory(`bin-${Object.keys(scripts).join('-')}`)
-  for (const [name, script] of Object.entries(scripts))
-    writeFileSync(join(folder, name), `#!/bin/sh\n${script}`, { mode: 0o755 })
-  return folder
-}
-
-const noNode = { RETRACE_NODE: '/nonexistent' }
+import { launch, noNode, pathWith } from './launcher.js'
 
 t.test('the manifest has both its names, and the version of the package', async (t) => {
   t.equal(realpathSync(join(packageRoot, 'plugin.toml')), join(packageRoot, 'herdr-plugin.toml'))
   t.has(parse(readFileSync(join(packageRoot, 'plugin.toml'), 'utf8')), { id: 'retrace', version })
 })
-
-t.test(
-  'a focus hook needs no other program while the server watches, and a key needs only curl',
-  async (t) => {
-    const scene = await createScene(t)
-    await scene.visit('w2')
-    t.same(await launch(scene, ['focus'], { PATH: pathWith(scene.home), ...noNode }), {
-      code: 0,
-      stdout: '',
-      stderr: '',
-    })
-    t.has(await launch(scene, ['action', 'last'], noNode), { code: 0 })
-    t.equal((await scene.focused()).workspace_id, 'w1')
-  },
-)
 
 t.test('racing hooks start one server, and the next hook replaces a killed one', async (t) => {
   const scene = await createScene(t, ['a'], { serve: false, simulated: true })
@@ -72,8 +41,8 @@ t.test(
   needs(hasProc, 'it reads /proc'),
   async (t) => {
     const scene = await createScene(t, ['a'], { simulated: true })
-    const file = join(scene.retrace.locations.watching, scene.herdr.socket)
-    const presence = readFileSync(file, 'utf8')
+    const file = join(scene.retrace.locations.inbox, 'server')
+    const announcement = readFileSync(file, 'utf8')
     await scene.retrace.kill()
     const parent = spawn('/bin/sh', ['-c', 'sleep 600 & echo $!; exec sleep 600'])
     t.teardown(() => parent.kill())
@@ -81,7 +50,7 @@ t.test(
     await until(async () => /sleep/.test((await run('ps', ['-o', 'comm=', '-p', parent.pid])).stdout))
     process.kill(pid, 'SIGKILL')
     await untilGone([pid])
-    writeFileSync(file, presence.replace(/^\d+/, pid))
+    writeFileSync(file, announcement.replace(/^\d+/, pid))
     await launch(scene, ['focus'])
     t.ok(await scene.retrace.pid())
   },
@@ -102,7 +71,7 @@ exec '${process.execPath}' "$@"`
   t.has(await launch(scene, ['focus'], noNode), { code: 1 }, 'but not to one that has ended')
 })
 
-t.test('with neither curl nor Node on the PATH, Node is found where people install it', async (t) => {
+t.test('with no Node on the PATH, one is found where people install it', async (t) => {
   const scene = await createScene(t, ['a', 'b'], { serve: false })
   const root = copyRelease(scene.home)
   rmSync(join(root, 'dist/node-path'))
@@ -134,20 +103,11 @@ for (const [missing, message] of [
   })
 }
 
-t.test('after a timeout the action is not sent again', async (t) => {
-  const scene = await createScene(t)
-  await scene.visit('w2')
-  const PATH = pathWith(scene.home, { curl: 'exit 28', herdr: 'printf "%s\\n" "$*"' })
-  t.match(await launch(scene, ['action', 'last'], { PATH }), {
-    code: 1,
-    stdout: /--entrypoint failure.*did not answer/,
-  })
-  t.equal((await scene.focused()).workspace_id, 'w2')
-})
-
-t.test('a data folder too long for a socket is reached without Node', async (t) => {
+t.test('a data folder with odd characters, too long for a socket, is reached without Node', async (t) => {
   const { home, herdr } = await createScene(t, ['a', 'b'], { serve: false })
-  const retrace = retraceIn(home, { env: { RETRACE_HOME: join(home.path, 'x'.repeat(120)) } })
+  const retrace = retraceIn(home, {
+    env: { RETRACE_HOME: join(home.path, `it's [a] *%s\\n "é"\n${'x'.repeat(120)}`) },
+  })
   const { visit, focused } = viewOf(home, herdr, retrace)
   await retrace.serve()
   await visit('w1', 'w2')

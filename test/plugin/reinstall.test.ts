@@ -16,7 +16,7 @@ function buildOf(home, name) {
   return root
 }
 
-t.test('a reinstall with the same version hands over and loses nothing', async (t) => {
+t.test('a reinstall with the same version replaces the server and loses nothing', async (t) => {
   const user = await createNewUser(t, { serve: false })
   const { home, herdr, retrace, overSsh } = user
   const starts = (name) =>

@@ -1,32 +1,29 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { Type } from 'typebox'
+import { Type, type Static } from 'typebox'
 import type { Action, App, Context } from '../../http/context.js'
 import { toProblem } from '../../http/errors.js'
 import { exactly } from '../../http/schemas.js'
 import { show } from '../../sessions/notices.js'
-import { makeWayForReinstalls } from './handover.js'
-import type { Presence } from './presence.js'
+import type { Session } from '../../sessions/session.js'
+import { ticketPattern } from './inbox.js'
+import { makeWayForReinstalls } from './reinstalls.js'
+import { serveTickets, type Respond } from './tickets.js'
 
 /** A long restore goes on by itself, and reports on screen, after the key's command has ended. */
 const longestPressMs = 5000
 
-// In the query, because curl can escape that for `plugin/launch` and a shell cannot write JSON safely.
+// In the query, which is where the launch scripts of earlier releases put it.
 const Caller = exactly({
   herdrSocket: Type.String({ minLength: 1 }),
   herdrPaneId: Type.Optional(Type.String()),
   build: Type.Optional(Type.String()),
+  ticket: Type.Optional(Type.String({ pattern: ticketPattern })),
 })
 
-/** What herdr's hooks and keys call. Not part of the contract. */
-export function hookRoutes(
-  app: App,
-  context: Context,
-  actions: Record<string, Action>,
-  presence: Presence,
-): void {
-  const { sessions } = context
+/** Answers herdr's hooks and keys, which come as tickets or as requests. Not part of the contract. */
+export function hookRoutes(app: App, context: Context, actions: Record<string, Action>): void {
   let warningsShown = 0
   makeWayForReinstalls(app, context)
   // For `plugin/find-node`: a package from npm does not know which Node installed it.
@@ -34,43 +31,50 @@ export function hookRoutes(
     writeFileSync(join(context.locations.home, 'node-path'), `${process.execPath}\n`, { mode: 0o600 }),
   )
 
-  const sessionOf = async (herdrSocket: string) => {
-    const session = await sessions.onSocket(herdrSocket)
-    session.pluginEnabled = true
-    presence.announce(session, herdrSocket)
-    return session
-  }
-
-  app.post('/internal/hook', { schema: { hide: true, querystring: Caller } }, async ({ query }, reply) => {
-    const session = await sessionOf(query.herdrSocket)
+  const onHook = async (session: Session) => {
     session.noteHook()
     // Nobody reads the output of a server that a hook started.
     const [warning, ...others] = context.warnings.slice(warningsShown)
     warningsShown = context.warnings.length
     const message = others.length > 0 ? `${warning} "retrace status" has more.` : warning
     if (message) await show(session.herdr, { message, isFailure: true }).catch(session.logFailure)
+  }
+
+  const onKey: Respond = async (session, action, herdrPaneId) => {
+    session.notePluginRan()
+    const unknown = async () => ({ message: `retrace has no action "${action}".`, isFailure: true })
+    const finished = (actions[action] ?? unknown)(session, herdrPaneId)
+      .catch((error: unknown) => {
+        app.log.warn(error, `${action} failed`)
+        return { message: toProblem(error).message, isFailure: true }
+      })
+      // Not awaited: a stalled herdr must not hold the press, and it shows the notice when it wakes.
+      .then((notice) => void (notice && show(session.herdr, notice).catch(session.logFailure)))
+    await Promise.race([finished, delay(longestPressMs, undefined, { ref: false })])
+  }
+
+  const respond: Respond = (session, action, herdrPaneId) =>
+    action ? onKey(session, action, herdrPaneId) : onHook(session)
+  const tickets = serveTickets(app, context, respond)
+
+  const onRequest = async ({ herdrSocket, herdrPaneId, ticket }: Static<typeof Caller>, action = '') => {
+    // Earlier presses go first.
+    tickets.beginWaiting()
+    if (ticket) await tickets.outcomeOf(ticket)
+    else await respond(await context.sessions.onSocket(herdrSocket), action, herdrPaneId)
+  }
+
+  app.post('/internal/hook', { schema: { hide: true, querystring: Caller } }, async ({ query }, reply) => {
+    await onRequest(query)
     return reply.code(204).send()
   })
 
+  const params = Type.Object({ action: Type.Enum(Object.keys(actions)) })
   app.post(
     '/internal/actions/:action',
-    {
-      schema: {
-        hide: true,
-        querystring: Caller,
-        params: Type.Object({ action: Type.Enum(Object.keys(actions)) }),
-      },
-    },
-    async ({ query, params, log }, reply) => {
-      const session = await sessionOf(query.herdrSocket)
-      const finished = actions[params.action]?.(session, query.herdrPaneId)
-        .catch((error: unknown) => {
-          log.warn(error, `${params.action} failed`)
-          return { message: toProblem(error).message, isFailure: true }
-        })
-        // Not awaited: a stalled herdr must not hold the press, and it shows the notice when it wakes.
-        .then((notice) => void (notice && show(session.herdr, notice).catch(session.logFailure)))
-      await Promise.race([finished, delay(longestPressMs, undefined, { ref: false })])
+    { schema: { hide: true, querystring: Caller, params } },
+    async ({ query, params }, reply) => {
+      await onRequest(query, params.action)
       return reply.code(204).send()
     },
   )

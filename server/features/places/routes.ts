@@ -23,7 +23,7 @@ const tags = ['places']
 /** What is remembered is worth showing even while herdr stalls. */
 const longestWaitMs = 1200
 
-function ifPrompt<Result>(work: Promise<Result>): Promise<Result | undefined> {
+function withTimeout<Result>(work: Promise<Result>): Promise<Result | undefined> {
   return Promise.race([work.catch(() => undefined), delay(longestWaitMs, undefined, { ref: false })])
 }
 
@@ -57,7 +57,7 @@ export function addPlaces(app: App, context: Context, history: History): Record<
       },
     },
     async ({ query: { herdrSocket, limit } }) => {
-      if (herdrSocket) await ifPrompt(upToDate(herdrSocket))
+      if (herdrSocket) await withTimeout(upToDate(herdrSocket))
       const own = herdrSocket ? sessions.partitionKnownOn(herdrSocket) : undefined
       return { items: listPlaces(context, history.visitsOf, own, Number(limit ?? Infinity)) }
     },
@@ -102,7 +102,7 @@ export function addPlaces(app: App, context: Context, history: History): Record<
       const kept = lastLines()
       const session = sessions.watcherOf(partition)?.session
       const [first] = places
-      if (kept && session && first) await ifPrompt(readLines(session, first.pane.id, kept))
+      if (kept && session && first) await withTimeout(readLines(session, first.pane.id, kept))
       const place = places.find(({ pane }) => kept?.of(partition, pane.id)) ?? first
       return describePreview(place, place && kept?.of(partition, place.pane.id))
     },

@@ -5,6 +5,8 @@ import { Problem } from '../../http/problem.js'
 
 export const runningBuild = installedBuild()
 
+export const isReplacedOnDisk = () => installedBuild() !== runningBuild
+
 /**
  * A reinstall need not raise the version. It shows in one of two ways: our own folder was swapped or
  * deleted, or herdr runs hooks from another folder with other code. Only hooks name their build, so a
@@ -17,7 +19,7 @@ export function makeWayForReinstalls(app: App, { lifecycle }: Context): void {
     if (callerVersion === undefined) return
     const { build } = (query ?? {}) as { build?: string }
     const isOtherPlugin = callerVersion === version && build && build !== runningBuild
-    if (!isOtherPlugin && installedBuild() === runningBuild) return
+    if (!isOtherPlugin && !isReplacedOnDisk()) return
     lifecycle.stop('another build is taking over')
     throw new Problem(
       'upgrade_required',

@@ -1,0 +1,119 @@
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs'
+import { join } from 'node:path'
+import { ignoreMissing } from '../../../common/errors.js'
+
+/** What one run of `plugin/launch` asks for. */
+export interface Ticket {
+  /** The file's name: the kind of command, and the pid of the shell that wrote it. */
+  name: string
+  /** Empty for a hook. */
+  action: string
+  herdrPaneId: string
+  herdrSocket: string
+}
+
+export const ticketPattern = '^(action|focus|startup)-\\d+$'
+const ticketName = new RegExp(ticketPattern)
+
+/** `plugin/launch` gives up sooner than this, so an older ticket has outlived its shell and must not run. */
+const longestWaitMs = 30_000
+const keptMs = 3_600_000
+
+const pidOf = (name: string) => Number(name.split('-')[1])
+
+/**
+ * The folder in which `plugin/launch` leaves a ticket for each key and hook. Unlike a pipe or a socket, a
+ * file never blocks its writer, has no size limit, and is still there for the next server.
+ *
+ *     action-812        waiting; its shell may still withdraw it
+ *     action-812.taken  being carried out, and never to be begun again
+ *     no file           done
+ */
+export class Inbox {
+  readonly #folder: string
+
+  constructor(folder: string) {
+    this.#folder = folder
+  }
+
+  /** Tells `plugin/launch` which process to signal, and which plugin that process serves. */
+  open(version: string, build: string): void {
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
+    for (const { name, ageMs } of this.#files()) if (ageMs > keptMs) this.#remove(name)
+    writeFileSync(this.#path('server'), `${process.pid} ${version} ${build}\n`, { mode: 0o600 })
+  }
+
+  close(): void {
+    this.#remove('server')
+  }
+
+  /** In the order of the presses: by age, and within one tick of the disk's clock by pid. */
+  waiting(): Ticket[] {
+    return this.#files()
+      .filter(
+        ({ name, ageMs }) => ticketName.test(name) && (ageMs < longestWaitMs || name.startsWith('focus')),
+      )
+      .sort((a, b) => b.ageMs - a.ageMs || pidOf(a.name) - pidOf(b.name))
+      .flatMap(({ name }) => this.read(name) ?? [])
+  }
+
+  /** Nothing if the ticket is gone or only half written. */
+  read(name: string): Ticket | undefined {
+    const fields = unlessMissing(() => readFileSync(this.#path(name), 'utf8'))?.split('\0') ?? []
+    const [action = '', herdrPaneId = '', herdrSocket = ''] = fields
+    return fields.length === 4 ? { name, action, herdrPaneId, herdrSocket } : undefined
+  }
+
+  /** False if the ticket has been withdrawn since it was read. */
+  take(name: string): boolean {
+    const rename = () => {
+      renameSync(this.#path(name), this.#path(`${name}.taken`))
+      return true
+    }
+    return unlessMissing(rename) ?? false
+  }
+
+  isTaken(name: string): boolean {
+    return statSync(this.#path(`${name}.taken`), { throwIfNoEntry: false }) !== undefined
+  }
+
+  finish(name: string): void {
+    this.#remove(`${name}.taken`)
+  }
+
+  discard(name: string): void {
+    this.#remove(name)
+  }
+
+  #files(): { name: string; ageMs: number }[] {
+    const now = Date.now()
+    return (unlessMissing(() => readdirSync(this.#folder)) ?? []).flatMap((name) => {
+      const file = name === 'server' ? undefined : statSync(this.#path(name), { throwIfNoEntry: false })
+      return file ? { name, ageMs: now - file.mtimeMs } : []
+    })
+  }
+
+  #remove(name: string): void {
+    unlessMissing(() => unlinkSync(this.#path(name)))
+  }
+
+  #path(name: string): string {
+    return join(this.#folder, name)
+  }
+}
+
+function unlessMissing<Result>(work: () => Result): Result | undefined {
+  try {
+    return work()
+  } catch (error) {
+    return ignoreMissing(error)
+  }
+}
