@@ -1,4 +1,5 @@
 import t from 'tap'
+import { quirks } from '../support/herdr/index.js'
 import { until } from '../support/until.js'
 import { FOCUS, setUp, watchOrder } from './setup.js'
 
@@ -25,7 +26,10 @@ t.test('an exit sends pane_exited alone, whatever goes with it', async (t) => {
   await herdr.call('tab.create', { focus: true })
   const emits = await watchOrder(t, world)
 
-  await emits(() => herdr.type('w1:p2', 'exit'), ['pane.exited', ...FOCUS])
+  await emits(
+    () => herdr.type('w1:p2', 'exit'),
+    ['pane.exited', ...(quirks.announcesFocusAfterExit ? FOCUS : [])],
+  )
   await emits(() => herdr.hangUp(['w2:p1', 'w3:p1']), ['pane.exited', 'pane.exited'])
   await emits(() => herdr.hangUp(['w1:p1']), ['pane.exited'])
   t.same(await list('workspaces', 'workspace_id'), [], 'with no client, nothing takes its place')

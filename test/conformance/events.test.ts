@@ -1,11 +1,14 @@
 import t from 'tap'
+import { quirks } from '../support/herdr/index.js'
 import { received, setUp } from './setup.js'
 
 const rename = (herdr, label) => herdr.call('tab.rename', { tab_id: 'w1:t1', label })
+const replaying = { version: quirks.replaysEvents ? undefined : '0.8.2' }
 
 t.test('events arrive with underscores, and pane events name no tab', async (t) => {
-  const { herdr } = await setUp(t, ['a'])
+  const { herdr } = await setUp(t)
   const subscription = await herdr.subscribe(['workspace.focused', 'tab.focused', 'pane.focused'])
+  await herdr.call('workspace.create', { focus: true })
   await received(subscription, 3)
   const envelope = (event, data) => ({ event, data: { type: event, workspace_id: 'w1', ...data } })
   t.strictSame(
@@ -18,8 +21,8 @@ t.test('events arrive with underscores, and pane events name no tab', async (t) 
   )
 })
 
-t.test('old events are replayed, one for each entry every 100 ms, and live ones wait', async (t) => {
-  const { herdr } = await setUp(t, ['a'])
+t.test('0.8: old events are replayed, one for each entry every 100 ms, and live ones wait', async (t) => {
+  const { herdr } = await setUp(t, ['a'], replaying)
   for (const label of ['1', '2', '3', '4']) await rename(herdr, label)
   await herdr.call('workspace.rename', { workspace_id: 'w1', label: 'later' })
 
@@ -31,8 +34,8 @@ t.test('old events are replayed, one for each entry every 100 ms, and live ones 
   t.ok(performance.now() - started >= 390, 'five passes')
 })
 
-t.test('all types share a ring of 512, and what falls out is lost silently', async (t) => {
-  const { herdr } = await setUp(t, ['a'])
+t.test('0.8: all types share a ring of 512, and what falls out is lost silently', async (t) => {
+  const { herdr } = await setUp(t, ['a'], replaying)
   const subscribeToBoth = () => herdr.subscribe(['workspace.renamed', 'tab.renamed'])
   // The first focus must be in the ring before the counting starts.
   await received(await herdr.subscribe(['pane.focused']), 1)
@@ -47,11 +50,15 @@ t.test('all types share a ring of 512, and what falls out is lost silently', asy
 })
 
 t.test('created and closed events carry what the watcher needs', async (t) => {
-  const { home, herdr } = await setUp(t, ['a', 'b'])
+  const { home, herdr } = await setUp(t)
+  const subscriptions = {}
+  for (const type of ['pane.created', 'pane.closed', 'tab.closed', 'workspace.closed'])
+    subscriptions[type] = await herdr.subscribe([type])
+  for (const folder of 'ab') await herdr.call('workspace.create', { cwd: home.directory(folder) })
   const { pane } = await herdr.call('pane.split', { direction: 'down', cwd: home.directory('start') })
   await herdr.call('pane.close', { pane_id: 'w1:p2' })
   await herdr.call('tab.close', { tab_id: 'w2:t1' })
-  const first = async (type, count = 1) => (await received(await herdr.subscribe([type]), count)).at(-1)
+  const first = async (type, count = 1) => (await received(subscriptions[type], count)).at(-1)
 
   t.strictSame(await first('pane.created', 3), { type: 'pane_created', pane })
   t.strictSame(await first('pane.closed'), { type: 'pane_closed', pane_id: 'w1:p2', workspace_id: 'w1' })
@@ -63,14 +70,16 @@ t.test('created and closed events carry what the watcher needs', async (t) => {
 })
 
 t.test('layout_updated follows every change of shape', async (t) => {
-  const { herdr, split } = await setUp(t, ['a'])
+  const { herdr, split } = await setUp(t)
+  const updates = await herdr.subscribe(['layout.updated'])
+  await herdr.call('workspace.create')
   await split('w1:p1')
   await split('w1:p2')
   await herdr.call('layout.set_split_ratio', { path: [], ratio: 0.25 })
   await herdr.call('pane.zoom', { pane_id: 'w1:p1' })
   await herdr.call('pane.close', { pane_id: 'w1:p3' })
   await herdr.hangUp(['w1:p2'])
-  const layouts = (await received(await herdr.subscribe(['layout.updated']), 7)).map(({ layout }) => layout)
+  const layouts = (await received(updates, 7)).map(({ layout }) => layout)
   t.same(
     layouts.map(({ panes, splits, zoomed }) => [panes.length, splits[0]?.ratio, zoomed]),
     [

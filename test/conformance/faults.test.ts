@@ -19,7 +19,7 @@ t.test('an interceptor can refuse, replace or wrap a request, until it is undone
   t.same(await list('tabs', 'label'), ['1', 'changed', '3'])
 
   herdr.intercept('ping', async (_, proceed) => ({ ...(await proceed()), version: '9.9.9' }))
-  t.has(await herdr.call('ping'), { version: '9.9.9', protocol: 20 })
+  t.has(await herdr.call('ping'), { type: 'pong', version: '9.9.9' })
   herdr.intercept('events.subscribe', () => Promise.reject({ code: 'server_unavailable', message: 'no' }))
   await t.rejects(herdr.subscribe(['pane.focused']), { code: 'server_unavailable' })
   t.equal(herdr.subscribers, 0)

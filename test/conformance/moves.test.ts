@@ -7,6 +7,7 @@ const move = async (herdr, pane_id, destination, focus = false) =>
 t.test('a pane that changes workspace gets a new id, and the old one is an alias', async (t) => {
   const { herdr, pane, split } = await setUp(t, ['a', 'b'])
   const { terminal_id } = (await split('w1:p1')).pane
+  const moves = await herdr.subscribe(['pane.moved'])
   const result = await move(herdr, 'w1:p2', { type: 'tab', tab_id: 'w2:t1', split: 'down', ratio: 0.25 })
   const previous = { previous_pane_id: 'w1:p2', previous_tab_id: 'w1:t1', previous_workspace_id: 'w1' }
 
@@ -18,7 +19,7 @@ t.test('a pane that changes workspace gets a new id, and the old one is an alias
     source_layout: { tab_id: 'w1:t1' },
     target_layout: { splits: [{ direction: 'down', ratio: 0.25 }] },
   })
-  const [event] = await received(await herdr.subscribe(['pane.moved']), 1)
+  const [event] = await received(moves, 1)
   t.strictSame(event, { type: 'pane_moved', ...previous, pane: result.pane })
   t.equal((await pane('w1:p2')).pane_id, 'w2:p2')
   await herdr.handoff()

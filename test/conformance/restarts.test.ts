@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmdirSync, statSync } from 'node:fs'
 import t from 'tap'
+import { quirks } from '../support/herdr/index.js'
 import { until } from '../support/until.js'
 import { leaf, received, setUp } from './setup.js'
 
@@ -33,9 +34,13 @@ async function assertNewRun(t, { herdr, list, focus }, oldTerminals) {
   )
   t.same(await list('workspaces', 'tokens'), [undefined, undefined])
   t.equal(await newWorkspaceId(herdr), 'w3', 'the id of a closed workspace is used again')
+  const focuses = await herdr.subscribe(['pane.focused'])
   await herdr.call('workspace.focus', { workspace_id: 'w3' })
-  const replay = await received(await herdr.subscribe(['pane.focused']), 1)
-  t.has(replay, [{ pane_id: 'w3:p1' }], 'old events are gone, and the first focus was not announced')
+  t.has(
+    await received(focuses, 1),
+    [{ pane_id: 'w3:p1' }],
+    'old events are gone, and the first focus was not announced',
+  )
 }
 
 t.test('a restart keeps ids and layout, and turns commands into shells', async (t) => {
@@ -114,7 +119,9 @@ t.test('what session.json holds, and how it is lost', async (t) => {
 
   rmdirSync(home.directory('b'))
   await herdr.start()
-  t.equal((await pane('w2:p1')).cwd, home.path, 'a missing folder is HOME')
+  const { cwd, restore_error } = await pane('w2:p1')
+  t.equal(cwd, quirks.keepsFailedPanes ? `${home.path}/b` : home.path, 'a missing folder is kept, or is HOME')
+  t.equal(Boolean(restore_error), quirks.keepsFailedPanes)
 
   await herdr.stop()
   herdr.forgetSession()

@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs'
 import t from 'tap'
+import { quirks } from '../support/herdr/index.js'
+import { hides } from '../support/setup.js'
 import { until } from '../support/until.js'
 import { createRepository, FOCUS, setUp, watchOrder, writePlugin } from './setup.js'
 
@@ -74,7 +76,10 @@ t.test('a toast blocks the next, and a token shows where the sidebar names it', 
 
   await herdr.call('plugin.action.invoke', { action_id: 'demo.tell' })
   await shows(client, /Hi[^]*there/)
-  t.has(await herdr.call('notification.show', { title: 'Next' }), { shown: false, reason: 'busy' })
+  t.has(await herdr.call('notification.show', { title: 'Next' }), {
+    shown: false,
+    reason: quirks.hasViewPerClient ? 'rate_limited' : 'busy',
+  })
 })
 
 t.test('a key opens a popup, which takes the keyboard and is no pane', async (t) => {
@@ -86,7 +91,9 @@ t.test('a key opens a popup, which takes the keyboard and is no pane', async (t)
   for (const key of ['a', 'left', 'backspace', 'shift+u']) {
     await emits(() => client.press(key).then(() => shows(client, /Restore a=b\? pane:\./)), [], key)
     t.same(await list('panes', 'pane_id'), ['w1:p1'])
-    await t.rejects(openPopup(herdr), { code: 'plugin_pane_open_failed' })
+    await t.rejects(openPopup(herdr), {
+      code: quirks.hasViewPerClient ? 'ui_busy' : 'plugin_pane_open_failed',
+    })
     await client.send('y')
     await client.send('enter')
     await until(async () => !/Restore/.test(await client.screen()), 'the popup to close')
@@ -94,24 +101,69 @@ t.test('a key opens a popup, which takes the keyboard and is no pane', async (t)
   }
 })
 
+t.test('with no client a popup still opens, but it needs a workspace', async (t) => {
+  const { herdr } = await setUpPlugin(t, [], { config: CONFIG })
+  t.has(await herdr.call('notification.show', { title: 'Hi' }), { shown: !quirks.hasViewPerClient })
+  await t.rejects(openPopup(herdr), { code: quirks.hasViewPerClient ? 'plugin_pane_open_failed' : 'ui_busy' })
+  await herdr.call('workspace.create')
+  t.same(await openPopup(herdr), { type: 'ok' })
+  t.same(await herdr.call('popup.close'), { type: 'ok' })
+  await t.rejects(herdr.call('popup.close'), { code: 'popup_not_open' })
+})
+
 t.test(
-  'with no client a toast and a popup still count as shown, but a popup needs a workspace',
+  'a refused close of a worktree group leaves a question open, which blocks popups before 0.9',
   async (t) => {
-    const { herdr } = await setUpPlugin(t, [], { config: CONFIG })
-    t.has(await herdr.call('notification.show', { title: 'Hi' }), { shown: true, reason: 'shown' })
-    await t.rejects(openPopup(herdr), { code: 'ui_busy' })
-    await herdr.call('workspace.create')
-    t.same(await openPopup(herdr), { type: 'ok' })
-    t.same(await herdr.call('popup.close'), { type: 'ok' })
-    await t.rejects(herdr.call('popup.close'), { code: 'popup_not_open' })
+    const { home, herdr } = await setUpPlugin(t, [])
+    await herdr.call('worktree.create', { cwd: createRepository(home), branch: 'one' })
+    await t.rejects(herdr.call('pane.close', { pane_id: 'w1:p1' }), { code: 'confirmation_required' })
+    if (!quirks.hasViewPerClient) {
+      await t.rejects(openPopup(herdr), { code: 'ui_busy' })
+      await herdr.call('pane.focus', { pane_id: 'w2:p1' })
+    }
+    await t.resolves(openPopup(herdr))
   },
 )
 
-t.test('a refused close of a worktree group leaves a question open, which blocks popups', async (t) => {
-  const { home, herdr } = await setUpPlugin(t, [])
-  await herdr.call('worktree.create', { cwd: createRepository(home), branch: 'one' })
-  await t.rejects(herdr.call('pane.close', { pane_id: 'w1:p1' }), { code: 'confirmation_required' })
-  await t.rejects(openPopup(herdr), { code: 'ui_busy' })
-  await herdr.call('pane.focus', { pane_id: 'w2:p1' })
-  await t.resolves(openPopup(herdr))
+t.test('with a client and toasts off, 0.9 calls a toast shown and draws none', async (t) => {
+  const { herdr } = await setUp(t, ['a'])
+  const client = await herdr.attach()
+  t.has(await herdr.call('notification.show', { title: 'Unseen' }), { shown: quirks.hasViewPerClient })
+  await herdr.call('workspace.rename', { workspace_id: 'w1', label: 'redrawn' })
+  await shows(client, /redrawn/)
+  t.notMatch(await client.screen(), /Unseen/)
+})
+
+t.test('a popup follows the focus, or from 0.9 stays with its tab and closes with it', async (t) => {
+  const { herdr } = await setUpPlugin(t, ['a', 'b'])
+  await herdr.call('tab.rename', { tab_id: 'w2:t1', label: 'other-tab' })
+  const client = await herdr.attach()
+  await openPopup(herdr)
+  await shows(client, /Question/)
+  await herdr.call('workspace.focus', { workspace_id: 'w2' })
+  await shows(client, /other-tab/)
+  await (quirks.hasViewPerClient ? hides(client, 'Question') : shows(client, /Question/))
+  await t.rejects(openPopup(herdr))
+  await herdr.call('workspace.close', { workspace_id: 'w1' })
+  if (quirks.hasViewPerClient) await t.rejects(herdr.call('popup.close'), { code: 'popup_not_open' })
+  else await t.resolves(herdr.call('popup.close'))
+})
+
+t.test('two clients share one view, or from 0.9 part until the API focuses', async (t) => {
+  const { herdr, focus } = await setUp(t, ['a', 'b', 'c'], { config: CONFIG })
+  for (const id of [1, 2, 3]) await herdr.call('tab.rename', { tab_id: `w${id}:t1`, label: `tab-${id}` })
+  const [first, second] = [await herdr.attach(), await herdr.attach()]
+  const views = async (...tabs) => {
+    await shows(first, new RegExp(`tab-${tabs[0]}`))
+    return shows(second, new RegExp(`tab-${tabs[1]}`))
+  }
+  await second.press('i')
+  t.ok(await views(...(quirks.hasViewPerClient ? [1, 2] : [2, 2])))
+  t.equal(await focus(), 'w2:p1', 'the focus is that of the last to act')
+
+  await herdr.call('pane.zoom', { pane_id: 'w3:p1', mode: 'off' })
+  t.equal(await focus(), 'w3:p1', 'a zoom that changes nothing takes the focus')
+  t.ok(await views(...(quirks.hasViewPerClient ? [1, 2] : [3, 3])))
+  await herdr.call('pane.focus', { pane_id: 'w3:p1' })
+  t.ok(await views(3, 3))
 })

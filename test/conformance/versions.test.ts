@@ -1,5 +1,5 @@
-// Always on the simulator: these releases are modelled from herdr's documentation.
-import { rmdirSync } from 'node:fs'
+// Always on the simulator: these releases are modelled from herdr's source and docs.
+import { readFileSync, rmdirSync } from 'node:fs'
 import t from 'tap'
 import { until } from '../support/until.js'
 import { createRepository, leaf, received, setUp } from './setup.js'
@@ -48,10 +48,11 @@ for (const { version, protocol, replays, burst, silentByHand, reportsLoss } of R
   })
 }
 
-t.test('0.9: apply leaves the focus, and a group closes only on request', async (t) => {
+t.test('0.9: apply moves the focus but no client, and a group closes only on request', async (t) => {
   const { home, herdr, focus } = await setUp(t, ['a'], { version: '0.9.1' })
+  const client = await herdr.attach()
   await herdr.call('layout.apply', { root: leaf(), focus: true })
-  t.equal(await focus(), 'w1:p1')
+  t.same([await focus(), herdr.paneOf(client)], ['w1:p2', 'w1:p1'])
 
   await herdr.call('worktree.create', { cwd: createRepository(home), branch: 'one' })
   const closes = await herdr.subscribe(['workspace.closed'])
@@ -68,6 +69,59 @@ t.test('0.9.5 restores a pane whose folder is gone, without a shell', async (t) 
   await herdr.stop()
   rmdirSync(cwd)
   await herdr.start()
-  t.has(await pane('w1:p1'), { cwd })
+  t.match(await pane('w1:p1'), { cwd, restore_error: /directory/ })
   await t.rejects(processes('w1:p1'), { code: 'pane_not_found' })
+})
+
+t.test('0.9.5 keeps the conversation of a pane whose shell is gone', async (t) => {
+  const config = '[terminal]\ndefault_shell = "/no/such/shell"'
+  const { herdr, pane } = await setUp(t, ['a'], { version: '0.9.5', config })
+  const report = { pane_id: 'w1:p1', source: 'herdr:claude', agent: 'claude', agent_session_id: 'one' }
+  await herdr.call('pane.report_agent_session', report)
+  await herdr.restart()
+  await until(async () => (await pane('w1:p1')).restore_error, 'the resume to fail')
+  t.has(await pane('w1:p1'), { agent: 'claude', agent_session: { value: 'one' } })
+})
+
+t.test('0.9: toasts queue, and a remote viewer goes by its own config', async (t) => {
+  const config = '[ui.toast]\ndelivery = "herdr"\n[ui.sidebar.spaces]\nrows = [["workspace", "$mark"]]'
+  const { herdr } = await setUp(t, ['a'], { version: '0.9.5', config })
+  const [local, remote] = [await herdr.attach(), await herdr.attach({ remote: {} })]
+  await herdr.call('workspace.report_metadata', { workspace_id: 'w1', source: 'test', tokens: { mark: 'X' } })
+  for (const title of ['First', 'Second'])
+    await until(async () => (await herdr.call('notification.show', { title })).shown, title)
+  t.match(await local.screen(), /a · X[^]*First$/)
+  t.notMatch(await remote.screen(), /X|First|Second/)
+})
+
+t.test(
+  '0.9.2 keeps a reported resume command in session.json alone, and runs it at its next start',
+  async (t) => {
+    const { home, herdr, snapshot, untilRunning } = await setUp(t, ['a'], { version: '0.9.2' })
+    const report = { pane_id: 'w1:p1', source: 'own', agent: 'helper', state: 'idle' }
+    await herdr.type('w1:p1', 'helper')
+    await t.rejects(herdr.call('pane.report_agent', { ...report, resume_argv: ['./helper'] }), {
+      code: 'invalid_resume_argv',
+    })
+    await herdr.call('pane.report_agent', { ...report, resume_argv: ['helper', '--again'] })
+    t.notMatch(JSON.stringify(await snapshot()), '--again')
+    await herdr.restart()
+    t.match(readFileSync(`${home.path}/.config/herdr/session.json`, 'utf8'), '"agent_resume"')
+    t.ok(await untilRunning('w1:p1', 'helper --again'))
+  },
+)
+
+t.test('on macOS a long line in line mode is cut, or from 0.9.4 refused', async (t) => {
+  const input = { pane_id: 'w1:p1', text: 'x'.repeat(2000) }
+  const old = (await setUp(t, ['a'], { version: '0.9.2', macos: true })).herdr
+  old.holdLineMode()
+  await old.call('pane.send_input', input)
+  t.equal(old.typed('w1:p1').length, 1024)
+
+  const { herdr } = await setUp(t, ['a'], { version: '0.9.4', macos: true })
+  const release = herdr.holdLineMode()
+  await t.rejects(herdr.call('pane.send_input', input), { code: 'pane_send_failed' })
+  release()
+  await herdr.call('pane.send_input', input)
+  t.equal(herdr.typed('w1:p1'), input.text)
 })

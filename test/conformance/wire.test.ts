@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { connect } from 'node:net'
 import t from 'tap'
-import { startHerdr } from '../support/herdr/index.js'
+import { startHerdr, quirks } from '../support/herdr/index.js'
 import { until } from '../support/until.js'
 import { setUp } from './setup.js'
 
@@ -25,7 +25,7 @@ t.test('a new herdr is empty, on a private socket', async (t) => {
   const { home, herdr, snapshot } = await setUp(t)
   t.equal(herdr.socket, `${home.path}/.config/herdr/herdr.sock`)
   t.equal(statSync(herdr.socket).mode & 0o777, 0o600)
-  const release = { version: herdr.version, protocol: herdr.version.startsWith('0.8.') ? 20 : 22 }
+  const release = { version: herdr.version, protocol: quirks.protocol }
   t.match(await herdr.call('ping'), { type: 'pong', ...release })
   const nothing = { workspaces: [], tabs: [], panes: [], layouts: [], agents: [] }
   t.strictSame(await snapshot(), { ...release, ...nothing })
@@ -43,8 +43,9 @@ t.test('bad requests', async (t) => {
   const { herdr } = await setUp(t, ['a'])
   const invalid = [{ id: /^$/, error: { code: 'invalid_request' } }]
   t.match(await talk(herdr, 'not json\n').finished(), invalid)
-  t.match(await talk(herdr, line('x', 'no.such')).finished(), invalid)
-  t.match(await talk(herdr, '{"id":"x","method":"ping"}\n').finished(), invalid)
+  const named = [{ ...invalid[0], id: quirks.echoesIdOfInvalidRequest ? /^x$/ : /^$/ }]
+  t.match(await talk(herdr, line('x', 'no.such')).finished(), named)
+  t.match(await talk(herdr, '{"id":"x","method":"ping"}\n').finished(), named)
   t.same(await talk(herdr, line('x', 'ping', { pad: 'x'.repeat(2 ** 20) })).finished(), [], 'oversize')
 
   for (const [method, params, code] of [

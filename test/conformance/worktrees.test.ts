@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import t from 'tap'
+import { quirks } from '../support/herdr/index.js'
 import { until } from '../support/until.js'
 import { createRepository, FOCUS, NEW_WORKSPACE, setUp, watchOrder } from './setup.js'
 
@@ -52,7 +53,7 @@ t.test('a new worktree makes a group with its repository', async (t) => {
   await t.rejects(herdr.call('worktree.list', { workspace_id: 'w1' }), { code: 'not_git_worktree' })
 })
 
-t.test('a group closes under one name, and opening a worktree brings its repository back', async (t) => {
+t.test('a group closes together, and opening a worktree brings its repository back', async (t) => {
   const world = await setUpRepository(t)
   const { herdr, list, root, create } = world
   const { path } = (await create('one')).worktree
@@ -61,7 +62,8 @@ t.test('a group closes under one name, and opening a worktree brings its reposit
 
   await t.rejects(herdr.call('pane.close', { pane_id: 'w2:p1' }), { code: 'confirmation_required' })
   await t.rejects(herdr.call('tab.close', { tab_id: 'w2:t1' }), { code: 'confirmation_required' })
-  await emits(() => herdr.call('workspace.close', { workspace_id: 'w2' }), ['workspace.closed'])
+  const closes = Array(quirks.explicitGroupClose ? 2 : 1).fill('workspace.closed')
+  await emits(() => herdr.call('workspace.close', { workspace_id: 'w2', close_group: true }), closes)
   t.same(await list('workspaces', 'label'), ['plain'])
 
   const opened = await emits(

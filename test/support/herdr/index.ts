@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { isNewer } from '../../../common/release.js'
 import { prepareInstallation } from './installation.js'
 import { createRealHerdr } from './real/driver.js'
 import { createSimulator } from './simulator/driver.js'
@@ -19,6 +20,9 @@ if (!Object.hasOwn(VERSIONS, simulatedVersion)) {
 export const herdrVersion = isReal
   ? execFileSync(resolve(process.env.HERDR_BIN), ['--version'], { encoding: 'utf8' }).trim().split(' ')[1]
   : simulatedVersion
+
+/** What the simulator holds true of that version, or of the nearest before it. */
+export const quirks = Object.entries(VERSIONS).findLast(([version]) => !isNewer(version, herdrVersion))[1]
 
 /** Starts a herdr in `home`: the one at HERDR_BIN if that is set and will do, else the simulator. */
 export async function startHerdr(home, options = {}) {

@@ -1,4 +1,5 @@
 import { basename, isAbsolute } from 'node:path'
+import { refuse } from './errors.js'
 
 const resumedWith = (flag) => (id) => [flag, id]
 const resumedWithEquals = (id) => [`--resume=${id}`]
@@ -34,6 +35,7 @@ export const resumeCommand = ({ agent, value }) => [programOf(agent), ...RESUME_
 
 /** Compares what runs in the pane with the agent that herdr believes is there. */
 export function detectAgent(app, pane) {
+  if (pane.reportedBy && pane.shell.job.length > 0) return
   const programs = pane.shell.foreground.map(({ argv }) => basename(argv[0]))
   const agent = AGENTS.find((name) => programs.includes(programOf(name)))
   if (agent) pane.awaitingAgent = false
@@ -41,7 +43,7 @@ export function detectAgent(app, pane) {
 
   const where = { pane_id: pane.id, workspace_id: pane.tab.workspace.id }
   if (pane.agent) {
-    pane.agentSession = undefined
+    pane.agentSession = pane.agentResume = pane.reportedBy = undefined
     app.emit('pane_agent_detected', { ...where, agent: pane.agent, released: true, final_status: 'idle' })
   }
   pane.agent = agent
@@ -68,4 +70,17 @@ export function reportSession(pane, report) {
   if (pane.agent ? pane.agent !== agent : MUST_BE_RUNNING.includes(agent)) return
   if (pane.agentSession && !REPLACING_STARTS.includes(report.session_start_source)) return
   pane.agentSession = { source, agent, kind: byPath ? 'path' : 'id', value }
+}
+
+/** An agent that herdr has no integration for names itself, and may say how to resume it. */
+export function reportAgent(app, pane, { source, agent, resume_argv: argv }) {
+  if (argv && app.quirks.takesResumeCommands) {
+    if (argv[0].includes('/') || argv.length > 64 || argv.some((word) => /['\p{Cc}]/u.test(word)))
+      refuse('invalid_resume_argv', 'resume_argv must be a bare command with plain arguments')
+    pane.agentResume = { source, agent, argv }
+  }
+  pane.reportedBy = source
+  if (pane.agent === agent) return
+  pane.agent = agent
+  app.emit('pane_agent_detected', { pane_id: pane.id, workspace_id: pane.tab.workspace.id, agent })
 }

@@ -15,6 +15,9 @@ export class App {
   config = {}
   popup
   toast
+  lastToastAt = -Infinity
+  /** Whether shells are still in their startup files, where no line editor has the terminal yet. */
+  shellsAreStarting = false
   /** The workspace that herdr's "close?" dialog is asking about. */
   confirmingClose
   ran = []
@@ -57,13 +60,31 @@ export class App {
   }
 
   /** Runs a change. Focus is compared afterwards, so its events always come last. */
-  turn(change, { byHand = false } = {}) {
+  turn(change, { announce = true } = {}) {
     try {
       return change()
     } finally {
+      if (this.popup && this.quirks.hasViewPerClient && !this.session.tabs.includes(this.popup.tab))
+        this.popup.close()
       if (this.clients.size > 0) this.#prepareToDraw()
-      this.#syncFocus(!byHand || this.quirks.announcesManualFocus)
+      this.#syncFocus(announce)
     }
+  }
+
+  /** A client's command runs where that client is, which moves the session's focus there unannounced. */
+  turnByHand(client, change) {
+    if (client) this.session.focusTab(client.view.tab)
+    this.acceptFocus()
+    try {
+      return this.turn(change, { announce: this.quirks.announcesManualFocus })
+    } finally {
+      client?.view.follow()
+    }
+  }
+
+  /** Takes the present focus as known, so that no event tells of it. */
+  acceptFocus() {
+    this.#syncFocus(false)
   }
 
   /** A turn of its own, unless herdr stops first. */
@@ -80,6 +101,7 @@ export class App {
   #prepareToDraw() {
     if (!this.session.active) openWorkspace(this, {})
     for (const workspace of this.session.workspaces) workspace.inspectedCwd = workspace.cwd
+    for (const { view } of this.clients) view.leaveIfClosed()
   }
 
   // herdr compares the workspace's position, so a workspace that only shifts is announced again.

@@ -32,7 +32,7 @@ export function closePane(app, pane) {
 
 export function closeEmptiedWorkspace(app, workspace, announceCause) {
   if (app.session.groupOf(workspace).length > 1) {
-    app.confirmingClose = workspace
+    if (!app.quirks.hasViewPerClient) app.confirmingClose = workspace
     refuse('confirmation_required', 'this would close a worktree group')
   }
   closeWorkspace(app, workspace, announceCause)

@@ -54,7 +54,7 @@ export function createSimulator(installation, version) {
       const panes = paneIds.map((id) => app.session.pane(id))
       app.turn(() => panes.forEach((pane) => pane.exited(app)))
     },
-    attach: async () => attachClient(app),
+    attach: async (options) => attachClient(app, options),
     async dispose() {
       await crash()
       await app.commands.killAll()
@@ -69,8 +69,16 @@ export function createSimulator(installation, version) {
       return app.events.subscribers.size
     },
     typed: (paneId) => app.session.pane(paneId).shell?.typed ?? '',
+    /** Moves the client that was attached first, if there is one. */
     focusByHand: (paneId) =>
-      app.turn(() => app.session.focusPane(app.session.pane(paneId)), { byHand: true }),
+      app.turnByHand([...app.clients][0], () => app.session.focusPane(app.session.pane(paneId))),
+    /** The pane that a client's keys go to. */
+    paneOf: (client) => client.view.tab.focused.id,
+    /** Keeps every shell's terminal in line mode until the result is called. */
+    holdLineMode() {
+      app.shellsAreStarting = true
+      return () => void (app.shellsAreStarting = false)
+    },
     intercept: (method, handler) => requests.intercept(method, handler),
     stall: () => requests.stall(),
     sendToSubscribers: (rawText) => app.events.subscribers.forEach((socket) => socket.write(rawText)),

@@ -62,16 +62,17 @@ const ACTIONS = {
 }
 
 /** What a chord such as "prefix+n" does, if anything. The user's bindings win over herdr's. */
-export function boundTo(app, chord) {
-  const { command: commands = [], ...configured } = app.config.keys ?? {}
-  const matches = (keys) =>
-    [keys].flat().some((key) => key === chord || key === chord.replace(/[1-9]$/, '1..9'))
+export function boundTo(app, keys, chord) {
+  const { command: commands = [], ...configured } = keys ?? {}
+  const matches = (bound) =>
+    [bound].flat().some((key) => key === chord || key === chord.replace(/[1-9]$/, '1..9'))
 
   const custom = commands.find(({ key, type }) => type === 'plugin_action' && matches(key))
   if (custom) return () => invokeAction(app, { action_id: custom.command }, 'keybinding')
 
   const defaults = Object.entries(DEFAULT_KEYS).filter(([name]) => !(name in configured))
   const [name] =
-    [...Object.entries(configured), ...defaults].find(([name, keys]) => ACTIONS[name] && matches(keys)) ?? []
+    [...Object.entries(configured), ...defaults].find(([name, bound]) => ACTIONS[name] && matches(bound)) ??
+    []
   return name && (() => ACTIONS[name](app, Number(chord.at(-1))))
 }

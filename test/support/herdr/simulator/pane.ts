@@ -14,6 +14,11 @@ export class Pane {
   shell
   agent
   agentSession
+  /** What an agent reported as the way to resume it: `{ source, agent, argv }`. */
+  agentResume
+  /** The source that has reported the agent itself, which herdr then need not detect. */
+  reportedBy
+  restoreError
   awaitingAgent = false
   reportSequences = new Map()
   /** Set by a handoff: when its command ends, the pane becomes a shell instead of closing. */
@@ -62,6 +67,7 @@ export class Pane {
     workspace.removePane(this)
     if (workspace.tabs.length === 0) app.session.removeWorkspaces([workspace])
     if (hadSibling) app.emit('layout_updated', { layout: layoutGeometry(tab) })
+    if (!app.quirks.announcesFocusAfterExit) app.acceptFocus()
   }
 
   #isOpen(app) {

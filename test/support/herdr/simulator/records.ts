@@ -53,6 +53,7 @@ export function paneInfo(app, pane) {
     focused: app.session.focusedPane === pane,
     cwd: pane.cwd,
     foreground_cwd: pane.shell?.cwd,
+    restore_error: pane.restoreError,
     label: pane.label,
     agent: pane.agent,
     agent_status: statusOf([pane]),

@@ -1,6 +1,7 @@
 import { refuse } from './errors.js'
 import { METHODS } from './methods/index.js'
 import { checkParams } from './params.js'
+import { movesClients } from './views.js'
 
 /** Answers request lines, through whatever faults a test has put in the way. */
 export class Requests {
@@ -50,13 +51,19 @@ export class Requests {
         while (method !== 'ping' && this.#stalls.size > 0) await Promise.all(this.#stalls)
         if (!isCurrent()) refuse('server_unavailable', 'the server has stopped')
         if (method === 'events.subscribe') subscriptions = params.subscriptions
-        return this.#app.turn(() => METHODS[method](this.#app, params)) ?? { type: 'ok' }
+        return this.#app.turn(() => this.#run(method, params)) ?? { type: 'ok' }
       })
       if (subscriptions) this.#stream(socket, send({ result }), id, subscriptions)
       else socket.end(send({ result }))
     } catch (error) {
       socket.end(send({ error: { code: error.code ?? 'internal_error', message: error.message ?? '' } }))
     }
+  }
+
+  #run(method, params) {
+    const result = METHODS[method](this.#app, params)
+    if (movesClients(method, params)) for (const { view } of this.#app.clients) view.follow()
+    return result
   }
 
   #intercepted(method, params, handle) {

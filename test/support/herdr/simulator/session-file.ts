@@ -49,8 +49,8 @@ function savedWorkspace(workspace, keys) {
   }
 }
 
-function savedPane({ cwd, label, agentSession, command }) {
-  return { cwd, label, agent_session: agentSession, launch_argv: command }
+function savedPane({ cwd, label, agentSession, agentResume, command }) {
+  return { cwd, label, agent_session: agentSession, agent_resume: agentResume, launch_argv: command }
 }
 
 /** The panes come back with no process in them, and without the commands they were made with. */
@@ -66,9 +66,9 @@ export function loadSession(path) {
 function loadWorkspace(workspace, saved) {
   saved.tabs.forEach((savedTab, position) => {
     const panes = {}
-    for (const [key, { cwd, label, agent_session }] of Object.entries(savedTab.panes)) {
+    for (const [key, { cwd, label, agent_session, agent_resume }] of Object.entries(savedTab.panes)) {
       panes[key] = workspace.enrol(new Pane({ cwd, label }), saved.public_pane_numbers[key])
-      panes[key].agentSession = agent_session
+      Object.assign(panes[key], { agentSession: agent_session, agentResume: agent_resume })
     }
     const root = loadLayout(savedTab.layout, panes)
     const tab = workspace.addTab(root, savedTab.custom_name ?? undefined, saved.public_tab_numbers[position])

@@ -88,6 +88,10 @@ export class Shell {
     return this.output + (this.#isIdle ? PROMPT : '') + this.typed
   }
 
+  get hasLineEditor() {
+    return this.#isIdle && basename(this.argv[0]) !== 'dash'
+  }
+
   get #isIdle() {
     return this.#mode === 'prompt' && this.job.length === 0
   }

@@ -1,6 +1,6 @@
 import { quote } from 'shell-quote'
 import { assumeAgent, resumeCommand } from './agents.js'
-import { isDirectory } from './files.js'
+import { isDirectory, programExists } from './files.js'
 import { newTerminalId } from './ids.js'
 import { loadSession } from './session-file.js'
 
@@ -14,22 +14,36 @@ export function restoreFromDisk(app) {
   const claimed = new Set()
 
   for (const pane of app.session.panes) {
-    if (app.quirks.keepsMissingDirectory && !isDirectory(pane.cwd)) continue
+    if (app.quirks.keepsFailedPanes && !isDirectory(pane.cwd)) {
+      pane.restoreError = 'Saved directory is unavailable. Restore the directory and restart this session.'
+      continue
+    }
     const conversation = JSON.stringify(pane.agentSession)
     if (resumesAgents && claimed.has(conversation)) pane.agentSession = undefined
     claimed.add(conversation)
-    if (resumesAgents && pane.agentSession) resumeAgent(app, pane)
-    else pane.launch(app)
+    if (resumesAgents && (pane.agentSession || pane.agentResume)) resumeAgent(app, pane)
+    else startShell(app, pane)
   }
 }
 
+function startShell(app, pane) {
+  const shell = app.config.terminal?.default_shell
+  if (
+    app.quirks.keepsFailedPanes &&
+    shell &&
+    !programExists(shell, { cwd: pane.cwd, env: app.installation.env })
+  )
+    pane.restoreError = `Could not start the saved shell: no ${shell}. Fix the shell configuration and restart this session.`
+  else pane.launch(app)
+}
+
 function resumeAgent(app, pane) {
-  const line = quote(resumeCommand(pane.agentSession))
+  const line = quote(pane.agentResume?.argv ?? resumeCommand(pane.agentSession))
   assumeAgent(pane)
   app.later(() => {
     if (!app.session.panes.includes(pane)) return
-    pane.launch(app)
-    pane.shell.write(`${line}\r`)
+    startShell(app, pane)
+    pane.shell?.write(`${line}\r`)
   }, RESUME_DELAY_MS)
 }
 
@@ -42,7 +56,7 @@ export function takeOver(app) {
     pane.terminalId = newTerminalId()
     pane.outlivesCommand = Boolean(pane.command)
     if (pane.shell) assumeAgent(pane)
-    else if (pane.awaitingAgent) resumeAgent(app, pane)
+    else if (pane.awaitingAgent && !pane.restoreError) resumeAgent(app, pane)
   }
   app.boot(session)
 }

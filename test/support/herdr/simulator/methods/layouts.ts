@@ -38,7 +38,7 @@ export const layoutMethods = {
     )
     for (const pane of tab.panes) pane.launch(app)
 
-    if ((focus && app.quirks.applyMovesFocus) || replaced === session.active.activeTab) session.focusTab(tab)
+    if (focus || replaced === session.active.activeTab) session.focusTab(tab)
     if (replaced) closeTab(app, replaced)
     announceTab(app, tab)
     return { type: 'layout_apply', layout: layoutTree(tab) }

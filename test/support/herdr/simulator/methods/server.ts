@@ -1,7 +1,6 @@
 import { refuse } from '../errors.js'
 import { agentList, layoutGeometry, paneInfo, tabInfo, workspaceList } from '../records.js'
-
-const TOAST_MS = 3000
+import { showToast } from '../toasts.js'
 
 const plainText = (text, limit) =>
   text
@@ -45,12 +44,7 @@ export const serverMethods = {
 
   'notification.show'(app, params) {
     const title = plainText(params.title, 80) || refuse('invalid_params', 'notification title is empty')
-    const enabled = app.config.ui?.toast?.delivery === 'herdr'
-    const reason = !enabled ? 'disabled' : app.toast ? 'busy' : 'shown'
-    if (reason === 'shown') {
-      app.toast = { title, body: plainText(params.body, 240) }
-      app.later(() => (app.toast = undefined), TOAST_MS)
-    }
+    const reason = showToast(app, { title, body: plainText(params.body, 240) })
     return { type: 'notification_show', shown: reason === 'shown', reason }
   },
 }

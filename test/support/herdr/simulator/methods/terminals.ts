@@ -1,23 +1,32 @@
 import { basename } from 'node:path'
-import { reportSession } from '../agents.js'
+import { reportAgent, reportSession } from '../agents.js'
 import { refuse } from '../errors.js'
 import { keystroke } from '../keystrokes.js'
 
 const READ_SOURCES = ['visible', 'recent', 'recent_unwrapped', 'detection']
 // Linux keeps this much of a process's name.
 const NAME_LENGTH = 15
+const MACOS_LINE_BYTES = 1024
 
-/** A pane that is waiting to resume its agent is listed, but has no terminal yet. */
+/** A pane that is waiting to resume its agent, or that could not be restored, is listed but has no terminal. */
 function withTerminal(app, paneId) {
   const pane = app.session.pane(paneId)
   return pane.shell ? pane : refuse('pane_not_found', `pane ${paneId} not found`)
+}
+
+/** macOS drops the end of a long line while the terminal is in line mode. */
+function fittingText(app, shell, text) {
+  const isInLineMode = app.shellsAreStarting || !shell.hasLineEditor
+  if (!app.installation.macos || !isInLineMode || Buffer.byteLength(text) < MACOS_LINE_BYTES) return text
+  if (app.quirks.refusesLongLines) refuse('pane_send_failed', 'the line is too long for canonical mode')
+  return text.slice(0, MACOS_LINE_BYTES)
 }
 
 function sendInput(app, { pane_id, text = '', keys = [] }) {
   const { shell } = withTerminal(app, pane_id)
   // An arrow or Escape does nothing to a line that has no cursor or history.
   const keystrokes = keys.map(keystroke).filter((sent) => !sent.startsWith('\x1b'))
-  shell.paste(text)
+  shell.paste(fittingText(app, shell, text))
   shell.write(keystrokes.join(''))
 }
 
@@ -58,6 +67,8 @@ export const terminalMethods = {
     }
     return { type: 'pane_process_info', process_info }
   },
+
+  'pane.report_agent': (app, report) => reportAgent(app, app.session.pane(report.pane_id), report),
 
   'pane.report_agent_session': (app, report) => reportSession(app.session.pane(report.pane_id), report),
 }

@@ -11,9 +11,7 @@ export function openPopup(app, params) {
   const entry = plugin.panes?.find(({ id }) => id === params.entrypoint)
   if (!entry) refuse('plugin_pane_not_found', `plugin pane entrypoint '${params.entrypoint}' not found`)
   if ((params.placement ?? entry.placement) !== 'popup') refuse('invalid_params', 'only popups are simulated')
-  if (app.confirmingClose || !app.session.active)
-    refuse('ui_busy', 'popups open only from the workspace view')
-  if (app.popup) refuse('plugin_pane_open_failed', 'popup already open')
+  checkRoom(app)
 
   const context = { ...paneContext(app, app.session.focusedPane), invocation_source: 'api' }
   const env = {
@@ -28,11 +26,22 @@ export function openPopup(app, params) {
   show(app, entry.title, app.commands.spawn(entry.command, options))
 }
 
+function checkRoom({ quirks, popup, confirmingClose, session }) {
+  if (quirks.hasViewPerClient) {
+    if (popup) refuse('ui_busy', 'a popup pane is already open')
+    if (!session.active) refuse('plugin_pane_open_failed', 'no active workspace')
+  } else {
+    if (confirmingClose || !session.active) refuse('ui_busy', 'popups open only from the workspace view')
+    if (popup) refuse('plugin_pane_open_failed', 'popup already open')
+  }
+}
+
 function show(app, title, child) {
   let output = ''
   const dismiss = () => app.popup === popup && (app.popup = undefined)
   const popup = {
     title,
+    tab: app.session.active.activeTab,
     get text() {
       return stripVTControlCharacters(output)
     },
