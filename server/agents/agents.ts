@@ -104,10 +104,11 @@ export class Agents {
     return this.#rules.get(agent)?.program ?? agent
   }
 
-  #agentIn({ name, argv }: JobProcess): string | undefined {
+  #agentIn({ name, argv: listed, argv0, line }: JobProcess): string | undefined {
+    const argv = listed ?? [line ?? argv0 ?? '']
     // A process can rewrite its title into one string, and `sh -c` takes a whole command as one.
-    const words = (argv ?? []).flatMap((argument) => argument.split(/[\s;&|"']+/))
-    const programs = [name, argv?.[0] ?? '', words[0] ?? ''].map((program) => basename(program))
+    const words = argv.flatMap((argument) => argument.split(/[\s;&|"']+/))
+    const programs = [name, argv[0] ?? '', words[0] ?? ''].map((program) => basename(program))
     const launched = programs.some((program) => launcher.test(program)) ? words.flatMap(programNamesIn) : []
     return [...programs, ...launched].map((program) => this.#byName.get(program)).find(Boolean)
   }

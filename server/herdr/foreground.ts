@@ -1,8 +1,8 @@
 import { basename } from 'node:path'
 import type { Foreground } from '../model/observation.js'
 import type { Agents } from '../agents/agents.js'
-import { commandOf } from '../platform/arguments.js'
-import type { WireProcess, WireProcessInfo } from './wire.js'
+import { commandOf, type Command, type JobProcess } from '../platform/arguments.js'
+import type { Job } from '../platform/job-gaps.js'
 
 const shells = new Set(
   'sh ash bash dash zsh fish ksh mksh oksh csh tcsh nu elvish xonsh pwsh osh ysh ion'.split(' '),
@@ -10,36 +10,46 @@ const shells = new Set(
 const shellName = (program: string) => basename(program).replace(/^-/, '')
 const isShell = (program: string) => shells.has(shellName(program))
 
-/** Put before a command, this leaves a shell in the pane when it ends, also by Ctrl+C. Its words stay words. */
+/** Put before a command, this leaves a shell in the pane when it ends, also by Ctrl+C. No shell parses its words. */
 export const thenShell = ['/bin/sh', '-c', 'trap : INT; "$@"; exec "${SHELL:-/bin/sh}"', 'retrace']
 
 /** The program that the user started is the job's leader, whatever children it has. */
-export function readForeground(
-  info: WireProcessInfo,
-  agents: Agents,
-  detectedAgent?: string,
-): Foreground | undefined {
+export function readForeground(info: Job, agents: Agents, detectedAgent?: string): Foreground | undefined {
   const shellPid = info.shell_pid ?? undefined
   const job = (info.foreground_processes ?? []).toSorted((a, b) => a.pid - b.pid)
   const leader = job.find(({ pid }) => pid === info.foreground_process_group_id)
   const main = leader ?? job[0]
   if (!main) return undefined
+  const command = commandOf(main)
   // In a pane made to run a command, `shell_pid` is that command.
-  if (main.pid === shellPid && isInteractiveShell(main))
-    return { shellPid, shell: shellName(main.name), isShellBusy: job.length > 1 }
+  if (main.pid === shellPid && isInteractiveShell(command))
+    return {
+      shellPid,
+      shell: shellName(isShell(main.name) ? main.name : command.name),
+      isShellBusy: job.length > 1,
+    }
 
   const isPaneCommand = main.pid === shellPid
   const agent = agents.programIn(job, detectedAgent)
   if (agent) return { shellPid, isPaneCommand, program: agent }
-  const isWrapped = thenShell.every((word, index) => main.argv?.[index] === word)
-  const argv = isWrapped ? (main.argv ?? []).slice(thenShell.length) : commandOf(main)
-  const name = isWrapped ? basename(argv[0] ?? '') : main.name
+  const { name, argv, isInexact } = withoutThenShell(command)
   // herdr does not tell a pipeline from a program's children, but these programs have none.
   const isPiped = !leader || (job.length > 1 && /^(tail|less|more|most)$/.test(main.name))
-  return { shellPid, isPaneCommand, program: { name, argv, partial: isPiped || undefined } }
+  return {
+    shellPid,
+    isPaneCommand,
+    program: { name, argv, partial: isPiped || undefined, inexact: isInexact },
+  }
 }
 
-export function isInteractiveShell({ name, argv }: Pick<WireProcess, 'name' | 'argv'>): boolean {
+function withoutThenShell(command: Command): Command {
+  const wrapper = command.isInexact ? thenShell.join(' ').split(' ') : thenShell
+  if (!wrapper.every((word, index) => command.argv[index] === word)) return command
+  const argv = command.argv.slice(wrapper.length)
+  return { ...command, name: basename(argv[0] ?? ''), argv }
+}
+
+export function isInteractiveShell({ name, argv }: Pick<JobProcess, 'name' | 'argv'>): boolean {
   const [program = name, ...rest] = argv ?? []
   // A shell written in another language shows up as the argument of its interpreter.
   const runsSomething = rest.some(

@@ -3,6 +3,7 @@ import { pluginId } from '../../common/locations.js'
 import type { Foreground, ObservedPane } from '../model/observation.js'
 import type { Kind } from '../model/tree.js'
 import type { Agents } from '../agents/agents.js'
+import { JobGaps } from '../platform/job-gaps.js'
 import { Connections } from './connection.js'
 import { HerdrCommands } from './commands.js'
 import { HerdrUnavailable, ignoreNotFound } from './errors.js'
@@ -20,6 +21,7 @@ export class Herdr {
   readonly commands = new HerdrCommands(this)
   readonly #agents: Agents
   readonly #connections: Connections
+  readonly #jobGaps = new JobGaps()
   #closed = false
 
   constructor(socket: string, agents: Agents) {
@@ -86,7 +88,7 @@ export class Herdr {
     routine = false,
   ): Promise<Foreground | undefined> {
     const result = await this.call('pane.process_info', { pane_id: herdrId }, routine).catch(ignoreNotFound)
-    return result && readForeground(result.process_info, this.#agents, agent)
+    return result && readForeground(await this.#jobGaps.filled(result.process_info), this.#agents, agent)
   }
 
   /** The last lines of a pane, with wrapped ones joined. Asked for plain text, herdr would scroll an idle agent to get more. */

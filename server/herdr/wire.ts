@@ -55,6 +55,7 @@ const ProcessSchema = Type.Object({
   pid: Type.Integer(),
   name: text,
   argv: maybe(Type.Array(text)),
+  argv0: maybe(text),
   cwd: maybe(text),
 })
 
@@ -118,5 +119,3 @@ export type Result<Name extends Method> = Static<(typeof results)[Name]>
 export type WirePane = Static<typeof PaneSchema>
 export type WireLayout = Static<typeof LayoutSchema>
 export type WireSnapshot = Static<typeof SnapshotSchema>
-export type WireProcess = Static<typeof ProcessSchema>
-export type WireProcessInfo = Static<typeof ProcessInfoSchema>

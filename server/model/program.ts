@@ -15,6 +15,8 @@ export const ProgramSchema = Type.Object({
   resumedWith: Type.Optional(Type.String()),
   /** This is only one part of a pipeline. */
   partial: Type.Optional(Type.Boolean()),
+  /** `argv` was pieced together from a title or from `ps`, and may differ from what ran. */
+  inexact: Type.Optional(Type.Boolean()),
 })
 
 /** What an open pane is still missing, after a restart or while it is being brought back. */

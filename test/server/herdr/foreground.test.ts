@@ -72,3 +72,14 @@ t.test("an agent's arguments are dropped, however it was started", async (t) => 
 t.test('a file named like an agent does not make its editor one', async (t) => {
   t.same(programOf([['vim', 'claude']]).argv, ['vim', 'claude'])
 })
+
+t.test('on Linux a title is split into its words, and a path with spaces is not', async (t) => {
+  const commandOf = (name, ...argv) => {
+    const job = { foreground_process_group_id: 10, foreground_processes: [{ pid: 10, name, argv }] }
+    return readForeground(job, new Agents()).program
+  }
+  t.has(commandOf('npm run dev', 'npm run dev'), { name: 'npm', argv: ['npm', 'run', 'dev'], inexact: true })
+  t.strictSame(commandOf('npm test src/a.', 'npm test src/a.ts').argv, ['npm', 'test', 'src/a.ts'])
+  for (const path of ['/opt/my tools/run', 'my tools/run']) t.strictSame(commandOf('run', path).argv, [path])
+  t.strictSame(commandOf('make', 'make', 'CC=clang').argv, ['make', 'CC=clang'])
+})

@@ -73,6 +73,7 @@ export function relaunchOf(
   if (program.agent) return typed('its conversation is not known')
   if (!harmless && !safePrograms.includes(name)) return typed(`${name} is not in safe_programs`)
   if (path !== name && !isAbsolute(path)) return typed(`${path} may be a script of the project`)
+  if (program.inexact) return typed('its exact arguments are not known')
   const readInput = /^(tail|less|more|most|bat|batcat)$/.test(name) && !namesFile(args)
   if (program.partial || readInput) return typed('it was part of a pipeline')
   const suspect = args.find((argument) => mightExecute(argument, harmless))
