@@ -1,7 +1,8 @@
 import { lstatSync } from 'node:fs'
-import { homedir, userInfo } from 'node:os'
+import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { shortHash } from './hash.js'
+import { userId } from './user.js'
 
 export const pluginId = 'retrace'
 
@@ -21,7 +22,7 @@ export function locate(env: NodeJS.ProcessEnv = process.env) {
     env.RETRACE_HOME || ours.HERDR_PLUGIN_STATE_DIR || join(herdrState, 'plugins', pluginId),
   )
   // Not TMPDIR: it can be long too, and a hook and a shell may disagree about it.
-  const shortSockets = `/tmp/retrace-${userInfo().uid}`
+  const shortSockets = `/tmp/retrace-${userId}`
   const socketInHome = join(home, 'retrace.sock')
   const fits = Buffer.byteLength(socketInHome) <= longestSocketPath
   return {
@@ -49,7 +50,7 @@ export function locate(env: NodeJS.ProcessEnv = process.env) {
 /** Anyone can make a folder in /tmp, so one there is not trusted unchecked. */
 export function assertFolderIsOurs(path: string): void {
   const folder = lstatSync(path, { throwIfNoEntry: false })
-  if (folder && (!folder.isDirectory() || folder.uid !== userInfo().uid || folder.mode & 0o077))
+  if (folder && (!folder.isDirectory() || folder.uid !== userId || folder.mode & 0o077))
     throw new Error(`${path} is not a private folder of yours. Remove it, or shorten RETRACE_HOME.`)
 }
 

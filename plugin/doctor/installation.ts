@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process'
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from 'node:fs'
-import { userInfo } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { pluginId, type Locations } from '../../common/locations.js'
 import { packageRoot, version } from '../../common/release.js'
 import { counted, shellWord } from '../../common/text.js'
+import { userId } from '../../common/user.js'
 import { commandFile, pathAdvice, readCommand } from '../setup/command-file.js'
 import { readLink } from '../setup/herdr-program.js'
 import { ok, orElse, problem, warning, type Finding } from './finding.js'
@@ -35,7 +35,7 @@ export function checkLink(locations: Locations): Finding[] {
     return [problem('link', `herdr looks for the plugin in ${root}, and it is gone.`, 'retrace setup')]
   if (!link.enabled) return [problem('link', 'The plugin is disabled.', `herdr plugin enable ${pluginId}`)]
   if (!existsSync(join(root, 'dist/hook.js')))
-    return [problem('link', `The plugin in ${root} is not built.`, `cd ${shellWord(root)} && npm install`)]
+    return [problem('link', `The plugin in ${root} is not built.`, `cd ${shellWord(root)} && npm run ready`)]
   const linked = /^version = "(.*)"/m.exec(readFileSync(join(root, 'herdr-plugin.toml'), 'utf8'))?.[1]
   if (linked === version) return [ok('link', root)]
   const detail = `herdr runs retrace ${linked} from ${root}, and this command is ${version}.`
@@ -57,7 +57,6 @@ export function checkCommand(locations: Locations): Finding[] {
 export function checkPermissions({ home, partitions, socket, token, log }: Locations): Finding[] {
   const folder = statSync(home, { throwIfNoEntry: false })
   if (!folder) return [ok('permissions', `${home} is yet to be made`)]
-  const { uid } = userInfo()
   const stored = existsSync(partitions) ? readdirSync(partitions, { recursive: true, encoding: 'utf8' }) : []
   const files = [socket, token, log, partitions, ...stored.map((name) => join(partitions, name))].flatMap(
     (path) => {
@@ -67,7 +66,7 @@ export function checkPermissions({ home, partitions, socket, token, log }: Locat
   )
   const all = [{ path: home, uid: folder.uid, mode: folder.mode & ~0o075 }, ...files]
   const faults = [
-    [all.filter((file) => file.uid !== uid), 'owned by another user', `sudo chown -R ${uid}`],
+    [all.filter((file) => file.uid !== userId), 'owned by another user', `sudo chown -R ${userId}`],
     [all.filter(({ mode }) => mode & 0o077), 'open to other users', 'chmod -R go-rwx'],
     [all.filter(({ mode }) => (mode & 0o600) !== 0o600), 'closed to you', 'chmod -R u+rwX'],
   ] as const

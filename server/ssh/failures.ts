@@ -1,6 +1,7 @@
 import { messageOf } from '../../common/errors.js'
 import { packageRoot, version } from '../../common/release.js'
 import { shellWord } from '../../common/text.js'
+import { canLookUpUser } from '../../common/user.js'
 
 /** Another host gave no usable answer, so nothing is known of it. */
 export class HostUnavailable extends Error {
@@ -32,6 +33,11 @@ export function lastLine(output: string): string {
 export function sshFailure(target: string, errors: string): HostUnavailable {
   const ssh = `ssh ${shellWord(target)}`
   const message = lastLine(errors) || 'ssh ended and gave no reason.'
+  if (!canLookUpUser())
+    return new HostUnavailable(
+      message,
+      'The server cannot look up your user, as after a logout on macOS. Run "retrace stop && retrace status" in a new terminal, outside herdr.',
+    )
   // With a jump host, its failure comes before the last line.
   const refusal = /^.*(Host key verification failed|Permission denied \(|Too many authentication).*/m.exec(
     errors,
