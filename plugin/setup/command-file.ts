@@ -7,14 +7,14 @@ import { replaceFile } from './replace-file.js'
 
 const signature = '#!/bin/sh\n# Written by "retrace setup", and removed by "retrace setup --undo".\n'
 
-/** A command over SSH reads no profile, and without these would start a second server. */
+/** Variables that the script carries. A command over SSH reads no profile, and would start a second server. */
 const inherited = ['XDG_CONFIG_HOME', 'XDG_STATE_HOME', 'RETRACE_HOME', 'RETRACE_NODE']
 
 export function commandFile({ userHome }: Locations): string {
   return join(userHome, '.local/bin/retrace')
 }
 
-/** It looks the plugin up in herdr's registry at each run, since a reinstall may move it. */
+/** The script looks the plugin up in herdr's registry at each run, since a reinstall may move it. */
 export function commandScript(locations: Locations, fallbackRoot: string): string {
   const defaults = inherited.map((name) => {
     const value = process.env[name]
@@ -28,14 +28,17 @@ run_from() {
 }
 
 registry=${shellWord(registryFile(locations))}
-run_from "$(sed -n '/"plugin_id": "retrace"/,/"plugin_root"/s/.*"plugin_root": "\\(.*\\)".*/\\1/p' "$registry" 2>/dev/null)" "$@"
+registered=$(sed -n '/"plugin_id": "retrace"/,/"plugin_root"/s/.*"plugin_root": "\\(.*\\)".*/\\1/p' "$registry" 2>/dev/null)
+run_from "$registered" "$@"
 run_from ${shellWord(fallbackRoot)} "$@"
+# Not built. The plugin's own script says what to do.
+[ -f "$registered/plugin/command" ] && exec /bin/sh "$registered/plugin/command" "$@"
 echo 'retrace is no longer installed. Install it again, or delete' "$0" >&2
 exit 127
 `
 }
 
-/** `script` is there only if setup wrote the file. It is foreign unless it runs retrace all the same. */
+/** `script` is the file's text, if setup wrote it. Any other file is foreign, except npm's link to retrace. */
 export function readCommand(locations: Locations): { script?: string; isForeign?: boolean } | undefined {
   const file = commandFile(locations)
   const found = lstatSync(file, { throwIfNoEntry: false })
@@ -46,7 +49,7 @@ export function readCommand(locations: Locations): { script?: string; isForeign?
 
 /** With ~/.local as its prefix, npm puts its own link there. */
 function isNpmCommand(file: string): boolean {
-  return existsSync(file) && realpathSync(file).endsWith('/dist/retrace.js')
+  return existsSync(file) && /\/(plugin\/npm-command|dist\/retrace)\.js$/.test(realpathSync(file))
 }
 
 export function writeCommand(locations: Locations, script: string): void {
