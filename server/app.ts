@@ -67,13 +67,19 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   historyRoutes(app, context, history)
   importRoutes(app, context)
   const recovery = addRecovery(app, context)
-  hookRoutes(app, context, {
-    ...history.actions,
-    ...recovery.actions,
-    ...addConversations(app, context, recovery.restoreShell),
-    ...addPlaces(app, context, history),
-    ...addSetup(app, context),
-  })
+  const places = addPlaces(app, context, history)
+  hookRoutes(
+    app,
+    context,
+    {
+      ...history.actions,
+      ...recovery.actions,
+      ...addConversations(app, context, recovery.restoreShell),
+      ...places.actions,
+      ...addSetup(app, context),
+    },
+    places.firstFrame,
+  )
 
   app.addHook('onClose', () => history.removeMarkers())
   await app.ready()

@@ -1,10 +1,11 @@
 import type { Key } from 'node:readline'
 import { messageOf } from '../../common/errors.js'
+import { firstEntries } from '../../common/picker/entries.js'
+import { frameOf, type Dialog } from '../../common/picker/frame.js'
+import { List } from '../../common/picker/list.js'
 import type { Client } from '../client/client.js'
 import { isEnter, isEscape } from '../ui/keyboard.js'
 import { listEntries, type Entry } from './entries.js'
-import { frameOf, type Dialog } from './frame.js'
-import { List } from './list.js'
 import { Previews } from './previews.js'
 import { Query } from './query.js'
 import { Results } from './results.js'
@@ -22,8 +23,6 @@ const moves: Record<string, number> = {
 }
 /** A quicker answer needs no word about waiting. */
 const noticeableMs = 200
-/** The first frame is drawn from this many entries, however many there are. */
-const firstEntries = 200
 /** They bring the command line's code along, which the first frame need not wait for. */
 const requests = () => import('./requests.js')
 

@@ -1,9 +1,10 @@
 import { messageOf } from '../../common/errors.js'
+import { withTilde } from '../../common/picker/entries.js'
+import type { Size } from '../../common/picker/screen.js'
+import { dim, fitted } from '../../common/picker/style.js'
 import { bodyOf, type Client, type Schemas } from '../client/client.js'
-import { keyOf, withTilde, type Entry } from './entries.js'
+import { keyOf, type Entry } from './entries.js'
 import { sketch } from './sketch.js'
-import { dim, fitted } from './style.js'
-import type { Size } from './terminal.js'
 
 /** An entry that is only scrolled past is not asked about. */
 const settleMs = 25

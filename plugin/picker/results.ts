@@ -1,4 +1,5 @@
-import { filterNames, filters, keyOf, type Entry, type Filter } from './entries.js'
+import { filterNames, filters, firstSelection, type Filter } from '../../common/picker/entries.js'
+import { keyOf, type Entry } from './entries.js'
 import { Search } from './search.js'
 
 /** The entries that the search text and the filter leave, and which of them is selected. */
@@ -26,9 +27,8 @@ export class Results {
   find(query = this.#query): void {
     this.#query = query
     this.matches = this.#search.find(query, filters[this.filter])
-    // With no previous place, Enter alone must not go to a place that the user never chose.
     const isUnasked = this.filter === 'all' && !query.trim()
-    this.#select(isUnasked ? this.matches.findIndex(({ previous, current }) => previous || current) : 0)
+    this.#select(isUnasked ? firstSelection(this.matches) : 0)
   }
 
   turnFilter(step: number): void {

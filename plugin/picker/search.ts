@@ -1,35 +1,11 @@
 import { Fzf } from 'fzf'
-import { otherFieldsOf, withTilde, type Entry } from './entries.js'
+import { otherFieldsOf } from '../../common/picker/entries.js'
+import { fold, scatteredAt, termsOf } from '../../common/picker/matching.js'
+import type { Entry } from './entries.js'
 
 /** fzf would need several frames to score thousands of entries, so it orders only the likeliest. */
 const shortlist = 40
 const scoredLength = 400
-
-/** Without case or accents. */
-export function fold(text: string): string {
-  return text
-    .toLowerCase()
-    .normalize('NFD')
-    .replace(/[\u0300-\u036f]/g, '')
-}
-
-export function termsOf(query: string): string[] {
-  return query.split(/\s+/).filter(Boolean).map(withTilde)
-}
-
-/** Where the term's characters begin to appear in order within one line, or -1. Across fields, most terms would match most entries. */
-export function scatteredAt(text: string, term: string): number {
-  let start = text.indexOf(term.charAt(0))
-  while (start >= 0) {
-    let at = start
-    for (let next = 1; next < term.length && at >= 0; next++) at = text.indexOf(term.charAt(next), at + 1)
-    if (at < 0) return -1
-    const lineEnd = text.indexOf('\n', start)
-    if (lineEnd < 0 || at < lineEnd) return start
-    start = text.indexOf(term.charAt(0), lineEnd)
-  }
-  return -1
-}
 
 interface Indexed {
   entry: Entry

@@ -1,7 +1,7 @@
+import type { Size } from '../../common/picker/screen.js'
+import { fitted } from '../../common/picker/style.js'
 import { glyphsOf } from '../../common/width.js'
 import type { Schemas } from '../client/client.js'
-import { fitted } from './style.js'
-import type { Size } from './terminal.js'
 
 const [up, down, left, right] = [1, 2, 4, 8]
 /** By the sum of the directions in which a line leaves the cell. */

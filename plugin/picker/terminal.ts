@@ -1,28 +1,15 @@
 import type { Key } from 'node:readline'
+import { codesFor, enterScreen, leaveScreen, type Frame, type Size } from '../../common/picker/screen.js'
 import { isEscape, keyboard } from '../ui/keyboard.js'
 
 const { stdin, stdout } = process
-
-/** Without wrapping, a character that a terminal draws wider than we reckon spoils only its own row. */
-const enter = '\x1b[?1049h\x1b[?7l\x1b[?2004h'
-const leave = '\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l'
-
-export interface Size {
-  width: number
-  height: number
-}
-
-export interface Frame {
-  rows: string[]
-  /** In the first row. Without one the cursor is hidden. */
-  cursorColumn?: number
-}
 
 /** The whole screen and the keyboard, until the process exits. */
 export class Terminal {
   readonly #keys: Key[] = []
   #wake?: () => void
   #painted: string[] = []
+  #hasPainted = false
   #isWorking = false
   #isPasting = false
 
@@ -34,8 +21,7 @@ export class Terminal {
       this.#painted = []
       onResize()
     })
-    stdout.write(enter)
-    process.on('exit', () => stdout.write(leave))
+    process.on('exit', () => stdout.write(leaveScreen))
   }
 
   get size(): Size {
@@ -65,22 +51,19 @@ export class Terminal {
   }
 
   /** Writes only the rows that have changed. */
-  paint({ rows, cursorColumn }: Frame): void {
-    const changes = rows.map((row, index) =>
-      row === this.#painted[index] ? '' : `\x1b[${index + 1}H\x1b[2K${row}`,
-    )
-    const cursor = cursorColumn === undefined ? '' : `\x1b[1;${cursorColumn + 1}H\x1b[?25h`
-    this.#painted = rows
-    stdout.write(`\x1b[?25l${changes.join('')}${cursor}`)
+  paint(frame: Frame): void {
+    // Entering clears the screen, so the frame that the server drew stays until there is one to replace it.
+    stdout.write((this.#hasPainted ? '' : enterScreen) + codesFor(frame, this.#painted))
+    this.#hasPainted = true
+    this.#painted = frame.rows
   }
 
   #receive(key: Key): void {
     if (key.name === 'paste-start' || key.name === 'paste-end')
       return void (this.#isPasting = key.name === 'paste-start')
     if (this.#isWorking && !this.#isPasting && isEscape(key)) process.exit()
-    // An Enter typed before raw mode began arrives as a line feed. Any later one is Ctrl+J.
-    if (key.name === 'enter' && stdin.isTTY && this.#painted.length > 0)
-      key = { ...key, name: 'j', ctrl: true }
+    // `plugin/launch` has made the terminal raw, so Enter is a carriage return and a line feed is Ctrl+J.
+    if (key.name === 'enter' && stdin.isTTY) key = { ...key, name: 'j', ctrl: true }
     // Pasted text is never a command, whatever line ends or controls it holds.
     this.#keys.push(this.#isPasting ? { sequence: key.sequence?.replace(/\p{Cc}/gu, ' ') } : key)
     this.#wake?.()

@@ -151,12 +151,20 @@ t.test('moves whose signals reach a stranger start a server by the eleventh', as
 t.test('a ticket that has outlived its shell, or is half written, does not run', async (t) => {
   const scene = await watchedScene(t)
   const [old, half] = ['action-1', 'action-2'].map((name) => join(scene.retrace.locations.inbox, name))
-  writeFileSync(old, `last\0\0${scene.herdr.socket}\0`)
+  writeFileSync(old, `last\0\0${scene.herdr.socket}\0\0`)
   utimesSync(old, new Date(Date.now() - 60_000), new Date(Date.now() - 60_000))
-  writeFileSync(half, `last\0\0${scene.herdr.socket}`)
+  writeFileSync(half, `last\0\0${scene.herdr.socket}\0`)
   await launch(scene, ['startup'])
   await scene.go('forward')
   t.same(scene.jumps, [])
+})
+
+t.test('a ticket in the format of another release runs once when its shell asks about it', async (t) => {
+  const scene = await watchedScene(t)
+  writeFileSync(join(scene.retrace.locations.inbox, 'action-1'), 'something else')
+  const query = new URLSearchParams({ herdrSocket: scene.herdr.socket, ticket: 'action-1' })
+  for (let asked = 0; asked < 2; asked++) await scene.retrace.post(`/internal/actions/last?${query}`)
+  t.same(scene.jumps, ['w3'])
 })
 
 t.test('a key that cannot leave a ticket still runs', async (t) => {

@@ -12,15 +12,19 @@ import { ignoreMissing } from '../../../common/errors.js'
 
 /** What one run of `plugin/launch` asks for. */
 export interface Ticket {
-  /** The file's name: the kind of command, and the pid of the shell that wrote it. */
+  /** The file's name: the kind, and the pid of the shell that wrote it. */
   name: string
+  /** `action`, `focus`, `startup` or `popup`. */
+  kind: string
   /** Empty for a hook. */
   action: string
-  herdrPaneId: string
+  herdrPaneId?: string
   herdrSocket: string
+  /** Of a popup, as `stty size` prints it. */
+  size?: string
 }
 
-export const ticketPattern = '^(action|focus|startup)-\\d+$'
+export const ticketPattern = '^(action|focus|startup|popup)-\\d+$'
 const ticketName = new RegExp(ticketPattern)
 
 /** `plugin/launch` gives up sooner than this, so an older ticket has outlived its shell and must not run. */
@@ -35,7 +39,7 @@ const pidOf = (name: string) => Number(name.split('-')[1])
  *
  *     action-812        waiting; its shell may still withdraw it
  *     action-812.taken  being carried out, and never to be begun again
- *     no file           done
+ *     no file           done, and for a popup any first frame is in popup-812.answer
  */
 export class Inbox {
   readonly #folder: string
@@ -62,14 +66,15 @@ export class Inbox {
         ({ name, ageMs }) => ticketName.test(name) && (ageMs < longestWaitMs || name.startsWith('focus')),
       )
       .sort((a, b) => b.ageMs - a.ageMs || pidOf(a.name) - pidOf(b.name))
-      .flatMap(({ name }) => this.read(name) ?? [])
+      .flatMap(({ name }) => this.#read(name) ?? [])
   }
 
   /** Nothing if the ticket is gone or only half written. */
-  read(name: string): Ticket | undefined {
+  #read(name: string): Ticket | undefined {
     const fields = unlessMissing(() => readFileSync(this.#path(name), 'utf8'))?.split('\0') ?? []
-    const [action = '', herdrPaneId = '', herdrSocket = ''] = fields
-    return fields.length === 4 ? { name, action, herdrPaneId, herdrSocket } : undefined
+    const [action = '', herdrPaneId = '', herdrSocket = '', size = ''] = fields
+    const [kind = ''] = name.split('-')
+    return fields.length === 5 ? { name, kind, action, herdrPaneId, herdrSocket, size } : undefined
   }
 
   /** False if the ticket has been withdrawn since it was read. */
@@ -83,6 +88,12 @@ export class Inbox {
 
   isTaken(name: string): boolean {
     return statSync(this.#path(`${name}.taken`), { throwIfNoEntry: false }) !== undefined
+  }
+
+  /** Leaves a line for the ticket's shell, and returns what removes it. */
+  answer(name: string, line: string): () => void {
+    writeFileSync(this.#path(`${name}.answer`), `${line}\n`, { mode: 0o600 })
+    return () => this.#remove(`${name}.answer`)
   }
 
   finish(name: string): void {

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { Type, type Static } from 'typebox'
+import type { Size } from '../../../common/picker/screen.js'
 import type { Action, App, Context } from '../../http/context.js'
 import { toProblem } from '../../http/errors.js'
 import { exactly } from '../../http/schemas.js'
@@ -9,7 +10,7 @@ import { show } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
 import { ticketPattern } from './inbox.js'
 import { makeWayForReinstalls } from './reinstalls.js'
-import { serveTickets, type Respond } from './tickets.js'
+import { serveTickets } from './tickets.js'
 
 /** A long restore goes on by itself, and reports on screen, after the key's command has ended. */
 const longestPressMs = 5000
@@ -23,7 +24,12 @@ const Caller = exactly({
 })
 
 /** Answers herdr's hooks and keys, which come as tickets or as requests. Not part of the contract. */
-export function hookRoutes(app: App, context: Context, actions: Record<string, Action>): void {
+export function hookRoutes(
+  app: App,
+  context: Context,
+  actions: Record<string, Action>,
+  firstFrame: (session: Session, size: Size) => Promise<string | undefined>,
+): void {
   let warningsShown = 0
   makeWayForReinstalls(app, context)
   // For `plugin/find-node`: a package from npm does not know which Node installed it.
@@ -40,7 +46,7 @@ export function hookRoutes(app: App, context: Context, actions: Record<string, A
     if (message) await show(session.herdr, { message, isFailure: true }).catch(session.logFailure)
   }
 
-  const onKey: Respond = async (session, action, herdrPaneId) => {
+  const onKey = async (session: Session, action: string, herdrPaneId?: string) => {
     session.notePluginRan()
     const unknown = async () => ({ message: `retrace has no action "${action}".`, isFailure: true })
     const finished = (actions[action] ?? unknown)(session, herdrPaneId)
@@ -53,14 +59,19 @@ export function hookRoutes(app: App, context: Context, actions: Record<string, A
     await Promise.race([finished, delay(longestPressMs, undefined, { ref: false })])
   }
 
-  const respond: Respond = (session, action, herdrPaneId) =>
+  const respond = (session: Session, action: string, herdrPaneId?: string) =>
     action ? onKey(session, action, herdrPaneId) : onHook(session)
-  const tickets = serveTickets(app, context, respond)
+  const tickets = serveTickets(app, context, async (session, { kind, action, herdrPaneId, size = '' }) => {
+    if (kind !== 'popup') return respond(session, action, herdrPaneId)
+    const [height, width] = size.split(' ').map(Number)
+    return width && height ? firstFrame(session, { width, height }) : undefined
+  })
 
   const onRequest = async ({ herdrSocket, herdrPaneId, ticket }: Static<typeof Caller>, action = '') => {
     // Earlier presses go first.
     tickets.beginWaiting()
-    if (ticket) await tickets.outcomeOf(ticket)
+    const kind = action ? 'action' : 'startup'
+    if (ticket) await tickets.outcomeOf({ name: ticket, kind, action, herdrPaneId, herdrSocket })
     else await respond(await context.sessions.onSocket(herdrSocket), action, herdrPaneId)
   }
 

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import { version } from '../../../common/release.js'
 import type { App, Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
@@ -8,7 +9,11 @@ import { isReplacedOnDisk, runningBuild } from './reinstalls.js'
 /** Every process ignores this signal by default, so one that has inherited a dead server's pid is safe. */
 const inboxSignal = 'SIGURG'
 
-export type Respond = (session: Session, action: string, herdrPaneId?: string) => Promise<void>
+/** Its shell reads an answer at once, and has no builtin to remove it with. */
+const answerKeptMs = 2000
+
+/** Gives the answer for the ticket's shell, if there is one. */
+type Respond = (session: Session, ticket: Ticket) => Promise<string | void>
 
 /**
  * Carries out each ticket once, in order, when `plugin/launch` signals. A shell that sees no result asks
@@ -19,26 +24,33 @@ export function serveTickets(app: App, { sessions, locations, lifecycle }: Conte
   const underWay = new Map<string, Promise<void>>()
   const logFailure = (error: unknown) => app.log.warn(error, 'a ticket failed')
 
-  const carryOut = async ({ name, action, herdrPaneId, herdrSocket }: Ticket) => {
+  const carryOut = async (ticket: Ticket) => {
+    const { name, kind, herdrSocket } = ticket
     // No shell waits for a move, so none would clear up after a failure.
-    const isMove = name.startsWith('focus')
-    if (isMove) inbox.discard(name)
+    if (kind === 'focus') inbox.discard(name)
     // Before the ticket is taken: after a failure here its shell asks again, and so learns the reason.
     const session = await sessions.onSocket(herdrSocket)
-    if (isMove) return respond(session, action)
-    if (inbox.take(name)) await respond(session, action, herdrPaneId).finally(() => inbox.finish(name))
+    if (kind !== 'focus' && !inbox.take(name)) return
+    try {
+      const answer = await respond(session, ticket)
+      if (!answer) return
+      const remove = inbox.answer(name, answer)
+      delay(answerKeptMs, undefined, { ref: false }).then(remove).catch(logFailure)
+    } finally {
+      inbox.finish(name)
+    }
   }
 
   const begin = (ticket: Ticket) => {
-    if (underWay.has(ticket.name)) return
-    const work = carryOut(ticket).finally(() => underWay.delete(ticket.name))
+    const work = underWay.get(ticket.name) ?? carryOut(ticket).finally(() => underWay.delete(ticket.name))
     underWay.set(ticket.name, work)
-    work.catch(logFailure)
+    return work
   }
 
   const beginWaiting = () => {
     // The tickets stay for our successor, which their shells will start.
-    if (!lifecycle.isStopping() && !isReplacedOnDisk()) inbox.waiting().forEach(begin)
+    if (lifecycle.isStopping() || isReplacedOnDisk()) return
+    for (const ticket of inbox.waiting()) begin(ticket).catch(logFailure)
   }
 
   const onSignal = () => {
@@ -62,13 +74,13 @@ export function serveTickets(app: App, { sessions, locations, lifecycle }: Conte
   return {
     beginWaiting,
 
-    /** Resolves when the ticket has been carried out, by this server or an earlier one. */
-    async outcomeOf(name: string): Promise<void> {
-      // Whatever its age by the disk's clock, this ticket's shell is still waiting.
-      const ticket = inbox.read(name)
-      if (ticket) begin(ticket)
-      if (underWay.has(name)) return underWay.get(name)
-      if (inbox.isTaken(name))
+    /**
+     * Resolves when a ticket has been carried out, by this server or an earlier one. It comes as its shell
+     * describes it, so that neither its age nor another release's file format can lose it.
+     */
+    async outcomeOf(ticket: Ticket): Promise<void> {
+      await begin(ticket)
+      if (inbox.isTaken(ticket.name))
         throw new Problem(
           'internal_error',
           `The retrace server ended in the middle of this key, which was not repeated. Its log is ${locations.log}.`,

@@ -1,4 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
+import { firstEntries } from '../../../common/picker/entries.js'
+import type { Size } from '../../../common/picker/screen.js'
 import { requirePartition, requireSession, type Action, type App, type Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams } from '../../http/schemas.js'
@@ -9,6 +11,7 @@ import type { Visits } from '../../model/visits.js'
 import { catchUp } from '../../sessions/focus/catch-up.js'
 import type { Session } from '../../sessions/session.js'
 import { keepLastLines, readLines } from '../last-lines/line-reader.js'
+import { firstFrameOf } from './first-frame.js'
 import { listPlaces } from './listing.js'
 import { describePreview, seatsToShow } from '../last-lines/preview.js'
 import * as schemas from './schemas.js'
@@ -22,9 +25,11 @@ const path = '/v1/partitions/:partition/records/:id'
 const tags = ['places']
 /** What is remembered is worth showing even while herdr stalls. */
 const longestWaitMs = 1200
+/** The popup starts the picker only after the first frame, so a late one is worse than none. */
+const longestFrameWaitMs = 50
 
-function withTimeout<Result>(work: Promise<Result>): Promise<Result | undefined> {
-  return Promise.race([work.catch(() => undefined), delay(longestWaitMs, undefined, { ref: false })])
+function withTimeout<Result>(work: Promise<Result>, ms = longestWaitMs): Promise<Result | undefined> {
+  return Promise.race([work.catch(() => undefined), delay(ms, undefined, { ref: false })])
 }
 
 function requireRecord(records: Records, id: string): Place {
@@ -33,8 +38,8 @@ function requireRecord(records: Records, id: string): Place {
   return found
 }
 
-/** Adds the routes behind the picker, and returns the action that opens it. */
-export function addPlaces(app: App, context: Context, history: History): Record<string, Action> {
+/** Adds the routes behind the picker, and returns the action that opens it and what draws its first frame. */
+export function addPlaces(app: App, context: Context, history: History) {
   const { sessions } = context
   const lastLines = keepLastLines(app, context)
 
@@ -108,10 +113,20 @@ export function addPlaces(app: App, context: Context, history: History): Record<
     },
   )
 
-  return {
-    async picker(session) {
-      await session.herdr.popup('picker', {})
-      return undefined
-    },
+  const picker: Action = async (session) => {
+    await session.herdr.popup('picker', {})
+    return undefined
   }
+
+  /** None while history is catching up: Enter must go to the row that the user sees selected. */
+  const firstFrame = async ({ herdr, partition }: Session, size: Size) => {
+    const isUpToDate = await withTimeout(
+      upToDate(herdr.socket).then(() => true),
+      longestFrameWaitMs,
+    )
+    if (!isUpToDate) return undefined
+    return firstFrameOf(listPlaces(context, history.visitsOf, partition, firstEntries), size)
+  }
+
+  return { actions: { picker }, firstFrame }
 }

@@ -3,17 +3,23 @@ import { packageRoot } from '../../../common/release.js'
 import { inTerminal } from '../../support/tmux.js'
 import { until } from '../../support/until.js'
 
+export const pickerCommand = [
+  'sh',
+  '-c',
+  '"$@"; echo "exit $?"; read _',
+  'sh',
+  '/bin/sh',
+  join(packageRoot, 'plugin/launch'),
+  'popup',
+  'picker',
+]
+
 /** The built picker in a real terminal, with what herdr would tell it, once it has drawn its list. */
 export async function openPicker({ home, herdr }, options = {}) {
-  const command = [
-    'sh',
-    '-c',
-    '"$@"; echo "exit $?"; read _',
-    'sh',
-    process.execPath,
-    join(packageRoot, 'dist/picker.js'),
-  ]
-  const terminal = await inTerminal(home, command, { env: { HERDR_SOCKET_PATH: herdr.socket }, ...options })
+  const terminal = await inTerminal(home, pickerCommand, {
+    env: { HERDR_SOCKET_PATH: herdr.socket },
+    ...options,
+  })
   await terminal.shows(/tab filter/)
   return {
     ...terminal,

@@ -3,9 +3,10 @@ import { join } from 'node:path'
 import t from 'tap'
 import { widthOf } from '../../../common/width.js'
 import { createRecoveryScene } from '../../support/recovery.js'
-import { withoutTmux } from '../../support/tmux.js'
+import { inTerminal, withoutTmux } from '../../support/tmux.js'
 import { until } from '../../support/until.js'
-import { openPicker } from './scene.js'
+import { pathWith } from '../launcher.js'
+import { openPicker, pickerCommand } from './scene.js'
 
 const options = { skip: withoutTmux }
 
@@ -71,6 +72,41 @@ t.test(
     await picker.tmux('load-buffer', join(home.path, 'clipboard'), ';', 'paste-buffer', '-p')
     await picker.shows(/^\/ api {2}y /)
     t.not(await picker.format('pane_title'), 'owned')
+  },
+)
+
+t.test(
+  'the list shows before Node has started, and keys typed then count and are not echoed',
+  options,
+  async (t) => {
+    const scene = await createRecoveryScene(t, ['api', 'web', 'webhooks', 'docs'])
+    await scene.link()
+    await scene.visit('w3', 'w2', 'w1')
+    const go = join(scene.home.path, 'go')
+    const node = `case $1 in *picker.js) until [ -e '${go}' ]; do sleep 0.05; done; esac
+exec '${process.execPath}' "$@"`
+    const RETRACE_NODE = join(pathWith(scene.home, { node }), 'node')
+    const env = { RETRACE_NODE, HERDR_SOCKET_PATH: scene.herdr.socket }
+    // A server that is still catching up draws nothing.
+    const picker = await until(
+      async () => {
+        await scene.go('forward')
+        const terminal = await inTerminal(scene.home, pickerCommand, { env })
+        return terminal.shows(/^> web › 1 .*↩ previous/m, /tab filter.* 1\/4$/).then(
+          () => terminal,
+          () => undefined,
+        )
+      },
+      'a first frame',
+      60_000,
+    )
+    const before = await picker.rows()
+    await picker.press('x', 'BSpace', 'w', 'e', 'b', 'Down', 'Up', 'C-j')
+    t.same(await picker.rows(), before)
+    await picker.press('Enter')
+    writeFileSync(go, '')
+    await picker.shows(/^exit 0$/m)
+    t.equal((await scene.focused()).pane_id, 'w3:p1')
   },
 )
 

@@ -1,12 +1,12 @@
-import { age } from '../../common/text.js'
-import { glyphsOf, widthOf } from '../../common/width.js'
-import { otherFieldsOf, withTilde, type Entry } from './entries.js'
-import { fold, scatteredAt, termsOf } from './search.js'
+import { age } from '../text.js'
+import { glyphsOf, widthOf } from '../width.js'
+import { otherFieldsOf, withTilde, type ShownEntry } from './entries.js'
+import { fold, scatteredAt, termsOf } from './matching.js'
 import { bold, dim, fitted, gapAfter, inverse, underlined } from './style.js'
-import type { Size } from './terminal.js'
+import type { Size } from './screen.js'
 import { dayAndTime } from './times.js'
 
-export interface ListState {
+export interface ListState<Entry = ShownEntry> {
   matches: Entry[]
   selected: number
   query: string
@@ -15,7 +15,7 @@ export interface ListState {
 /** Beside herdr's sidebar, 80 columns leave the picker 51, and the command needs them. */
 const narrow = 60
 
-function headingOf({ section, elsewhere, at }: Entry): string {
+function headingOf({ section, elsewhere, at }: ShownEntry): string {
   const name = section === 'open' && !elsewhere ? '' : section.toUpperCase()
   return [name, section === 'lost' && at && dayAndTime(at), elsewhere && `· ${elsewhere}`]
     .filter(Boolean)
@@ -23,7 +23,7 @@ function headingOf({ section, elsewhere, at }: Entry): string {
 }
 
 /** Matches are ordered by merit and have no headings, so each says what it is. */
-function tagOf(entry: Entry, isSearching: boolean, width: number): string {
+function tagOf(entry: ShownEntry, isSearching: boolean, width: number): string {
   const { section, elsewhere, previous, current, at } = entry
   const state = { open: '', closed: 'closed', lost: 'lost', conversations: 'conversation', saves: 'save' }[
     section
@@ -52,7 +52,7 @@ function highlighted(text: string, terms: string[]): string {
 }
 
 /** Beside the command: the field that made it match, or the folder if there is nothing else to tell it by. */
-function asideOf(entry: Entry, terms: string[]): string {
+function asideOf(entry: ShownEntry, terms: string[]): string {
   const shown = fold(`${entry.label}\n${entry.detail ?? ''}\n${entry.note ?? ''}\n${entry.elsewhere ?? ''}`)
   const others = otherFieldsOf(entry)
   for (const term of terms.filter((term) => !shown.includes(term))) {
@@ -65,7 +65,7 @@ function asideOf(entry: Entry, terms: string[]): string {
 }
 
 function rowOf(
-  entry: Entry,
+  entry: ShownEntry,
   isSelected: boolean,
   terms: string[],
   width: number,

@@ -1,10 +1,9 @@
-import { printable } from '../../common/text.js'
-import { headOf, widthOf, wrapWords } from '../../common/width.js'
-import { filterNames, withTilde, type Entry, type Filter } from './entries.js'
+import { printable } from '../text.js'
+import { headOf, widthOf, wrapWords } from '../width.js'
+import { filterNames, withTilde, type ShownEntry, type Filter } from './entries.js'
 import type { List, ListState } from './list.js'
-import type { Previews } from './previews.js'
 import { bold, dim, fitted, gapAfter } from './style.js'
-import type { Frame, Size } from './terminal.js'
+import type { Frame, Size } from './screen.js'
 
 /** Takes the place of the preview and the keys, to ask or to tell something. */
 export interface Dialog {
@@ -12,7 +11,7 @@ export interface Dialog {
   keys: string
 }
 
-export interface View extends ListState {
+export interface View<Entry = ShownEntry> extends ListState<Entry> {
   beforeCursor: string
   filter: Filter
   dialog?: Dialog
@@ -35,13 +34,13 @@ function header({ query, beforeCursor, filter }: View, width: number) {
   }
 }
 
-function divider(entry: Entry | undefined, width: number): string {
+function divider(entry: ShownEntry | undefined, width: number): string {
   const title = [entry?.cwd && withTilde(entry.cwd), entry?.branch].filter(Boolean).join(' · ')
   const start = title ? fitted(`── ${title} `, width) : ''
   return dim(start + '─'.repeat(width - widthOf(start)))
 }
 
-function keysFor(entry: Entry | undefined, width: number): string {
+function keysFor(entry: ShownEntry | undefined, width: number): string {
   const verbs = {
     focus: 'go',
     reopen: 'reopen',
@@ -59,7 +58,12 @@ function keysFor(entry: Entry | undefined, width: number): string {
 const filled = (rows: string[], height: number) => Array.from({ length: height }, (_, row) => rows[row] ?? '')
 
 /** The search line, the list, the preview and the keys, in exactly the rows that there are. */
-export function frameOf(view: View, list: List, previews: Previews, { width, height }: Size): Frame {
+export function frameOf<Entry extends ShownEntry>(
+  view: View<Entry>,
+  list: List,
+  previews: { rows(entry: Entry, size: Size): string[] },
+  { width, height }: Size,
+): Frame {
   const { dialog, matches, selected, query, filter } = view
   const entry = matches[selected]
   const said = dialog?.lines.flatMap((line) => wrapWords(printable(line), width)) ?? []

@@ -1,5 +1,5 @@
-import { printable } from '../../common/text.js'
-import { clip, widthOf } from '../../common/width.js'
+import { printable } from '../text.js'
+import { clip, widthOf } from '../width.js'
 
 /** No colours, so that it reads well in every theme. */
 const attribute = (on: string, off: string) => (text: string) => text && `\x1b[${on}m${text}\x1b[${off}m`

@@ -1,0 +1,54 @@
+import { homedir } from 'node:os'
+
+/** The part of an entry of `GET /v1/places` that the picker shows. */
+export interface ShownEntry {
+  section: 'open' | 'closed' | 'lost' | 'conversations' | 'saves'
+  action: 'focus' | 'reopen' | 'restore' | 'resume' | 'copy' | 'none'
+  label: string
+  detail?: string
+  cwd?: string
+  branch?: string
+  contents?: string[]
+  note?: string
+  elsewhere?: string
+  at?: string
+  agent?: boolean
+  forgettable?: boolean
+  current?: boolean
+  previous?: boolean
+}
+
+/** The first frame is drawn from this many entries, however many there are. */
+export const firstEntries = 200
+
+/** The row that is selected at first. With no previous place, Enter alone must not go anywhere new. */
+export function firstSelection(entries: ShownEntry[]): number {
+  return Math.max(
+    0,
+    entries.findIndex(({ previous, current }) => previous || current),
+  )
+}
+
+export const filters = {
+  all: () => true,
+  open: ({ section }: ShownEntry) => section === 'open',
+  closed: ({ section }: ShownEntry) => section === 'closed',
+  lost: ({ section }: ShownEntry) => section === 'lost',
+  agents: ({ agent }: ShownEntry) => agent === true,
+  saves: ({ section }: ShownEntry) => section === 'saves',
+}
+
+export type Filter = keyof typeof filters
+
+export const filterNames = Object.keys(filters) as Filter[]
+
+const home = homedir()
+
+export function withTilde(text: string): string {
+  return text === home || text.startsWith(`${home}/`) ? `~${text.slice(home.length)}` : text
+}
+
+/** What an entry is found by, besides its label and detail. */
+export function otherFieldsOf({ cwd, branch, contents = [], note, elsewhere }: ShownEntry): string[] {
+  return [cwd, branch, ...contents, note, elsewhere].filter((field) => field !== undefined).map(withTilde)
+}
