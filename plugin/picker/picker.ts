@@ -82,6 +82,8 @@ export class Picker {
       'Working…',
     )
     if (lines.length === 0) return false
+    const { handOverIfOutOfSight } = await import('../ui/report.js')
+    if (await handOverIfOutOfSight({ lines, retry: lacksWorktree ? { entry } : undefined })) return false
     const offer = lacksWorktree ? 'w recreates the worktree   ' : ''
     const answer = await this.#ask(
       lines,

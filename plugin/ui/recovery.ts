@@ -12,6 +12,9 @@ import {
 import { bodyOf, connect, type Schemas } from '../client/client.js'
 import { lossesOf } from '../client/lists.js'
 import { reachServer } from '../client/server.js'
+import type { Entry } from '../picker/entries.js'
+import { choose } from '../picker/requests.js'
+import { handOverIfOutOfSight, type Report } from './report.js'
 import { ask, draw } from './screen.js'
 
 const client = connect()
@@ -23,14 +26,27 @@ async function restore(body: Schemas['RestoreRequest']): Promise<Schemas['Recove
 
 const losses = async () => lossesOf(client, await partitionPath(client, {}))
 
+async function answerReport({ lines, retry }: Report): Promise<void> {
+  const footer = retry ? 'w recreates the worktrees, Esc closes' : 'Esc closes'
+  if ((await ask(lines, footer, { keys: retry ? ['enter', 'w'] : ['enter'] })) !== 'w' || !retry) return
+  await ('lossId' in retry ? runRestore(retry.lossId, true) : chooseAgain(retry.entry))
+}
+
+export async function showReport(report: Report): Promise<void> {
+  if (!(await handOverIfOutOfSight(report))) await answerReport(report)
+}
+
+export const showHandedOver = () => answerReport(JSON.parse(process.env.RETRACE_REPORT ?? '') as Report)
+
 /** The popup stays only if something was left out that the user can resolve. */
-async function showLeftovers(recovery: Schemas['Recovery'], verb: Verb, offer?: string): Promise<string> {
+async function showLeftovers(
+  recovery: Schemas['Recovery'],
+  verb: Verb,
+  retry?: Report['retry'],
+): Promise<void> {
   const leftovers = leftoversOf(recovery)
-  if (leftovers.length === 0) return 'escape'
-  const footer = [offer, 'Esc closes'].filter(Boolean).join(', ')
-  return ask([outcomeLine(recovery, verb), ...itemLines(leftovers)], footer, {
-    keys: offer ? ['enter', 'w'] : ['enter'],
-  })
+  if (leftovers.length > 0)
+    await showReport({ lines: [outcomeLine(recovery, verb), ...itemLines(leftovers)], retry })
 }
 
 async function runRestore(lossId: string, recreateWorktrees = false): Promise<void> {
@@ -39,8 +55,14 @@ async function runRestore(lossId: string, recreateWorktrees = false): Promise<vo
   const recovery = await withProgress(partition, restore({ lossId, recreateWorktrees }), (line) =>
     draw(['Restoring…', line], ''),
   )
-  const offer = canRecreateWorktrees(recovery) ? 'w recreates the worktrees' : undefined
-  if ((await showLeftovers(recovery, 'restore', offer)) === 'w') await runRestore(lossId, true)
+  await showLeftovers(recovery, 'restore', canRecreateWorktrees(recovery) ? { lossId } : undefined)
+}
+
+async function chooseAgain(entry: Entry): Promise<void> {
+  const onProgress = (line: string) => draw(['Restoring…', line], '')
+  onProgress('')
+  const { lines } = await choose(client, entry, { recreateWorktrees: true, onProgress })
+  if (lines.length > 0) await showReport({ lines })
 }
 
 export async function announceLoss(id = process.env.RETRACE_LOSS ?? ''): Promise<void> {

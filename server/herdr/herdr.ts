@@ -9,22 +9,27 @@ import { HerdrCommands } from './commands.js'
 import { HerdrUnavailable, ignoreNotFound } from './errors.js'
 import { subscribe, type HerdrEvent } from './events.js'
 import { readForeground } from './foreground.js'
+import { Popups } from './popups.js'
+import { quirksOf, type Quirks } from './quirks.js'
 import { readPane, readSnapshot } from './snapshot.js'
 import { checked, type Method, type Result } from './wire.js'
 
 /** herdr cuts a toast's text here. */
-const longestToast = 240
+export const longestToast = 240
 
 /** The calls that retrace makes to one herdr, in retrace's own terms. */
 export class Herdr {
   readonly socket: string
   readonly commands = new HerdrCommands(this)
+  readonly popups: Popups
   readonly #agents: Agents
   readonly #connections: Connections
   readonly #jobGaps = new JobGaps()
+  #version?: string
   #closed = false
 
-  constructor(socket: string, agents: Agents) {
+  constructor(socket: string, agents: Agents, dataDirectory: string) {
+    this.popups = new Popups(this, dataDirectory)
     this.#agents = agents
     this.socket = socket
     this.#connections = new Connections(socket)
@@ -47,7 +52,12 @@ export class Herdr {
   }
 
   async version(): Promise<string> {
-    return (await this.call('ping')).version
+    return (this.#version ??= (await this.call('ping')).version)
+  }
+
+  /** Throws for a herdr that is too old. */
+  async quirks(): Promise<Quirks> {
+    return quirksOf(await this.version())
   }
 
   async snapshot() {
@@ -104,7 +114,7 @@ export class Herdr {
     return (await this.call('pane.read', params, true).catch(ignoreNotFound))?.read.text
   }
 
-  /** False if it no longer exists. These three methods are the ones that move attached clients on every version. */
+  /** False if it no longer exists. It moves every attached client, so it is only for a move that the user asked for. */
   async focus(kind: Kind, herdrId: string): Promise<boolean> {
     return (await this.call(`${kind}.focus`, { [`${kind}_id`]: herdrId }).catch(ignoreNotFound)) !== undefined
   }
@@ -115,20 +125,27 @@ export class Herdr {
     return result && readPane(result.pane)
   }
 
+  /**
+   * Gives a pane the focus and leaves each client of herdr 0.9 in its own tab. A zoom does that, even one that
+   * changes nothing. False if the pane no longer exists.
+   */
+  async focusInPlace(herdrId: string): Promise<boolean> {
+    const result = await this.call('pane.layout', { pane_id: herdrId }).catch(ignoreNotFound)
+    if (!result) return false
+    const params = { pane_id: herdrId, mode: result.layout.zoomed ? 'on' : 'off' }
+    return (await this.call('pane.zoom', params).catch(ignoreNotFound)) !== undefined
+  }
+
   /** Sets or clears the sidebar token `$retrace`. */
   async mark(herdrWorkspaceId: string, token: string | null): Promise<void> {
     const params = { workspace_id: herdrWorkspaceId, source: pluginId, tokens: { [pluginId]: token } }
     await this.call('workspace.report_metadata', params).catch(ignoreNotFound)
   }
 
-  /** Whether it was shown: toasts are off by default, herdr shows one at a time, and none is sent that it would cut. */
+  /** Whether herdr took it. Toasts are off by default and limited in rate, and none is sent that herdr would cut. */
   async toast(title: string, body: string): Promise<boolean> {
     if (body.length > longestToast) return false
     return (await this.call('notification.show', { title, body })).shown
-  }
-
-  async popup(entrypoint: string, env: Record<string, string>): Promise<void> {
-    await this.call('plugin.pane.open', { plugin_id: pluginId, entrypoint, env })
   }
 
   async hasPluginEnabled(): Promise<boolean> {

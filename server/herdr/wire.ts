@@ -78,6 +78,7 @@ const results = {
   'pane.list': Type.Object({ panes: Type.Array(PaneSchema) }),
   'agent.list': Type.Object({ agents: Type.Array(PaneSchema) }),
   'pane.process_info': Type.Object({ process_info: ProcessInfoSchema }),
+  'pane.layout': Type.Object({ layout: Type.Object({ zoomed: Type.Boolean() }) }),
   'pane.read': Type.Object({ read: Type.Object({ text }) }),
   'workspace.create': rootPane,
   'worktree.open': Type.Object({ root_pane: PaneSchema, already_open: Type.Boolean() }),
@@ -99,6 +100,7 @@ const results = {
   'workspace.report_metadata': anything,
   'notification.show': Type.Object({ shown: Type.Boolean() }),
   'plugin.pane.open': anything,
+  'popup.close': anything,
   'server.reload_config': Type.Object({ status: text, diagnostics: Type.Optional(Type.Array(text)) }),
   'plugin.list': Type.Object({
     plugins: Type.Array(Type.Object({ plugin_id: text, enabled: Type.Boolean() })),

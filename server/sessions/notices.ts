@@ -1,5 +1,6 @@
 import { printable } from '../../common/text.js'
-import type { Herdr } from '../herdr/herdr.js'
+import { HerdrRefusal } from '../herdr/errors.js'
+import { longestToast, type Herdr } from '../herdr/herdr.js'
 
 export interface Notice {
   message: string
@@ -7,9 +8,23 @@ export interface Notice {
   isFailure?: boolean
 }
 
-/** Puts a message on herdr's screen: as a toast if herdr will show one, else in the plugin's popup. */
+/** Answers a key: in a toast if herdr can confirm that one is on screen, and otherwise in a popup. */
 export async function show(herdr: Herdr, { message, isFailure }: Notice): Promise<void> {
   const text = printable(message)
-  if (await herdr.toast('retrace', text)) return
-  await herdr.popup(isFailure ? 'failure' : 'notice', { RETRACE_MESSAGE: text })
+  const { dropsToasts } = await herdr.quirks()
+  if (!dropsToasts && (await herdr.toast('retrace', text))) return
+  await herdr.popups
+    .open(isFailure ? 'failure' : 'notice', { RETRACE_MESSAGE: text })
+    .catch(async (error: unknown) => {
+      // Somebody else's popup is open, so a toast is all that is left.
+      if (!(error instanceof HerdrRefusal && (await mention(herdr, message)))) throw error
+    })
+}
+
+/** Says what the user did not ask for. That is never worth a popup, so it is a toast or nothing. False if nothing. */
+export function mention(herdr: Herdr, message: string): Promise<boolean> {
+  const text = printable(message)
+  // The cut must not leave half of a surrogate pair, which herdr's JSON parser refuses.
+  const cut = `${text.slice(0, longestToast - 1).replace(/\p{Surrogate}$/u, '')}…`
+  return herdr.toast('retrace', text.length > longestToast ? cut : text)
 }

@@ -92,6 +92,7 @@ export class Session extends EventEmitter<Events> {
     this.focus = new FocusTracker({
       ...options,
       recorder: this.recorder,
+      hasHooks: () => this.pluginEnabled,
       onFailure: this.logFailure,
       onLeft: (paneId) => {
         this.#sweeper.checkLeftPane(paneId).catch(this.logFailure)
@@ -133,6 +134,7 @@ export class Session extends EventEmitter<Events> {
   noteEvent(event: HerdrEvent): void {
     if (event.type === 'focus') this.focus.noteEvent(event.herdrId, event.at)
     else this.recorder.noteEvent(event)
+    if (event.type === 'exit') this.focus.noteExit()
   }
 
   /** herdr runs a plugin's keys and hooks only while it is enabled. */

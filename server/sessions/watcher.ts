@@ -5,7 +5,6 @@ import type { Agents } from '../agents/agents.js'
 import { HerdrRefusal } from '../herdr/errors.js'
 import type { HerdrEvent } from '../herdr/events.js'
 import { Herdr } from '../herdr/herdr.js'
-import { quirksOf } from '../herdr/quirks.js'
 import { incarnationOf } from '../herdr/sockets.js'
 import type { Catalog } from '../store/catalog.js'
 import { noteStop } from '../reconcile/reconcile.js'
@@ -13,6 +12,8 @@ import { Session, type SessionOptions } from './session.js'
 
 export interface WatcherOptions extends Pick<SessionOptions, 'retention' | 'userHome' | 'log'> {
   socket: string
+  /** retrace's data folder. */
+  home: string
   partitionName: string
   catalog: Catalog
   agents: Agents
@@ -84,7 +85,7 @@ export class Watcher {
   /** Subscribes before the first snapshot, so that no change falls between the two. */
   async #watchOnce(): Promise<number> {
     const { socket, partitionName, catalog, log } = this.#options
-    const herdr = (this.#herdr = new Herdr(socket, this.#options.agents))
+    const herdr = (this.#herdr = new Herdr(socket, this.#options.agents, this.#options.home))
     const buffered: HerdrEvent[] = []
     let session: Session | undefined
     try {
@@ -96,12 +97,12 @@ export class Watcher {
         )
         .catch(async (error: unknown) => {
           // An old herdr refuses event types that it lacks, and its age is the better explanation.
-          if (error instanceof HerdrRefusal) quirksOf(await herdr.version())
+          if (error instanceof HerdrRefusal) await herdr.quirks()
           throw error
         })
       const incarnation = incarnationOf(socket) ?? ''
       const version = await herdr.version()
-      const quirks = quirksOf(version)
+      const quirks = await herdr.quirks()
       const { partition } = await catalog.ensure(partitionName, socket)
       session = new Session({
         ...this.#options,

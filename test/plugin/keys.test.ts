@@ -1,4 +1,5 @@
 import t from 'tap'
+import { quirks } from '../support/herdr/index.js'
 import { createScene, keysConfig } from '../support/scene.js'
 import { until } from '../support/until.js'
 
@@ -17,7 +18,9 @@ async function linkedScene(t, options = {}) {
 }
 
 t.test('linked into a running herdr, the keys work from the next focus change', async (t) => {
-  const { press, stay, herdr, hooksDone } = await linkedScene(t)
+  const { press, stay, visit, herdr, hooksDone } = await linkedScene(t)
+  // Only a replay of old events tells of the place before the move that starts the server.
+  if (!quirks.replaysEvents) await visit('w3', 'w1')
   await press('i', 'w2:t1')
   t.ok(await press('a', 'w1:t1'), 'last')
   t.ok(await press('a', 'w2:t1'), 'and back again')
@@ -45,9 +48,9 @@ t.test('a key with nothing to do says so, even with toasts off, and leaves histo
   t.same(await visited('pane'), ['w1:p1'])
 })
 
-t.test('with toasts on it uses one', async (t) => {
+t.test('with toasts on it uses one, where herdr confirms that it is shown', async (t) => {
   const config = `${keysConfig}\n[ui.toast]\ndelivery = "herdr"`
-  const { client, shown, press } = await linkedScene(t, { config })
+  const { client, shown, press } = await linkedScene(t, { config, version: '0.8.2' })
   await client.press('right')
   await shown('Nothing to go forward to.')
   t.ok(await press('i', 'w2:t1'), 'no popup is in the way')
@@ -63,14 +66,13 @@ t.test('an action that fails says why', async (t) => {
   t.ok(await shown('herdr refused workspace.focus: out of \\x1b[31morder'))
 })
 
-t.test('a wrong setting is shown once, and the keys still work', async (t) => {
-  const { client, shown, press, visit } = await linkedScene(t, { settings: 'prot = 1' })
+t.test('a wrong setting is mentioned in a toast, and the keys still work', async (t) => {
+  const config = `${keysConfig}\n[ui.toast]\ndelivery = "herdr"`
+  const { shown, press, visit } = await linkedScene(t, { config, settings: 'prot = 1' })
   await visit('w2')
-  await shown('Press any key')
-  t.match(await client.screen(), '"prot"')
-  await client.send('enter')
-  await until(async () => !(await client.screen()).includes('Press any key'))
-  t.ok(await press('a', 'w1:t1'))
+  t.ok(await shown('config.toml'))
+  await visit('w3')
+  t.ok(await press('a', 'w2:t1'))
 })
 
 t.test('after a kill of the server the next key starts another, which remembers', async (t) => {

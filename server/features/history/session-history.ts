@@ -3,7 +3,6 @@ import { HerdrUnavailable } from '../../herdr/errors.js'
 import type { Records } from '../../model/records.js'
 import { findRecord, type Place } from '../../model/tree.js'
 import type { Visit, Visits } from '../../model/visits.js'
-import { catchUp } from '../../sessions/focus/catch-up.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { recordVisit } from './record-visit.js'
@@ -41,7 +40,7 @@ export class SessionHistory {
     return withDeadline((signal) =>
       this.#onePress(async () => {
         signal.throwIfAborted()
-        await catchUp(this.#session, callerHerdrPaneId)
+        await focus.catchUp(callerHerdrPaneId)
         for (let attempt = 0; attempt < attempts; attempt++) {
           signal.throwIfAborted()
           const target = choose(this.current(), partition.records.data)

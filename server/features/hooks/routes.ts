@@ -6,7 +6,7 @@ import type { Size } from '../../../common/picker/screen.js'
 import type { Action, App, Context } from '../../http/context.js'
 import { toProblem } from '../../http/errors.js'
 import { exactly } from '../../http/schemas.js'
-import { show } from '../../sessions/notices.js'
+import { mention, show } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
 import { ticketPattern } from './inbox.js'
 import { makeWayForReinstalls } from './reinstalls.js'
@@ -41,9 +41,9 @@ export function hookRoutes(
     session.noteHook()
     // Nobody reads the output of a server that a hook started.
     const [warning, ...others] = context.warnings.slice(warningsShown)
-    warningsShown = context.warnings.length
+    const known = context.warnings.length
     const message = others.length > 0 ? `${warning} "retrace status" has more.` : warning
-    if (message) await show(session.herdr, { message, isFailure: true }).catch(session.logFailure)
+    if (message && (await mention(session.herdr, message).catch(session.logFailure))) warningsShown = known
   }
 
   const onKey = async (session: Session, action: string, herdrPaneId?: string) => {

@@ -8,7 +8,6 @@ import type { Partition } from '../../store/catalog.js'
 import type { Records } from '../../model/records.js'
 import { findRecord, isOpen, type Place } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
-import { catchUp } from '../../sessions/focus/catch-up.js'
 import type { Session } from '../../sessions/session.js'
 import { keepLastLines, readLines } from '../last-lines/line-reader.js'
 import { firstFrameOf } from './first-frame.js'
@@ -46,7 +45,7 @@ export function addPlaces(app: App, context: Context, history: History) {
   const upToDate = async (herdrSocket: string) => {
     const partition = await sessions.partitionOn(herdrSocket)
     const session = partition && sessions.watcherOf(partition)?.session
-    if (session) await catchUp(session)
+    await session?.focus.catchUp()
     if (session?.recorder.hasSnapshotDue) await session.recorder.refresh()
   }
 
@@ -114,7 +113,7 @@ export function addPlaces(app: App, context: Context, history: History) {
   )
 
   const picker: Action = async (session) => {
-    await session.herdr.popup('picker', {})
+    await session.herdr.popups.open('picker')
     return undefined
   }
 

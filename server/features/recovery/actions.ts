@@ -36,7 +36,7 @@ export function recoveryActions(policy: RecoveryPolicy): Record<string, Action> 
       const checkout = steps.find(({ skip }) => skip?.code === 'worktree_missing')?.place.workspace
       if (!checkout?.worktree?.branch)
         return noticeOf(steps, hasFailed, ' The reopen key now goes on to the one before.')
-      await session.herdr.popup('recreate-worktree', { RETRACE_RECORD: checkout.id })
+      await session.herdr.popups.open('recreate-worktree', { RETRACE_RECORD: checkout.id })
       return undefined
     },
 
@@ -56,7 +56,7 @@ export function recoveryActions(policy: RecoveryPolicy): Record<string, Action> 
     async 'review-restore'(session) {
       await session.recorder.refresh()
       if (session.partition.records.data.losses.length === 0) return { message: 'Nothing to restore.' }
-      await session.herdr.popup('review-restore', {})
+      await session.herdr.popups.open('review-restore')
       return undefined
     },
   }

@@ -12,15 +12,18 @@ import { requireLoss } from './select/selection.js'
 const quietMs = 2200
 
 /**
- * Opens one popup per loss. herdr reports a popup as shown even with no client attached, and loses it
- * when it stops, so only the user's answer ends the announcing.
+ * Keeps a popup about each loss in front of the user until they answer it. herdr opens a popup even with no client
+ * attached, loses it when it stops, and from 0.9 hides or closes it with its tab.
  */
 export function announceLosses(session: Session): void {
-  const opened = new Set<string>()
+  let offeredId: string | undefined
   let timer: NodeJS.Timeout | undefined
 
-  const unanswered = () =>
-    session.partition.records.data.losses.findLast(({ id, answer }) => !answer && !opened.has(id))
+  // A loss that has been offered comes before newer ones, since its popup may still be open.
+  const unanswered = () => {
+    const losses = session.partition.records.data.losses.filter(({ answer }) => !answer)
+    return losses.find(({ id }) => id === offeredId) ?? losses.at(-1)
+  }
 
   const needsTheUser = async (loss: Loss) => {
     for (const place of panesOfLoss(session.partition.records.data, loss)) {
@@ -36,8 +39,8 @@ export function announceLosses(session: Session): void {
       const loss = unanswered()
       if (!loss || !session.pluginEnabled || Date.now() - loss.until < quietMs || !(await needsTheUser(loss)))
         return
-      await session.herdr.popup('loss', { RETRACE_LOSS: loss.id })
-      opened.add(loss.id)
+      await session.herdr.popups.offer('loss', { RETRACE_LOSS: loss.id })
+      offeredId = loss.id
     })
 
   const consider = () => {

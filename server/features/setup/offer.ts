@@ -7,11 +7,10 @@ import type { Session } from '../../sessions/session.js'
 const retryMs = 1000
 
 /**
- * Offers setup to someone who has neither met it nor bound a key by hand. herdr reports a popup as shown
- * with no client attached, and loses it when it stops, so only the user's answer ends the offering.
+ * Offers setup to someone who has neither met it nor bound a key by hand. herdr opens a popup even with no
+ * client attached, and can lose or hide it, so only the user's answer ends the offering.
  */
 export function createOffer({ sessions, locations }: Context) {
-  const showing = new WeakSet<Session>()
   let isSettled = false
 
   const bindsAKey = () => {
@@ -30,9 +29,8 @@ export function createOffer({ sessions, locations }: Context) {
   sessions.on('attached', (session) => {
     const consider = async () => {
       if (!isNeeded()) return clearInterval(timer)
-      if (!session.pluginEnabled || showing.has(session) || hasLossToAnnounce(session)) return
-      await session.herdr.popup('setup', { RETRACE_OFFER: '1' })
-      showing.add(session)
+      if (!session.pluginEnabled || hasLossToAnnounce(session)) return
+      await session.herdr.popups.offer('setup', { RETRACE_OFFER: '1' })
     }
     // A refusal means that another popup or a dialog is in the way.
     const report = (error: unknown) => error instanceof HerdrRefusal || session.logFailure(error)
@@ -42,10 +40,6 @@ export function createOffer({ sessions, locations }: Context) {
 
   return {
     /** The popup asks this while it waits. If it must go for a loss, it is offered again afterwards. */
-    mayStay(session: Session): boolean {
-      if (isNeeded() && !hasLossToAnnounce(session)) return true
-      showing.delete(session)
-      return false
-    },
+    mayStay: (session: Session) => isNeeded() && !hasLossToAnnounce(session),
   }
 }

@@ -17,7 +17,7 @@ function herdrNames({ locations, sessions }: Context): Map<string, string> {
   ])
 }
 
-/** What setup and doctor ask of the server, and the `setup` key. Not part of the contract. */
+/** What setup, doctor and the popups ask of the server, and the `setup` key. Not part of the contract. */
 export function addSetup(app: App, context: Context): Record<string, Action> {
   const offer = createOffer(context)
 
@@ -44,5 +44,11 @@ export function addSetup(app: App, context: Context): Record<string, Action> {
     async ({ query }) => ({ mayStay: offer.mayStay(await context.sessions.onSocket(query.herdrSocket)) }),
   )
 
-  return { setup: async ({ herdr }) => void (await herdr.popup('setup', {})) }
+  const ReportRequest = exactly({ herdrSocket: Type.String({ minLength: 1 }), report: Type.String() })
+  app.post('/internal/popups/report', { schema: { hide: true, body: ReportRequest } }, async ({ body }) => {
+    const { herdr } = await context.sessions.onSocket(body.herdrSocket)
+    return { moved: await herdr.popups.replaceIfOutOfSight('report', { RETRACE_REPORT: body.report }) }
+  })
+
+  return { setup: async ({ herdr }) => void (await herdr.popups.open('setup')) }
 }

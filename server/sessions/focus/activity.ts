@@ -24,7 +24,7 @@ export class FocusActivity {
     this.#ownHooksUntil = performance.now() + eventPassMs
   }
 
-  /** Whether it was a move of the user's. Our own are already known, so a run of presses need not wait. */
+  /** Returns whether the hook was for a move of the user's. Our own moves are known, so they make no press wait. */
   hookRan(): boolean {
     const isOwn = this.#ownHooks > 0 && performance.now() <= this.#ownHooksUntil
     if (isOwn) this.#ownHooks -= 1
@@ -32,7 +32,7 @@ export class FocusActivity {
     return !isOwn
   }
 
-  /** The echo of our own switch is no news, but the user's moves may be queued behind it. */
+  /** An event for our own switch starts no wait. It does prolong one, as the user's moves may be queued behind it. */
   eventArrived(isEcho: boolean): void {
     if (!isEcho || this.busyForMs > 0) this.markBusy()
   }

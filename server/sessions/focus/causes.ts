@@ -12,9 +12,9 @@ interface Options {
   onFailure: (error: unknown) => void
 }
 
-/** Tells who moved the focus: we, herdr after a close, or the user. herdr's events do not say. */
+/** Tells who moved the focus: retrace, herdr after a close, or the user. herdr's events do not say. */
 export class VisitCauses {
-  /** Our switch under way. The first visit to its place is that switch. */
+  /** The place that retrace is switching to. The next visit there is taken for that switch. */
   intent?: { id: string; via: Visit['via'] }
   readonly #options: Options
 
@@ -29,14 +29,14 @@ export class VisitCauses {
     return { ...visit, via: intent.via }
   }
 
-  /** Only for the latest move, since it asks herdr whether the pane that was left is still there. */
+  /** Marks a visit as ours or as forced. It asks herdr whether the pane that was left exists, so it suits only the latest move. */
   async explain(visit: Visit, from: Visit | undefined): Promise<Visit> {
     const { herdr, partition, recorder, onFailure } = this.#options
     const marked = this.markIfOurs(visit)
     const left = from && findRecord(partition.records.data, from.paneId)?.record
     if (marked.via || !left || left.id === visit.paneId) return marked
     if (isOpen(left)) {
-      // Without an answer the move still counts, as the user's own.
+      // If herdr does not answer, the move counts as the user's own.
       if (await herdr.pane(left.herdrId).catch(() => true)) return visit
       await recorder.refresh().catch(onFailure)
     }

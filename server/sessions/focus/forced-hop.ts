@@ -3,8 +3,8 @@ import { findRecord, isOpen, type Kind } from '../../model/tree.js'
 import type { Visit } from '../../model/visits.js'
 
 /**
- * The kind of thing whose end pushed the user from that pane to this visit, if that is what happened.
- * herdr does not say so, but it always lands on a neighbour of what ended.
+ * Says whether the end of a pane, tab or workspace pushed the user to this visit, and which of the three.
+ * herdr gives no cause, but after an end it always focuses a neighbour.
  */
 export function endThatForced(records: Records, leftPaneId: string, visit: Visit): Kind | undefined {
   const left = findRecord(records, leftPaneId)

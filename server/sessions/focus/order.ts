@@ -5,8 +5,8 @@ import { newsInReplay } from './replay.js'
 const backlogLimit = 2000
 
 /**
- * Puts two accounts of the focus in one order. Events are complete but late; looks are prompt but can
- * miss a hop. What a look saw waits `ahead` until the events reach it, so a missed hop still goes before it.
+ * Merges events and polls into one order. Events are complete but late, and polls are prompt but can miss a hop.
+ * A visit that a poll found waits `ahead` until its event comes, so that a missed hop still goes before it.
  */
 export class VisitOrder {
   ahead: Visit[] = []
@@ -30,7 +30,7 @@ export class VisitOrder {
 
   saw(visit: Visit): void {
     if (samePlace(this.latest, visit)) return
-    // No event announces where the focus was when we came, except in a replay.
+    // The focus at attach is confirmed at once, because only a replay has an event for it.
     if (visit.via === 'attach' && !this.isReplaying) this.#confirm(visit)
     else this.ahead.push(visit)
     if (this.ahead.length > backlogLimit) this.flush()
@@ -50,14 +50,14 @@ export class VisitOrder {
     return this.#confirm({ ...visit, at: Math.min(visit.at, next?.at ?? Infinity) })
   }
 
-  /** The events have run dry, so any replay is over and nothing will confirm what is still ahead. */
+  /** Ends any replay and confirms what is ahead. For when events have stopped coming, so that none will confirm it. */
   drained(): void {
     if (this.#replayed) this.ahead = newsInReplay(this.#replayed, this.ahead, this.#confirmed?.paneId)
     this.#replayed = undefined
     this.flush()
   }
 
-  /** Keeps what was seen. An unfinished replay is left out: it may all be old. */
+  /** Confirms what polls have found. An unfinished replay is left out, because all of it may be old. */
   flush(): void {
     for (const visit of this.ahead.splice(0)) this.#confirm(visit)
   }

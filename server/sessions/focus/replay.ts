@@ -1,13 +1,13 @@
 import type { Visit } from '../../model/visits.js'
 
-/** How long before our first look an earlier visit is taken to have happened. herdr's events carry no time. */
+/** A visit from before the first snapshot is dated this much earlier than it, because events carry no time. */
 const assumedAgeMs = 1000
 
 /**
  * Picks the news out of a finished replay, in which old and live events run together unmarked.
  *
- * `seen` is what we saw by asking herdr meanwhile, so it is part of the replay's tail. Matching from the
- * end fills in the hops that we missed, and then goes on back to the last visit that we already had.
+ * `seen` holds the visits that polls found during the replay, so the replay ends with them. Walking it backwards
+ * fills in the hops between those, and stops at the last visit that history already has.
  */
 export function newsInReplay(replayed: Visit[], seen: Visit[], lastKnownPaneId?: string): Visit[] {
   const unmatched = [...seen]

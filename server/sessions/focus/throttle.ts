@@ -1,12 +1,12 @@
 import { TokenBucket } from '../../timing/token-bucket.js'
 
 const holdMs = 200
-/** As many as history lists. */
+/** History lists no more places than this. */
 const mostHeld = 50
 
 /**
- * Each focus event costs herdr a few calls. When they come faster than a person moves, or than they are
- * taken in, this passes on only the latest visit to each pane, which leaves the same order of places.
+ * Thins out a flood of focus events, each of which costs herdr a few calls. While they come faster than a person
+ * moves or than the tracker works, only the latest for each pane is passed on. The order of places stays the same.
  */
 export class FocusThrottle {
   readonly #bucket = new TokenBucket({ reserve: 64, perSecond: 15 })

@@ -1,9 +1,20 @@
+// Follows the focus of one herdr, and turns it into visits in their true order.
+//
+// No one source will do. Events name every move, but come up to 100 ms late and carry no time. A hook runs at
+// once, but only says that something moved. A poll says where the focus is now, but misses short stays.
+//
+// Say the user goes from A through B to C within 50 ms, and presses `last`:
+//   1. A hook makes the tracker poll. It finds C, which waits `ahead` because no event has confirmed it.
+//   2. The key calls `catchUp`, which waits while events may still be on their way.
+//   3. The event for B arrives. B is not the visit that waits, so it is confirmed first.
+//   4. The event for C confirms C. History reads C, B, A, and `last` goes to B.
+import { setTimeout as delay } from 'node:timers/promises'
 import pLimit from 'p-limit'
 import type { Herdr } from '../../herdr/herdr.js'
 import { eventPassMs, type Quirks } from '../../herdr/quirks.js'
 import type { Partition } from '../../store/catalog.js'
 import type { ObservedPane } from '../../model/observation.js'
-import { locatePane, type Place } from '../../model/tree.js'
+import { findRecord, locatePane, type Place } from '../../model/tree.js'
 import type { Visit } from '../../model/visits.js'
 import { FocusActivity } from './activity.js'
 import { FocusThrottle } from './throttle.js'
@@ -16,26 +27,28 @@ interface Options {
   quirks: Quirks
   partition: Partition
   recorder: Recorder
+  /** Whether herdr runs our hooks, which it does only while the plugin is enabled. */
+  hasHooks: () => boolean
   onConfirmed: (visit: Visit) => void
   onLeft: (paneId: string) => void
   onFailure: (error: unknown) => void
 }
 
 const drainedAfterMs = 2.5 * eventPassMs
+const longestCatchUpMs = 1000
 
-/** Follows the focus of one herdr, from its events, its hooks and our own looks. */
 export class FocusTracker {
   readonly #options: Options
   readonly #order: VisitOrder
   readonly #causes: VisitCauses
-  readonly activity = new FocusActivity()
+  readonly #activity = new FocusActivity()
   readonly #inTurn = pLimit(1)
   readonly #hops = new FocusThrottle(
     (herdrPaneId, at) => this.#inBackground(() => this.#hear(herdrPaneId, at)),
     () => this.#inTurn.pendingCount,
   )
   #drainTimer?: NodeJS.Timeout
-  /** Counts events and sightings, to tell whether any came in between. */
+  /** Counts events and changes of place, to tell whether any came during a poll. */
   #news = 0
   #pollIsQueued = false
 
@@ -76,7 +89,11 @@ export class FocusTracker {
 
   /** A hook runs the moment the focus changes, up to a pass before the event arrives. */
   noteHook(): void {
-    if (this.activity.hookRan()) this.pollSoon()
+    if (this.#activity.hookRan()) this.pollSoon()
+  }
+
+  noteExit(): void {
+    if (this.#options.quirks.hidesFocusAfterExit) this.pollSoon()
   }
 
   pollSoon(): void {
@@ -92,17 +109,29 @@ export class FocusTracker {
     return this.#inTurn(() => this.#poll(routine))
   }
 
-  isQuiet(): Promise<boolean> {
-    return this.#inTurn(
-      () =>
-        !this.#order.isReplaying &&
-        !this.#hops.isHolding &&
-        this.activity.busyForMs === 0 &&
-        this.ahead.every(({ via }) => via),
-    )
+  /**
+   * Resolves when every visit so far is known, or after a second with at least the present one.
+   * A key press names its pane, so when history already ends there it costs herdr no call.
+   */
+  async catchUp(callerHerdrPaneId?: string): Promise<void> {
+    const { recorder, partition, hasHooks } = this.#options
+    const deadline = performance.now() + longestCatchUpMs
+    // Without hooks, a quick trip away and back shows only in the next pass of events.
+    if (!hasHooks()) this.#activity.markBusy()
+    recorder.assertSameHerdr()
+    if (recorder.isBehind) await recorder.refresh()
+    const latest = this.latest && findRecord(partition.records.data, this.latest.paneId)
+    if (!callerHerdrPaneId || latest?.record.herdrId !== callerHerdrPaneId) await this.poll()
+
+    let waited = false
+    while (!(await this.#isQuiet()) && performance.now() < deadline) {
+      await delay(Math.max(0, Math.min(this.#activity.busyForMs || 10, deadline - performance.now())))
+      waited = true
+    }
+    if (waited) await this.poll()
   }
 
-  /** Stops waiting for events to confirm what was seen. */
+  /** Confirms what polls have found, without waiting for its events. */
   flush(): Promise<void> {
     return this.#inTurn(() => this.#order.flush())
   }
@@ -110,8 +139,12 @@ export class FocusTracker {
   /** Moves the focus, and knows of it before herdr's event does. False if the place has just gone. */
   async go({ kind, record }: Place, via: Visit['via']): Promise<boolean> {
     return this.#inTurn(async () => {
-      this.activity.expectOwnHook()
-      if (!(await this.#options.herdr.focus(kind, record.herdrId))) return false
+      this.#activity.expectOwnHook()
+      const { herdr } = this.#options
+      // A return within a tab was not asked for by a key, so it leaves other windows where they are.
+      const isInPlace = via === 'return' && kind === 'pane'
+      if (!(await (isInPlace ? herdr.focusInPlace(record.herdrId) : herdr.focus(kind, record.herdrId))))
+        return false
       this.#causes.intent = { id: record.id, via }
       // The switch has happened, whether or not herdr can tell us more about it.
       await this.#poll().catch(this.#options.onFailure)
@@ -119,7 +152,7 @@ export class FocusTracker {
     })
   }
 
-  /** Takes in the events already received, then keeps what was seen. */
+  /** Takes in the events already received, then confirms what polls have found. */
   async stop(): Promise<void> {
     this.#hops.release()
     await this.#inTurn(() => {
@@ -128,19 +161,29 @@ export class FocusTracker {
     })
   }
 
+  #isQuiet(): Promise<boolean> {
+    return this.#inTurn(
+      () =>
+        !this.#order.isReplaying &&
+        !this.#hops.isHolding &&
+        this.#activity.busyForMs === 0 &&
+        this.ahead.every(({ via }) => via),
+    )
+  }
+
   async #hear(herdrPaneId: string, at: number): Promise<void> {
     const { recorder } = this.#options
     const isUnknown = !this.#visitTo(herdrPaneId, at) && !this.#order.isReplaying
     if (isUnknown && recorder.snapshotAt <= at) await recorder.refresh()
     let visit = this.#visitTo(herdrPaneId, at)
-    // A replayed or lagging event is not the latest move, so the present says nothing about its cause.
+    // Only the latest move can be explained by asking herdr. A replayed or lagging event is an earlier one.
     if (visit && !this.#order.isReplaying)
       visit =
         this.ahead.length > 0
           ? this.#causes.markIfOurs(visit)
           : await this.#causes.explain(visit, this.latest)
     const heard = visit && this.#moving(() => this.#order.heard(visit))
-    this.activity.eventArrived(heard?.via !== undefined)
+    this.#activity.eventArrived(heard?.via !== undefined)
   }
 
   async #poll(routine = false): Promise<ObservedPane | undefined> {
@@ -157,7 +200,7 @@ export class FocusTracker {
     return pane
   }
 
-  /** Silence counts only after a round trip: our own stall would otherwise pass for herdr's. */
+  /** The events count as drained only if none arrives during a poll. A timer alone would fire after a stall of ours. */
   async #checkDrained(): Promise<void> {
     const before = this.#news
     await this.#poll().catch((error: unknown) => {

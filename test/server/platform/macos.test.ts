@@ -33,7 +33,7 @@ async function createPane(t) {
       }),
   ).listen(socket)
   await once(server, 'listening')
-  const herdr = new Herdr(socket, agents)
+  const herdr = new Herdr(socket, agents, '/nonexistent')
   t.teardown(() => (herdr.close(), server.close()))
 
   let lastPid = 5_000_000

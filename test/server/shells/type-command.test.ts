@@ -20,7 +20,10 @@ t.test(
       return proceed()
     })
     const command = { cwd: home.directory('a'), enter: true, onlyIfUnused: true }
-    t.equal(await typeAtPrompt(new Herdr(herdr.socket, new Agents()), 'w1:p1', command, true), 'busy')
+    t.equal(
+      await typeAtPrompt(new Herdr(herdr.socket, new Agents(), '/nonexistent'), 'w1:p1', command, true),
+      'busy',
+    )
     t.has(await focused(), { cwd: wanted })
   },
 )

@@ -1,0 +1,154 @@
+// Messages and popups on herdr 0.9, where a toast proves nothing and a popup belongs to one tab.
+import { readdirSync, rmSync } from 'node:fs'
+import t from 'tap'
+import { writePlugin } from '../conformance/setup.js'
+import { createRecoveryScene } from '../support/recovery.js'
+import { keysConfig } from '../support/scene.js'
+import { hides, shows } from '../support/setup.js'
+import { until } from '../support/until.js'
+
+const pickerKey = '[[keys.command]]\nkey = "prefix+f"\ntype = "plugin_action"\ncommand = "retrace.picker"'
+const withToasts = `${keysConfig}\n[ui.toast]\ndelivery = "herdr"`
+const popupsOpened = (herdr) => herdr.requests.filter(({ method }) => method === 'plugin.pane.open')
+
+async function linkedScene(t, names?, options = {}) {
+  const scene = await createRecoveryScene(t, names, { version: '0.9.5', simulated: true, ...options })
+  await scene.link()
+  await scene.visit('w2')
+  await scene.hooksDone()
+  return scene
+}
+
+async function lossScene(t, options?) {
+  const scene = await linkedScene(t, [...'abcde'], options)
+  const client = await scene.herdr.attach()
+  await scene.herdr.hangUp(await scene.paneIds())
+  await shows(client, '5 workspaces lost')
+  return { ...scene, client }
+}
+
+t.test('a key is answered with toasts off, behind queued toasts, and under herdr --remote', async (t) => {
+  const { herdr } = await linkedScene(t, undefined, { config: withToasts })
+  const queued = await herdr.attach()
+  for (const title of ['First', 'Second'])
+    await until(async () => (await herdr.call('notification.show', { title })).shown, title)
+  await queued.press('right')
+  await shows(queued, 'Nothing to go forward to.')
+  t.match(await queued.screen(), 'First', 'while the first toast is still up')
+  await herdr.call('popup.close')
+
+  const viewer = await herdr.attach({ remote: { keybindings: 'server' } })
+  await viewer.press('u')
+  t.ok(await shows(viewer, 'Nothing to reopen.'))
+})
+
+t.test('a warning that nobody asked for opens no popup', async (t) => {
+  for (const version of ['0.8.2', '0.9.5']) {
+    const { herdr, visit, hooksDone } = await linkedScene(t, undefined, {
+      version,
+      serve: false,
+      settings: 'prot = 1',
+    })
+    await herdr.attach()
+    await visit('w3').then(hooksDone)
+    await until(() => herdr.requests.some(({ method }) => method === 'notification.show'), 'a toast')
+    await visit('w1').then(hooksDone)
+    t.same(popupsOpened(herdr), [], version)
+  }
+})
+
+t.test('a popup of ours that was left in another tab makes way for the answer to a key', async (t) => {
+  const { herdr, home, retrace, visit, inStep } = await linkedScene(t)
+  const client = await herdr.attach()
+  await herdr.call('workspace.close', { workspace_id: 'w3' }).then(inStep)
+  rmSync(home.directory('c'), { recursive: true })
+  await client.press('u')
+  await shows(client, 'is missing')
+  await visit('w1')
+  await hides(client, 'is missing')
+  await client.press('t')
+  t.ok(await shows(client, 'Nothing to restore.'))
+  await until(() => !readdirSync(retrace.locations.home).some((name) => name.endsWith('.pid')), 'no pid file')
+})
+
+t.test("somebody else's popup is never closed, and a toast answers the key", async (t) => {
+  const { herdr, home, visit } = await linkedScene(t, undefined, { config: withToasts })
+  const client = await herdr.attach()
+  const panes = [{ id: 'notes', title: 'Unsaved notes', placement: 'popup', command: ['cat'] }]
+  await herdr.call('plugin.link', { path: writePlugin(home, 'other', { panes }) })
+  await client.press('t')
+  await shows(client, 'Nothing to restore.')
+  await client.send('enter')
+  await until(() => herdr.call('plugin.pane.open', { plugin_id: 'other', entrypoint: 'notes' }), 'room')
+  await visit('w1')
+  await client.press('u')
+  t.ok(await shows(client, 'Nothing to reopen.'))
+  await visit('w2')
+  t.match(await client.screen(), 'Unsaved notes')
+})
+
+t.test('a loss popup returns when its tab closes, and follows the user to another tab', async (t) => {
+  const { herdr, client, open, focused, shape } = await lossScene(t)
+  const { workspace_id } = await focused()
+  await open('second')
+  await herdr.call('workspace.close', { workspace_id })
+  await hides(client, 'workspaces lost')
+  t.ok(await shows(client, '5 workspaces lost'), 'after its tab has closed')
+
+  await open('third', { focus: true })
+  await hides(client, 'workspaces lost')
+  await shows(client, 'd dismisses it')
+  await client.send('enter')
+  t.ok(await until(async () => (await shape()).length === 7), 'Enter restores from the new tab')
+})
+
+t.test('a loss popup that is killed returns, also on 0.8.2', async (t) => {
+  const { herdr, client } = await lossScene(t, { version: '0.8.2' })
+  await herdr.call('popup.close')
+  t.ok(await shows(client, '5 workspaces lost'))
+})
+
+t.test('the offer of setup follows the user to another tab', async (t) => {
+  const { herdr, visit } = await linkedScene(t, undefined, { config: '' })
+  const client = await herdr.attach()
+  await shows(client, 'would make these changes')
+  await visit('w3')
+  t.ok(await shows(client, 'would make these changes'))
+})
+
+t.test('what the picker could not bring back is reported in the tab that it went to', async (t) => {
+  const config = `${keysConfig}\n${pickerKey}`
+  const { herdr, home, split, inStep, observed } = await linkedScene(t, ['a', 'b', 'zebra'], { config })
+  const client = await herdr.attach()
+  await split('w3:p1', 'right', 0.5, 'gone')
+  await observed()
+  await herdr.call('workspace.close', { workspace_id: 'w3' }).then(inStep)
+  rmSync(home.directory('gone'), { recursive: true })
+
+  await client.press('f')
+  await shows(client, 'zebra')
+  for (const key of [...'zebra', 'enter']) await client.send(key)
+  await until(() => herdr.paneOf(client).startsWith('w4'), 'the reopened workspace')
+  t.ok(await shows(client, 'gone is missing'))
+  await client.send('esc')
+  t.ok(await hides(client, 'is missing'))
+})
+
+t.test('a worktree that the picker found missing can be recreated from that report', async (t) => {
+  const config = `${keysConfig}\n${pickerKey}`
+  const scene = await linkedScene(t, undefined, { config })
+  const { herdr, repository, retrace, base, inStep, shape } = scene
+  const { worktree } = await herdr.call('worktree.create', { cwd: repository('repo'), branch: 'topic' })
+  await inStep()
+  await retrace.send('PUT', `${base}/saves/zebra`)
+  await herdr.call('workspace.close', { workspace_id: 'w4', close_group: true }).then(inStep)
+  rmSync(worktree.path, { recursive: true })
+
+  const client = await herdr.attach()
+  await client.press('f')
+  await shows(client, 'zebra')
+  for (const key of [...'zebra', 'enter']) await client.send(key)
+  await shows(client, 'w recreates the worktrees')
+  await client.send('w')
+  t.ok(await until(async () => (await shape()).some((each) => each.worktree === worktree.path)))
+})
