@@ -1,12 +1,12 @@
 import type { Logger } from 'pino'
 import type { Locations } from '../common/locations.js'
 import { Agents } from './agents/agents.js'
-import { Hosts } from './ssh/hosts.js'
-import { Catalog } from './store/catalog.js'
-import { concludeInterruptedMoves } from './store/moves.js'
 import { Resumer } from './panes/resumer.js'
 import { Sessions } from './sessions/sessions.js'
 import { retentionOf, type Settings } from './settings.js'
+import { Hosts } from './ssh/hosts.js'
+import { Catalog } from './store/catalog.js'
+import { concludeInterruptedMoves } from './store/moves.js'
 
 /** Opens the store and builds what the features work with. Nothing watches herdr yet. */
 export async function openServices(
@@ -32,6 +32,7 @@ export async function openServices(
     catalog,
     sessions,
     hosts,
+    agents,
     resumer,
     settings,
     areSettingsSound: settingsProblems.length === 0,

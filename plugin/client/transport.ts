@@ -47,14 +47,15 @@ export function createTransport(locations: Locations): Transport {
       const { address, ...options } = prepare(locations, url, call)
       // As fetch reports a failure of the network.
       const fail = (cause: Error) => reject(new TypeError('request failed', { cause }))
-      const sent = request(address, {
+      const wire = {
         ...options,
         method: call.method,
         socketPath: locations.socket,
         agent: false,
         // Otherwise Node works out a TLS name, which costs a large regular expression's compilation.
-        ...{ servername: '' },
-      })
+        servername: '',
+      }
+      const sent = request(address, wire)
       sent.on('error', fail)
       sent.on('timeout', () => sent.destroy(new Error(`no reply within ${options.timeout / 1000} s`)))
       sent.on('response', (response) => {

@@ -1,7 +1,7 @@
 import type { Split } from '../model/layout.js'
 import type { ObservedPane } from '../model/observation.js'
-import type { Worktree } from '../model/records.js'
 import type { Kind } from '../model/tree.js'
+import type { Worktree } from '../model/workspace.js'
 import { HerdrRefusal, ignoreNotFound } from './errors.js'
 import type { Herdr } from './herdr.js'
 import { readPane } from './snapshot.js'

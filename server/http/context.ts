@@ -1,16 +1,20 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox'
 import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from 'fastify'
-import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Locations } from '../../common/locations.js'
-import type { Hosts } from '../ssh/hosts.js'
-import type { Catalog, Partition } from '../store/catalog.js'
-import { isApplication } from '../model/records.js'
+import type { Agents } from '../agents/agents.js'
+import { herdrSocketOf, isApplication } from '../model/records.js'
 import type { Retention } from '../model/retention.js'
-import type { Notice } from '../sessions/notices.js'
+import { findRecord, type Holder, type Place } from '../model/tree.js'
+import type { Workspace } from '../model/workspace.js'
 import type { Resumer } from '../panes/resumer.js'
+import type { Notice } from '../sessions/notices.js'
 import type { Session } from '../sessions/session.js'
 import type { Sessions } from '../sessions/sessions.js'
 import type { Settings } from '../settings.js'
+import type { Hosts } from '../ssh/hosts.js'
+import type { Catalog } from '../store/catalog.js'
+import type { Partition } from '../store/partition.js'
 import { Problem } from './problem.js'
 
 export type App = FastifyInstance<
@@ -34,6 +38,7 @@ export interface Context {
   catalog: Catalog
   sessions: Sessions
   hosts: Hosts
+  agents: Agents
   resumer: Resumer
   settings: Settings
   /** While the settings file is wrong, nothing stored is deleted. */
@@ -55,6 +60,15 @@ export function requirePartition({ catalog }: Context, address: string): Partiti
   return partition
 }
 
+export function requireRecord<Tree extends Workspace>(
+  records: Holder<Tree> & { name: string },
+  id: string,
+): Place<Tree> {
+  const place = findRecord(records, id)
+  if (!place) throw new Problem('record_not_found', `${records.name} has no record ${JSON.stringify(id)}.`)
+  return place
+}
+
 export function statusOf({ catalog, sessions, hosts }: Context, partition: Partition) {
   const records = partition.records.data
   if (catalog.isRetired(partition)) return 'retired'
@@ -74,7 +88,7 @@ export function requireApplication(context: Context, address: string): Partition
 
 export async function requireSession(context: Context, address: string): Promise<Session> {
   const partition = requirePartition(context, address)
-  if (!partition.records.data.herdrSocket) {
+  if (!herdrSocketOf(partition.records.data)) {
     throw new Problem('not_a_herdr_session', `${partition.name} belongs to an application, not to a herdr.`)
   }
   return context.sessions.of(partition)

@@ -4,6 +4,7 @@ import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaValidatio
 import { codeOf, messageOf } from '../../common/errors.js'
 import { HerdrRefusal, HerdrUnavailable } from '../herdr/errors.js'
 import { StorageError } from '../store/disk.js'
+import { PartitionFull } from '../store/records-file.js'
 import { ClosedFile } from '../store/stored-file.js'
 import { bodyLimit, discardBody } from './bodies.js'
 import { Problem } from './problem.js'
@@ -13,6 +14,7 @@ export function toProblem(error: unknown, limit = bodyLimit): Problem {
   if (error instanceof HerdrUnavailable) return new Problem('partition_offline', error.message)
   if (error instanceof HerdrRefusal) return new Problem('herdr_refused', error.message)
   if (error instanceof ClosedFile) return new Problem('partition_offline', error.message)
+  if (error instanceof PartitionFull) return new Problem('partition_full', error.message)
   if (error instanceof StorageError) return new Problem('storage_failed', error.message)
 
   const { statusCode = 500, validation, validationContext } = error as FastifyError

@@ -1,7 +1,8 @@
 import { Type, type Static } from 'typebox'
-import type { Partition } from '../store/catalog.js'
-import { revisionText, type State } from '../model/records.js'
+import { herdrSocketOf, revisionText } from '../model/records.js'
 import { everyRecord } from '../model/tree.js'
+import type { State } from '../model/workspace.js'
+import type { Partition } from '../store/partition.js'
 import { statusOf, type Context } from './context.js'
 import { Counts, isoTime, named, oneOf, optionalText, timestamp } from './schemas.js'
 
@@ -46,7 +47,7 @@ export function describePartition(context: Context, partition: Partition): Stati
     uid: partition.uid,
     status: statusOf(context, partition),
     revision: revisionText(records),
-    herdrSocket: session?.herdr.socket ?? records.herdrSocket,
+    herdrSocket: session?.herdr.socket ?? herdrSocketOf(records),
     herdrVersion: session?.version,
     gapAt: gapAt === undefined ? undefined : isoTime(gapAt),
     host: records.mirror?.host,

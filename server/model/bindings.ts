@@ -1,3 +1,4 @@
+import { amend } from './amend.js'
 import {
   faultOfSessionId,
   isSameConversation,
@@ -5,8 +6,9 @@ import {
   type ConversationRef,
 } from './conversation.js'
 import type { Program } from './program.js'
-import { mintId, type Pane, type Records } from './records.js'
+import { mintId, type Records } from './records.js'
 import { panesIn } from './tree.js'
+import type { Pane } from './workspace.js'
 
 export type ConversationReport = ConversationRef &
   Partial<Pick<Conversation, 'sessionKind' | 'transcriptPath' | 'cwd' | 'title' | 'flags' | 'path'>>
@@ -52,7 +54,7 @@ export function bind(next: Records, pane: Pane, report: ConversationReport, at: 
 /** herdr resumes an agent without its flags, so a process with none does not erase them. */
 export function attach(conversation: Conversation, { pid, flags, path }: Program): void {
   if (conversation.pid === pid) return
-  Object.assign(conversation, {
+  amend(conversation, {
     pid,
     endedAt: undefined,
     flags: flags ?? conversation.flags,

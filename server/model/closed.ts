@@ -1,5 +1,6 @@
-import { isApplication, type AnyRecord, type Records, type Workspace } from './records.js'
+import { isApplication, type Records } from './records.js'
 import { endedTogether, everyRecord, panesIn, type Kind, type PanePlace } from './tree.js'
+import type { AnyRecord, Workspace } from './workspace.js'
 
 /** One thing that the user closed: a container stands for all that closed with it. */
 export interface ClosedEntry {

@@ -1,16 +1,18 @@
+import { amend } from './amend.js'
 import { holdsDraft } from './edits.js'
 import { lossIdOf } from './losses.js'
-import type { AnyRecord, Records } from './records.js'
+import type { HerdrRecords } from './records.js'
 import { endedTogether, everyRecord, isOpen, panesIn } from './tree.js'
+import type { AnyRecord } from './workspace.js'
 
 /** An ended container shares the fate of the panes that ended with it, and a loss lasts while it holds something. */
-export function alignContainers(next: Records): void {
+export function alignContainers(next: HerdrRecords): void {
   const follow = (container: AnyRecord, children: AnyRecord[]) => {
     if (isOpen(container)) return
     const together = children.filter((child) => endedTogether(child, container))
     const decisive = together.find(({ state }) => state === 'lost') ?? together[0]
-    const { state, lossId, ended } = decisive ?? { state: 'closed', ended: container.ended }
-    Object.assign(container, { state, lossId, ended })
+    const { state = 'closed', lossId, ended = container.ended } = decisive ?? {}
+    amend(container, { state, lossId, ended })
   }
   for (const workspace of next.workspaces) {
     workspace.tabs = workspace.tabs.filter((tab) => tab.panes.length > 0)

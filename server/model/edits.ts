@@ -1,43 +1,37 @@
+import { amend } from './amend.js'
 import type { Draft } from './draft.js'
-import {
-  mintId,
-  type AnyRecord,
-  type DocumentRecord,
-  type Pane,
-  type Records,
-  type Tab,
-  type Workspace,
-} from './records.js'
-import { endedTogether, type Kind } from './tree.js'
+import { mintId, type Records } from './records.js'
+import { endedTogether, placesIn, type Kind, type Place } from './tree.js'
+import type { DocumentRecord, Pane, Tab, Workspace } from './workspace.js'
 
 export type EntryKind = Kind | 'document'
 
 /** Anything that a client can name in an edit, with what contains it. */
-export interface Entry {
-  kind: EntryKind
-  record: AnyRecord | DocumentRecord
-  workspace: Workspace
-  tab?: Tab
-}
+export type Entry =
+  Place | { kind: 'document'; record: DocumentRecord; workspace: Workspace; tab?: undefined }
 
 /** The workspace itself, then all that is in it. */
 export function entriesOf(workspace: Workspace): Entry[] {
-  return [
-    { kind: 'workspace', record: workspace, workspace },
-    ...workspace.tabs.flatMap((tab): Entry[] => [
-      { kind: 'tab', record: tab, workspace, tab },
-      ...tab.panes.map((record): Entry => ({ kind: 'pane', record, workspace, tab })),
-    ]),
-    ...(workspace.documents ?? []).map((record): Entry => ({ kind: 'document', record, workspace })),
-  ]
+  const documents = (workspace.documents ?? []).map((record): Entry => ({
+    kind: 'document',
+    record,
+    workspace,
+  }))
+  return [...placesIn(workspace), ...documents]
 }
 
 /** The entry itself, then all that is in it. */
 export function withContents(entry: Entry): Entry[] {
-  const { kind, workspace, tab } = entry
-  if (kind === 'workspace') return entriesOf(workspace)
-  const panes = kind === 'tab' && tab ? tab.panes : []
-  return [entry, ...panes.map((record): Entry => ({ kind: 'pane', record, workspace, tab }))]
+  if (entry.kind === 'workspace') return entriesOf(entry.workspace)
+  if (entry.kind !== 'tab') return [entry]
+  const { workspace, tab } = entry
+  return [entry, ...tab.panes.map((record): Entry => ({ kind: 'pane', record, workspace, tab }))]
+}
+
+/** The fields that only some kinds of entry have, and that an application writes. */
+export function ownFieldsOf({ kind, record }: Entry): { cwd?: string; path?: string; draft?: Draft } {
+  if (kind === 'document') return { path: record.path, draft: record.draft }
+  return kind === 'tab' ? {} : { cwd: record.cwd }
 }
 
 export function draftsIn(workspaces: Workspace[]): Draft[] {
@@ -49,24 +43,21 @@ export const holdsDraft = (workspace: Workspace) => draftsIn([workspace]).length
 const fresh = (next: Records, kind: EntryKind, key: string) =>
   ({ id: mintId(next, kind), state: 'open', revision: 0, key }) as const
 
-// An application's records have the shape of herdr's, with nothing in the fields that only herdr fills.
-
 export function addWorkspace(next: Records, key: string, label: string): Workspace {
-  const workspace = { ...fresh(next, 'workspace', key), herdrId: '', label, customLabel: true, tabs: [] }
+  const workspace = { ...fresh(next, 'workspace', key), label, customLabel: true, tabs: [] }
   next.workspaces.push(workspace)
   return workspace
 }
 
 export function addTab(next: Records, workspace: Workspace, key: string): Tab {
-  const herdrs = { herdrId: '', layout: { paneId: '' }, zoomed: false }
-  const tab = { ...fresh(next, 'tab', key), ...herdrs, label: key, customLabel: true, panes: [] }
+  const tab = { ...fresh(next, 'tab', key), label: key, customLabel: true, panes: [] }
   workspace.tabs.push(tab)
   workspace.hadTabs = true
   return tab
 }
 
 export function addPane(next: Records, tab: Tab, key: string): Pane {
-  const pane = { ...fresh(next, 'pane', key), herdrId: '', terminalId: '', reportedCwds: [] }
+  const pane = fresh(next, 'pane', key)
   tab.panes.push(pane)
   return pane
 }
@@ -78,7 +69,7 @@ export function addDocument(next: Records, workspace: Workspace, key: string): D
   return document
 }
 
-/** What would change with it: closing takes all that is open in it, and opening what closed with it. */
+/** The entries that a change of state takes along: a close takes all that is open inside, and an open what closed with it. */
 export function changedByState(entry: Entry, state: 'open' | 'closed'): Entry[] {
   if (entry.record.state === state) return []
   const follows = ({ kind, record }: Entry) =>
@@ -88,8 +79,8 @@ export function changedByState(entry: Entry, state: 'open' | 'closed'): Entry[] 
 }
 
 export function setState(entry: Entry, state: 'open' | 'closed', at: number, revision: number): void {
-  const ended = state === 'closed' ? { at, cause: 'close', run: 0, revision } : undefined
-  for (const { record } of changedByState(entry, state)) Object.assign(record, { state, ended })
+  const ended = state === 'closed' ? ({ at, cause: 'close', run: 0, revision } as const) : undefined
+  for (const { record } of changedByState(entry, state)) amend(record, { state, ended })
 }
 
 /** Takes the entries out of the tree, with all that is in them. */
@@ -108,7 +99,11 @@ export function dropEntries(next: Records, entries: Entry[]): void {
 export function forgetEntries(next: Records, entries: Entry[], at: number, revision: number): void {
   const buried = new Map(entries.flatMap(withContents).map((entry) => [entry.record.id, entry]))
   const tombstones = [...buried.values()].map(({ kind, record: { id, key }, workspace }) => ({
-    ...{ id, kind, revision, at, key },
+    id,
+    kind,
+    revision,
+    at,
+    key,
     workspaceId: workspace.id,
   }))
   next.forgotten = [...tombstones, ...next.forgotten]

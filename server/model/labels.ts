@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import type { ObservedTab, ObservedWorkspace } from './observation.js'
-import type { Tab } from './records.js'
 import type { Place } from './tree.js'
+import type { Tab } from './workspace.js'
 
 type Label = Pick<Tab, 'label' | 'customLabel'>
 
@@ -21,7 +21,7 @@ export const labelOf = {
 }
 
 /** What to call a record in a list. Panes rarely have a label of their own. */
-export function displayLabel({ record }: Place): string {
-  if (!('terminalId' in record)) return record.label
+export function displayLabel({ kind, record }: Place): string {
+  if (kind !== 'pane') return record.label
   return record.label ?? record.program?.name ?? (basename(record.cwd ?? '') || 'shell')
 }

@@ -1,4 +1,7 @@
 import { faultOfShape } from '../../common/json-shape.js'
+import { draftsIn } from './edits.js'
+import type { Records } from './records.js'
+import type { Workspace } from './workspace.js'
 
 const mebibyte = 1024 * 1024
 
@@ -8,10 +11,10 @@ export const mostSaves = 200
 export const longestText = 4096
 export const longestTabKey = 512
 export const largestDraftBytes = 10 * mebibyte
-/** One reply carries them all, and a string in Node ends at twice this. */
-export const mostDraftBytesPerWorkspace = 256 * mebibyte
-/** Every edit writes them all. */
-export const largestRecordsBytes = 32 * mebibyte
+/** One reply carries all of a workspace's drafts, and a string in Node ends at twice this. */
+const mostDraftBytesPerWorkspace = 256 * mebibyte
+/** Every edit writes all of a partition's records. */
+const largestRecordsBytes = 32 * mebibyte
 const largestDataBytes = 64 * 1024
 const deepestData = 32
 
@@ -27,4 +30,22 @@ export function faultOfData(data: unknown): string | undefined {
   return Math.max(characters, Buffer.byteLength(json)) > largestDataBytes
     ? `is larger than ${largestDataBytes} bytes`
     : faultOfShape(Buffer.from(json), { depth: deepestData })
+}
+
+const draftBytesOf = (workspaces: Workspace[]) =>
+  draftsIn(workspaces).reduce((sum, { size }) => sum + size, 0)
+const bytesOf = ({ workspaces }: Records) => Buffer.byteLength(JSON.stringify(workspaces))
+
+/** The limit that `next` has grown past, if any. What shrinks is always let through. */
+export function faultOfGrowth(previous: Records, next: Records): string | undefined {
+  if (next === previous) return undefined
+  const outgrowsDrafts = (workspace: Workspace) =>
+    draftBytesOf([workspace]) > mostDraftBytesPerWorkspace &&
+    draftBytesOf([workspace]) > draftBytesOf(previous.workspaces.filter(({ id }) => id === workspace.id))
+  if (next.workspaces.some(outgrowsDrafts))
+    return `A workspace holds ${mostDraftBytesPerWorkspace} bytes of drafts at most.`
+  const bytes = bytesOf(next)
+  return bytes > largestRecordsBytes && bytes > bytesOf(previous)
+    ? `A partition holds ${largestRecordsBytes} bytes at most, besides drafts.`
+    : undefined
 }

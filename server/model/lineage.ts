@@ -4,7 +4,7 @@ import type { Records } from './records.js'
 
 const writersKept = 32
 
-/** For records just read from disk. If that was rolled back, their next revisions and ids have been used before. */
+/** Marks records just read from disk as this process's, so that a mirror can tell if the disk was rolled back. */
 export function withNewWriter(records: Records): Records {
   if (records.mirror) return records
   const { writers = [], revision } = records
@@ -27,7 +27,7 @@ export function descendsFrom(next: Records, previous: Records): boolean {
   const writer = writerOf(next, previous.revision)
   if (writer && writer !== writerOf(previous, previous.revision)) return false
   // Too much has happened since for every removal to have left a trace.
-  if ((next.floor ?? 0) > previous.revision) return true
+  if ((next.prunedUpToRevision ?? 0) > previous.revision) return true
 
   const revisions = new Map(next.forgotten.map(({ id, revision }) => [id, revision]))
   for (const { record } of next.workspaces.flatMap(entriesOf)) revisions.set(record.id, record.revision)

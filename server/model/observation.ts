@@ -1,8 +1,8 @@
 import type { Conversation } from './conversation.js'
 import type { Layout } from './layout.js'
 import type { Program } from './program.js'
-import type { Worktree } from './records.js'
 import type { Visit } from './visits.js'
+import type { Worktree } from './workspace.js'
 
 /** What runs in a pane. No program means an idle shell. */
 export interface Foreground {
@@ -60,7 +60,7 @@ export interface EndEvent {
   at: number
 }
 
-/** One complete, successful look at a partition's own herdr. Nothing less may end a record. */
+/** One complete snapshot of a partition's own herdr, with what we heard and did before it. Nothing less may end a record. */
 export interface Observation {
   at: number
   /** Differs between two runs of herdr on one socket. */

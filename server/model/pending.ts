@@ -1,36 +1,50 @@
+// Work that is stored before it begins, so that a crash halfway neither loses nor repeats it.
 import { Type, type Static } from 'typebox'
 import { LayoutSchema } from './layout.js'
 import { InterruptionSchema } from './program.js'
+import { WorkspaceSchema } from './workspace.js'
 
-/** A custom label. */
-const label = Type.Optional(Type.String())
+const customLabel = Type.Optional(Type.String())
 
-const PaneSchema = Type.Object({
+const PendingPaneSchema = Type.Object({
   id: Type.String(),
-  label,
-  /** Where its shell starts. */
+  label: customLabel,
+  /** Where the pane's shell starts. */
   cwd: Type.String(),
-  /** What it will still lack then. */
-  lacks: InterruptionSchema,
+  /** What the pane will still lack once its shell has started. */
+  interrupted: Type.Optional(InterruptionSchema),
 })
 
-const TabSchema = Type.Object({
+const PendingTabSchema = Type.Object({
   id: Type.String(),
-  label,
-  /** As it will be, with any panes that it already has. */
+  label: customLabel,
+  /** The layout as it will be, with any panes that the tab already has. */
   layout: LayoutSchema,
-  /** The ones to create, in that order. */
-  panes: Type.Array(PaneSchema),
+  /** The panes to create, in that order. */
+  panes: Type.Array(PendingPaneSchema),
 })
 
-const WorkspaceSchema = Type.Object({ id: Type.String(), label, tabs: Type.Array(TabSchema) })
+const PendingWorkspaceSchema = Type.Object({
+  id: Type.String(),
+  label: customLabel,
+  tabs: Type.Array(PendingTabSchema),
+})
 
-/**
- * What we are about to create in herdr, stored first. The next look settles it, so whatever was created
- * gets its old id even if the server died or herdr stalled halfway, and is not created again.
- */
-export const RevivalSchema = Type.Array(WorkspaceSchema)
+/** A pane to launch for a tab key. Its label lets the next snapshot recognise it. */
+const PendingLaunchSchema = Type.Object({ key: Type.String(), paneId: Type.String(), label: Type.String() })
 
-export type PendingPane = Static<typeof PaneSchema>
-export type PendingTab = Static<typeof TabSchema>
-export type PendingWorkspace = Static<typeof WorkspaceSchema>
+/** A workspace on its way to another partition. It is in neither's list until it has arrived. */
+const DepartureSchema = Type.Object({ id: Type.String(), toUid: Type.String(), workspace: WorkspaceSchema })
+
+export const PendingSchema = Type.Object({
+  /** Shells to create in herdr. The next snapshot gives each that exists its planned id, and drops the list. */
+  restores: Type.Optional(Type.Array(PendingWorkspaceSchema)),
+  launches: Type.Optional(Type.Array(PendingLaunchSchema)),
+  departures: Type.Optional(Type.Array(DepartureSchema)),
+})
+
+export type Pending = Static<typeof PendingSchema>
+export type PendingPane = Static<typeof PendingPaneSchema>
+export type PendingTab = Static<typeof PendingTabSchema>
+export type PendingWorkspace = Static<typeof PendingWorkspaceSchema>
+export type Departure = Static<typeof DepartureSchema>

@@ -1,7 +1,8 @@
 import { closedEntries } from './closed.js'
 import type { Conversation } from './conversation.js'
 import { dropEntries, entriesOf, holdsDraft, withContents, type Entry } from './edits.js'
-import { isApplication, type Pane, type Records } from './records.js'
+import { isApplication, type Records } from './records.js'
+import type { Pane } from './workspace.js'
 
 export interface Retention {
   days: number
@@ -16,22 +17,22 @@ const dayMs = 24 * 60 * 60 * 1000
 /** Drops what is too old or too far down its list. What holds a draft stays until it is forgotten. */
 export function dropExpired(next: Records, now: number, retention: Retention): void {
   const isExpired = (at: number, rank: number) => rank >= retention.count || now - at > retention.days * dayMs
-  const raiseFloor = ({ revision }: { revision: number }) =>
-    (next.floor = Math.max(next.floor ?? 0, revision))
+  const notePruned = ({ revision }: { revision: number }) =>
+    (next.prunedUpToRevision = Math.max(next.prunedUpToRevision ?? 0, revision))
 
-  next.forgotten.filter(({ at }, rank) => isExpired(at, rank)).forEach(raiseFloor)
+  next.forgotten.filter(({ at }, rank) => isExpired(at, rank)).forEach(notePruned)
   next.forgotten = next.forgotten.filter(({ at }, rank) => !isExpired(at, rank))
 
   const entries = next.workspaces.flatMap(entriesOf)
   const documents = entries
-    .filter(({ kind, record }) => kind === 'document' && record.ended && !('draft' in record && record.draft))
+    .filter(({ kind, record }) => kind === 'document' && record.ended && !record.draft)
     .sort((a, b) => b.record.revision - a.record.revision)
     .filter(({ record }, rank) => isExpired(record.ended?.at ?? now, rank))
   const expired = [...documents, ...expiredRecords(next, entries, isExpired)]
   for (const { kind, record } of expired.flatMap(withContents)) {
     // A client that never saw the close could otherwise put the key back.
-    raiseFloor(record)
-    if (kind === 'pane') keepConversations(next, record as Pane)
+    notePruned(record)
+    if (kind === 'pane') keepConversations(next, record)
   }
   if (expired.length > 0) dropEntries(next, expired)
   dropOldConversations(next, now, retention)

@@ -1,12 +1,12 @@
 import { Type, type Static } from 'typebox'
-import { WorkspaceSchema } from './records.js'
 import { storedTime } from './time.js'
+import { LaidOutWorkspaceSchema } from './workspace.js'
 
 /** A copy of what was open. Its records keep their ids, which is how a restore tells what is still there. */
 const SaveSchema = Type.Object({
   name: Type.String(),
   savedAt: storedTime,
-  workspaces: Type.Array(WorkspaceSchema),
+  workspaces: Type.Array(LaidOutWorkspaceSchema),
 })
 
 /** Newest first. */

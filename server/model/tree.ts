@@ -1,27 +1,35 @@
-import type { AnyRecord, Pane, Records, Tab, Workspace } from './records.js'
+// Ways to walk and search the tree of records.
+import type { HerdrRecords } from './records.js'
+import type { AnyRecord, HerdrWorkspace, PaneOf, TabOf, Workspace } from './workspace.js'
 
 export const kinds = ['workspace', 'tab', 'pane'] as const
 export type Kind = (typeof kinds)[number]
 
-/** A pane with what contains it. */
-export interface PanePlace {
-  workspace: Workspace
-  tab: Tab
-  pane: Pane
+/** Records, a save or anything else that has workspaces. */
+export interface Holder<Tree extends Workspace> {
+  workspaces: Tree[]
 }
 
-/** Any record with what contains it. */
-export interface Place {
-  kind: Kind
-  record: AnyRecord
-  workspace: Workspace
-  tab?: Tab
+/** A record with what contains it. */
+export type Place<Tree extends Workspace = Workspace> =
+  | { kind: 'workspace'; record: Tree; workspace: Tree; tab?: undefined }
+  | { kind: 'tab'; record: TabOf<Tree>; workspace: Tree; tab: TabOf<Tree> }
+  | { kind: 'pane'; record: PaneOf<Tree>; workspace: Tree; tab: TabOf<Tree> }
+
+/** A pane with what contains it, each under the name of its kind. */
+export interface PanePlace<Tree extends Workspace = Workspace> {
+  workspace: Tree
+  tab: TabOf<Tree>
+  pane: PaneOf<Tree>
 }
+
+export type HerdrPlace = Place<HerdrWorkspace>
+export type HerdrPanePlace = PanePlace<HerdrWorkspace>
 
 export const isOpen = (record: Pick<AnyRecord, 'state'>) => record.state === 'open'
 
-/** Whether it has been open since herdr last started from its session file. */
-export function isOfThisStart({ run }: Records, { ended }: Pick<AnyRecord, 'ended'>): boolean {
+/** Whether the record has been open since herdr last started from its session file. */
+export function isOfThisStart({ run }: HerdrRecords, { ended }: Pick<AnyRecord, 'ended'>): boolean {
   return !ended || ended.run >= (run.handedDownFrom ?? run.number)
 }
 
@@ -29,53 +37,68 @@ export function endedTogether(child: Pick<AnyRecord, 'ended'>, parent: Pick<AnyR
   return child.ended !== undefined && child.ended.revision === parent.ended?.revision
 }
 
-export function panesIn(workspaces: Workspace[]): PanePlace[] {
+export function panesIn<Tree extends Workspace>(workspaces: Tree[]): PanePlace<Tree>[] {
   return workspaces.flatMap((workspace) =>
     workspace.tabs.flatMap((tab) => tab.panes.map((pane) => ({ workspace, tab, pane }))),
   )
 }
 
-export function openPanes(records: Records): PanePlace[] {
-  return panesIn(records.workspaces).filter(({ pane }) => isOpen(pane))
+export function openPanes<Tree extends Workspace>({ workspaces }: Holder<Tree>): PanePlace<Tree>[] {
+  return panesIn(workspaces).filter(({ pane }) => isOpen(pane))
 }
 
-export function openPane(records: Records, id: string | undefined): Pane | undefined {
-  return openPanes(records).find(({ pane }) => pane.id === id)?.pane
-}
-
-export function everyRecord(records: Records): Place[] {
-  return records.workspaces.flatMap((workspace): Place[] => [
+/** The workspace itself, then each tab followed by its panes. */
+export function placesIn<Tree extends Workspace>(workspace: Tree): Place<Tree>[] {
+  return [
     { kind: 'workspace', record: workspace, workspace },
-    ...workspace.tabs.flatMap((tab): Place[] => [
+    ...workspace.tabs.flatMap((tab): Place<Tree>[] => [
       { kind: 'tab', record: tab, workspace, tab },
-      ...tab.panes.map((pane): Place => ({ kind: 'pane', record: pane, workspace, tab })),
+      ...tab.panes.map((record): Place<Tree> => ({ kind: 'pane', record, workspace, tab })),
     ]),
-  ])
+  ]
 }
 
-/** Committed documents never change, so each is indexed once. Not for drafts. */
-const indexes = new WeakMap<Records, { byId: Map<string, Place>; byHerdrId: Map<string, PanePlace> }>()
+export function everyRecord<Tree extends Workspace>({ workspaces }: Holder<Tree>): Place<Tree>[] {
+  return workspaces.flatMap(placesIn)
+}
 
-function indexOf(records: Records) {
-  let index = indexes.get(records)
-  if (!index) {
-    const places = panesIn(records.workspaces)
-    const endedInThisRun = places.filter(({ pane }) => pane.ended?.run === records.run.number)
-    const locatable = [...endedInThisRun, ...places.filter(({ pane }) => isOpen(pane))]
-    index = {
-      byId: new Map(everyRecord(records).map((found) => [found.record.id, found])),
-      byHerdrId: new Map(locatable.map((place) => [place.pane.herdrId, place])),
-    }
-    indexes.set(records, index)
+/**
+ * Builds an index once for each version of the records, which never change once they are committed.
+ * An edit may use an index only before it adds, moves, ends or removes a record.
+ */
+export function indexed<Source extends object, Index>(build: (source: Source) => Index) {
+  const indexes = new WeakMap<Source, Index>()
+  return (source: Source): Index => {
+    const index = indexes.get(source) ?? build(source)
+    indexes.set(source, index)
+    return index
   }
-  return index
 }
 
-export function findRecord(records: Records, id: string): Place | undefined {
-  return indexOf(records).byId.get(id)
+const placesById = indexed(
+  (records: Holder<Workspace>) => new Map(everyRecord(records).map((place) => [place.record.id, place])),
+)
+
+const panesByHerdrId = indexed((records: HerdrRecords) => {
+  const endedInThisRun = panesIn(records.workspaces).filter(
+    ({ pane }) => pane.ended?.run === records.run.number,
+  )
+  return new Map([...endedInThisRun, ...openPanes(records)].map((place) => [place.pane.herdrId, place]))
+})
+
+export function findRecord<Tree extends Workspace>(records: Holder<Tree>, id = ''): Place<Tree> | undefined {
+  return placesById(records).get(id) as Place<Tree> | undefined
+}
+
+export function openPane<Tree extends Workspace>(
+  records: Holder<Tree>,
+  id?: string,
+): PaneOf<Tree> | undefined {
+  const place = findRecord(records, id)
+  return place?.kind === 'pane' && isOpen(place.record) ? place.record : undefined
 }
 
 /** The pane, open or ended, that the present run of herdr knows or knew by this id. */
-export function locatePane(records: Records, herdrPaneId: string): PanePlace | undefined {
-  return indexOf(records).byHerdrId.get(herdrPaneId)
+export function locatePane(records: HerdrRecords, herdrPaneId: string): HerdrPanePlace | undefined {
+  return panesByHerdrId(records).get(herdrPaneId)
 }

@@ -1,13 +1,13 @@
 import { conversationOf } from '../model/bindings.js'
 import { isSameConversation, wasResumedWith, type ConversationRef } from '../model/conversation.js'
-import type { Pane } from '../model/records.js'
 import { openPanes } from '../model/tree.js'
+import type { HerdrPane } from '../model/workspace.js'
 import type { Session } from '../sessions/session.js'
 import { jobPidsOf } from '../shells/jobs.js'
 
 export interface RunningIn {
   session: Session
-  pane: Pane
+  pane: HerdrPane
 }
 
 /** herdr starts the agents that it resumes within seconds of its own start. */
@@ -18,7 +18,7 @@ export async function findRunning(ref: ConversationRef, sessions: Session[]): Pr
   for (const session of sessions) {
     for (const { pane } of openPanes(session.partition.records.data)) {
       const isLikely =
-        pane.herdrSessionId === ref.sessionId ||
+        pane.agentSessionId === ref.sessionId ||
         pane.conversations?.some((other) => isSameConversation(ref, other))
       if (isLikely && (await isOrWillBeIn(session, pane, ref))) return { session, pane }
     }
@@ -26,7 +26,7 @@ export async function findRunning(ref: ConversationRef, sessions: Session[]): Pr
   return undefined
 }
 
-async function isOrWillBeIn(session: Session, pane: Pane, ref: ConversationRef): Promise<boolean> {
+async function isOrWillBeIn(session: Session, pane: HerdrPane, ref: ConversationRef): Promise<boolean> {
   const observed = await session.herdr.pane(pane.herdrId)
   const foreground = observed && (await session.herdr.foreground(observed))
   const isHeld = isSameConversation(ref, observed?.agentSession)
@@ -44,7 +44,7 @@ async function isOrWillBeIn(session: Session, pane: Pane, ref: ConversationRef):
 /** Until it types the command, herdr lists the pane with its agent and session but with no process, or an idle one. */
 export async function isAwaitingHerdr(
   { herdr, startedAt }: Session,
-  { herdrId }: Pick<Pane, 'herdrId'>,
+  { herdrId }: Pick<HerdrPane, 'herdrId'>,
 ): Promise<boolean> {
   const observed = await herdr.pane(herdrId)
   if (!observed?.agentSession || !observed.agent) return false

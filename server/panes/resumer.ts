@@ -4,14 +4,13 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { Agents } from '../agents/agents.js'
 import { bind, conversationOf } from '../model/bindings.js'
 import { isSameConversation, type Conversation, type ConversationRef } from '../model/conversation.js'
-import type { Pane } from '../model/records.js'
-import { revise } from '../model/revise.js'
 import { openPane } from '../model/tree.js'
-import { pollUntil } from '../timing/poll.js'
-import { typeAtPrompt, type Command, type Typing } from '../shells/type-command.js'
+import type { HerdrPane } from '../model/workspace.js'
 import type { Session } from '../sessions/session.js'
 import type { Sessions } from '../sessions/sessions.js'
+import { typeAtPrompt, type Command, type Typing } from '../shells/type-command.js'
 import { KeyedQueue } from '../timing/keyed-queue.js'
+import { pollUntil } from '../timing/poll.js'
 import { findRunning } from './find-running.js'
 
 /** `missing` and `failed` come with the last thing that the pane printed. */
@@ -73,7 +72,7 @@ export class Resumer {
   /** Enters the command at a pane's prompt, and binds the conversation to the process that appears. */
   async start(
     session: Session,
-    pane: Pane,
+    pane: HerdrPane,
     conversation: Conversation,
     command: Pick<Command, 'cwd' | 'lastLines'> & { argv: string[] },
     isNew: boolean,
@@ -92,20 +91,18 @@ export class Resumer {
     await recorder.refresh()
     const { agent, sessionId, sessionKind, transcriptPath, title, flags, path } = conversation
     const { cwd } = command
-    await partition.records.commit((records) =>
-      revise(records, (next) => {
-        const host = openPane(next, pane.id)
-        // What the agent has reported since it started wins. Otherwise it keeps the flags that were not replayed.
-        const current = host && conversationOf(host, host.program)
-        if (!host || (current && !isSameConversation(conversation, current))) return
-        bind(
-          next,
-          host,
-          { agent, sessionId, sessionKind, transcriptPath, cwd, title, flags, path },
-          Date.now(),
-        ).flags = flags
-      }),
-    )
+    await partition.records.edit((next) => {
+      const host = openPane(next, pane.id)
+      // What the agent has reported since it started wins. Otherwise it keeps the flags that were not replayed.
+      const current = host && conversationOf(host, host.program)
+      if (!host || (current && !isSameConversation(conversation, current))) return
+      bind(
+        next,
+        host,
+        { agent, sessionId, sessionKind, transcriptPath, cwd, title, flags, path },
+        Date.now(),
+      ).flags = flags
+    })
     return { result: 'resumed' }
   }
 
@@ -118,7 +115,7 @@ export class Resumer {
 
 const notFound = /not found|Unknown command|No such file/
 
-async function untilStartedOrEnded(session: Session, pane: Pane): Promise<void> {
+async function untilStartedOrEnded(session: Session, pane: HerdrPane): Promise<void> {
   const look = () => session.herdr.foreground(pane)
   const hasBegun = async () => {
     const { program, shell } = (await look()) ?? {}
@@ -134,6 +131,6 @@ async function untilStartedOrEnded(session: Session, pane: Pane): Promise<void> 
 }
 
 /** The line above the prompt. */
-async function lastWords({ herdr }: Session, { herdrId }: Pane): Promise<string> {
+async function lastWords({ herdr }: Session, { herdrId }: HerdrPane): Promise<string> {
   return (await herdr.screen(herdrId)).trim().split('\n').at(-2)?.trim() ?? ''
 }

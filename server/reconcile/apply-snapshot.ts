@@ -1,17 +1,13 @@
-import type { Identities } from './identity/within-run.js'
+import { amend } from '../model/amend.js'
 import { labelOf } from '../model/labels.js'
 import { renameLeaves } from '../model/layout.js'
 import type { Observation, ObservedPane, ObservedTab, ObservedWorkspace } from '../model/observation.js'
-import { factsOf } from './pane-facts.js'
-import {
-  mintId,
-  type AnyRecord,
-  type Pane,
-  type Records,
-  type Tab,
-  type Workspace,
-} from '../model/records.js'
+import { mintId, type HerdrRecords } from '../model/records.js'
 import { isOfThisStart, isOpen } from '../model/tree.js'
+import type { HerdrPane, HerdrRecord, HerdrTab, HerdrWorkspace } from '../model/workspace.js'
+import type { Identities } from './identity/within-run.js'
+import { newPane, newTab, newWorkspace } from './new-records.js'
+import { factsOf } from './pane-facts.js'
 
 const formerIdsKept = 8
 
@@ -24,60 +20,54 @@ const opened = {
 
 /** Gives the records herdr's shape: known records are updated where they now are, and the rest are minted. */
 export function applySnapshot(
-  next: Records,
+  next: HerdrRecords,
   observation: Observation,
   identities: Identities,
   isSameStart: boolean,
 ): void {
-  const formerIdsOf = (known: AnyRecord | undefined, herdrId: string) => {
-    if (!known || !isSameStart || !isOfThisStart(next, known)) return undefined
-    if (known.herdrId === herdrId || !known.herdrId) return known.formerHerdrIds
-    return [known.herdrId, ...(known.formerHerdrIds ?? [])].slice(0, formerIdsKept)
+  const formerIdsOf = (record: HerdrRecord, herdrId: string) => {
+    if (!isSameStart || !isOfThisStart(next, record)) return undefined
+    if (record.herdrId === herdrId) return record.formerHerdrIds
+    return [record.herdrId, ...(record.formerHerdrIds ?? [])].slice(0, formerIdsKept)
   }
 
-  const update = <Fields extends { herdrId: string }, Known extends AnyRecord>(
-    known: Known | undefined,
-    kind: string,
-    fields: Fields,
-  ) => {
-    const formerHerdrIds = formerIdsOf(known, fields.herdrId)
-    return Object.assign(known ?? { id: mintId(next, kind), revision: 0 }, opened, fields, {
-      formerHerdrIds,
-    })
+  const markOpen = (record: HerdrRecord, herdrId: string) =>
+    amend(record, { ...opened, herdrId, formerHerdrIds: formerIdsOf(record, herdrId) })
+
+  const placePane = (observed: ObservedPane): HerdrPane => {
+    const pane = identities.panes.get(observed.herdrId) ?? newPane(mintId(next, 'pane'), observed)
+    markOpen(pane, observed.herdrId)
+    return amend(pane, { ...factsOf(observed, pane), formerLayout: undefined })
   }
 
-  const placePane = (observed: ObservedPane): Pane => {
-    const known = identities.panes.get(observed.herdrId)
-    return update(known, 'pane', { ...factsOf(observed, known), formerLayout: undefined })
-  }
-
-  const placeTab = (observed: ObservedTab, position: number): Tab => {
-    const known = identities.tabs.get(observed.herdrId)
+  const placeTab = (observed: ObservedTab, position: number): HerdrTab => {
     const panes = observed.panes.map(placePane)
     const ids = new Map(panes.map((pane) => [pane.herdrId, pane.id]))
-    return update(known, 'tab', {
-      herdrId: observed.herdrId,
-      ...labelOf.tab(observed, position, known),
+    const tab = identities.tabs.get(observed.herdrId) ?? newTab(mintId(next, 'tab'), observed, position)
+    markOpen(tab, observed.herdrId)
+    return amend(tab, {
+      ...labelOf.tab(observed, position, tab),
       layout: renameLeaves(observed.layout, (herdrId) => ids.get(herdrId) ?? herdrId),
       zoomed: observed.zoomed,
       focusedPaneId: ids.get(observed.focusedHerdrPaneId),
-      panes: keepEnded(known?.panes, panes),
+      panes: keepEnded(tab.panes, panes),
     })
   }
 
-  const placeWorkspace = (observed: ObservedWorkspace): Workspace => {
-    const known = identities.workspaces.get(observed.herdrId)
+  const placeWorkspace = (observed: ObservedWorkspace): HerdrWorkspace => {
     const tabs = observed.tabs.map(placeTab)
-    return update(known, 'workspace', {
-      herdrId: observed.herdrId,
-      ...labelOf.workspace(observed, known),
-      // A checkout that was deleted no longer says its branch, which is just when that is needed.
+    const workspace =
+      identities.workspaces.get(observed.herdrId) ?? newWorkspace(mintId(next, 'workspace'), observed)
+    markOpen(workspace, observed.herdrId)
+    return amend(workspace, {
+      ...labelOf.workspace(observed, workspace),
+      // A checkout that was deleted no longer says its branch, which is just when the branch is needed.
       worktree: observed.worktree && {
         ...observed.worktree,
-        branch: observed.worktree.branch ?? known?.worktree?.branch,
+        branch: observed.worktree.branch ?? workspace.worktree?.branch,
       },
       activeTabId: tabs.find((tab) => tab.herdrId === observed.activeHerdrTabId)?.id,
-      tabs: keepEnded(known?.tabs, tabs),
+      tabs: keepEnded(workspace.tabs, tabs),
     })
   }
 
@@ -90,7 +80,7 @@ export function applySnapshot(
 }
 
 /** The present records in their order, with each ended one after the neighbour that it used to follow. */
-function keepEnded<Item extends AnyRecord>(before: Item[] = [], present: Item[]): Item[] {
+function keepEnded<Item extends HerdrRecord>(before: Item[], present: Item[]): Item[] {
   const leading: Item[] = []
   const followers = new Map(present.map((item) => [item, [] as Item[]]))
   let group = leading

@@ -9,8 +9,9 @@ import {
 import { faultOfSessionId, isSameConversation, wasResumedWith } from '../model/conversation.js'
 import { observedPanes, type Observation, type ObservedPane } from '../model/observation.js'
 import type { Program } from '../model/program.js'
-import type { Pane, Records } from '../model/records.js'
+import type { HerdrRecords } from '../model/records.js'
 import { openPanes } from '../model/tree.js'
+import type { HerdrPane } from '../model/workspace.js'
 
 /** Logging out kills agents a little before herdr. */
 const agentShutdownWindowMs = 30_000
@@ -18,7 +19,7 @@ const agentShutdownWindowMs = 30_000
 const reportLeadMs = 5000
 
 /** Follows the agents of the open panes. Nothing that herdr forgets is forgotten here. */
-export function followConversations(next: Records, { workspaces, at }: Observation): void {
+export function followConversations(next: HerdrRecords, { workspaces, at }: Observation): void {
   const observed = new Map(observedPanes(workspaces).map((pane) => [pane.herdrId, pane]))
   for (const { pane } of openPanes(next)) {
     const { agentSession, title } = observed.get(pane.herdrId) ?? {}
@@ -26,7 +27,7 @@ export function followConversations(next: Records, { workspaces, at }: Observati
     const interrupted = pane.interrupted?.program && conversationOf(pane, pane.interrupted.program)
     if (live && interrupted && !isSameConversation(live, interrupted)) interrupted.displaced = true
     if (live) bind(next, pane, live, at)
-    pane.herdrSessionId = agentSession?.sessionId
+    pane.agentSessionId = agentSession?.sessionId
 
     const { program, conversations: [current] = [] } = pane
     if (!current) continue
@@ -39,14 +40,14 @@ export function followConversations(next: Records, { workspaces, at }: Observati
 
 /** herdr can keep a session that the agent has left, so it counts only when it or the process is new. */
 function liveConversation(
-  next: Records,
-  pane: Pane,
+  next: HerdrRecords,
+  pane: HerdrPane,
   held: ObservedPane['agentSession'],
 ): ConversationReport | undefined {
   const { program } = pane
   const isNewProcess = program?.agent !== undefined && !conversationOf(pane, program)
   if (held && !faultOfSessionId(held.sessionId)) {
-    if (held.sessionId !== pane.herdrSessionId || (isNewProcess && program.agent === held.agent)) return held
+    if (held.sessionId !== pane.agentSessionId || (isNewProcess && program.agent === held.agent)) return held
   }
   if (!isNewProcess || !program.resumedWith) return undefined
   const known = validConversations(allConversations(next))
@@ -55,7 +56,7 @@ function liveConversation(
 }
 
 /** The agent that a shutdown at `at` took from the pane, though it was seen to end first. */
-export function agentCutShort(pane: Pane, at: number): Program | undefined {
+export function agentCutShort(pane: HerdrPane, at: number): Program | undefined {
   const [current] = pane.conversations ?? []
   const wasCutShort = current?.endedAt !== undefined && at - current.endedAt <= agentShutdownWindowMs
   return wasCutShort ? { name: current.agent, agent: current.agent, pid: current.pid } : undefined

@@ -1,7 +1,9 @@
 // Whether what has ended was closed or lost.
+import { amend } from '../model/amend.js'
 import type { EndEvent } from '../model/observation.js'
-import { mintId, type Pane, type Records } from '../model/records.js'
+import { mintId, type HerdrRecords } from '../model/records.js'
 import { endedTogether, panesIn } from '../model/tree.js'
+import type { HerdrPane } from '../model/workspace.js'
 import { agentCutShort } from './conversations.js'
 
 const burstSize = 3
@@ -9,8 +11,8 @@ const burstWindowMs = 2000
 /** An exit this shortly before herdr goes away was part of the shutdown. */
 export const shutdownWindowMs = 5000
 
-/** The id of the incident that was unfolding at `at`, or of a new one. */
-export function lossAt(next: Records, at: number, withinMs = shutdownWindowMs): string {
+/** The id of the loss that was unfolding at `at`, or of a new one. */
+export function lossAt(next: HerdrRecords, at: number, withinMs = shutdownWindowMs): string {
   const run = next.run.number
   let loss = next.losses.at(-1)
   if (loss?.run !== run || loss.answer || at - loss.until > withinMs) {
@@ -21,8 +23,8 @@ export function lossAt(next: Records, at: number, withinMs = shutdownWindowMs): 
   return loss.id
 }
 
-export function lose(pane: Pane, lossId: string): void {
-  Object.assign(pane, {
+export function lose(pane: HerdrPane, lossId: string): void {
+  amend(pane, {
     state: 'lost',
     lossId,
     program: pane.program ?? agentCutShort(pane, pane.ended?.at ?? 0),
@@ -30,7 +32,7 @@ export function lose(pane: Pane, lossId: string): void {
 }
 
 /** Panes of this run that nobody is known to have closed, oldest first. */
-function possibleExits(next: Records) {
+function possibleExits(next: HerdrRecords) {
   return panesIn(next.workspaces)
     .flatMap(({ pane }) => (pane.ended?.run === next.run.number ? [{ pane, ...pane.ended }] : []))
     .filter(({ cause }) => cause === 'exit' || cause === 'unknown')
@@ -38,7 +40,7 @@ function possibleExits(next: Records) {
 }
 
 /** Events trail the snapshot that shows a pane gone, so they may explain an ending long after it. */
-export function explainEndings(next: Records, endEvents: Map<string, EndEvent>): void {
+export function explainEndings(next: HerdrRecords, endEvents: Map<string, EndEvent>): void {
   for (const { workspace, tab, pane } of panesIn(next.workspaces)) {
     if (pane.ended?.run !== next.run.number) continue
     const containers = [tab, workspace].filter((container) => endedTogether(pane, container))
@@ -49,12 +51,12 @@ export function explainEndings(next: Records, endEvents: Map<string, EndEvent>):
     if (!event || pane.ended.cause === 'close') continue
     const cause = event.cause === 'exit' ? 'exit' : 'close'
     pane.ended = { ...pane.ended, cause, at: Math.min(pane.ended.at, event.at), heardAt: event.at }
-    if (cause === 'close') Object.assign(pane, { state: 'closed', lossId: undefined })
+    if (cause === 'close') amend(pane, { state: 'closed', lossId: undefined })
   }
 }
 
 /** Unexplained endings beside a burst join it at once: herdr may die before their events arrive. */
-export function loseBursts(next: Records): void {
+export function loseBursts(next: HerdrRecords): void {
   const endings = possibleExits(next)
   const exits = endings.filter(({ cause }) => cause === 'exit')
   const inBurst = new Set(
@@ -75,20 +77,20 @@ export function loseBursts(next: Records): void {
 }
 
 /** The exits that herdr had not outlived by `at`. */
-export function recentExits(records: Records, at: number) {
+export function recentExits(records: HerdrRecords, at: number) {
   return possibleExits(records).filter(
     (exit) => exit.pane.state === 'closed' && at - exit.at <= shutdownWindowMs,
   )
 }
 
-export function loseShutdownExits(next: Records): void {
+export function loseShutdownExits(next: HerdrRecords): void {
   for (const { pane, at } of recentExits(next, next.run.seenAt)) lose(pane, lossAt(next, at))
 }
 
 /** A handoff looks like a stop until the new herdr shows the same processes. */
-export function spareShutdownExits(next: Records): void {
+export function spareShutdownExits(next: HerdrRecords): void {
   for (const { pane, at } of possibleExits(next)) {
-    if (next.run.seenAt - at <= shutdownWindowMs) Object.assign(pane, { state: 'closed', lossId: undefined })
+    if (next.run.seenAt - at <= shutdownWindowMs) amend(pane, { state: 'closed', lossId: undefined })
   }
   loseBursts(next)
 }

@@ -1,12 +1,15 @@
 import type { ObservedPane } from '../model/observation.js'
 import type { Program } from '../model/program.js'
-import type { Pane } from '../model/records.js'
+import type { HerdrPane } from '../model/workspace.js'
 
 const reportedCwdsKept = 6
 
-type Facts = Pick<Pane, 'herdrId' | 'terminalId' | 'shellPid' | 'label' | 'cwd' | 'reportedCwds' | 'program'>
+type Facts = Pick<
+  HerdrPane,
+  'herdrId' | 'terminalId' | 'shellPid' | 'label' | 'cwd' | 'reportedCwds' | 'program'
+>
 
-/** What a look at a pane tells us, with the previous facts standing in for whatever it could not read. */
+/** What a read of a pane tells us, with the previous facts standing in for whatever it could not read. */
 export function factsOf(observed: ObservedPane, previous?: Facts): Facts {
   const { herdrId, terminalId, label, reportedCwd } = observed
   const { shellPid, program } = observed.foreground ?? previous ?? {}
@@ -19,12 +22,12 @@ export function factsOf(observed: ObservedPane, previous?: Facts): Facts {
   return { herdrId, terminalId, shellPid, label, cwd, reportedCwds, program }
 }
 
-export function hasNews(pane: Pane, observed: ObservedPane): boolean {
+export function hasNews(pane: HerdrPane, observed: ObservedPane): boolean {
   const { label, cwd, reportedCwds, shellPid, program } = factsOf(observed, pane)
   const isSame = label === pane.label && cwd === pane.cwd && reportedCwds[0] === pane.reportedCwds[0]
   return (
     !isSame ||
-    observed.agentSession?.sessionId !== pane.herdrSessionId ||
+    observed.agentSession?.sessionId !== pane.agentSessionId ||
     shellPid !== pane.shellPid ||
     JSON.stringify(program) !== JSON.stringify(pane.program)
   )

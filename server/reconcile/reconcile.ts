@@ -1,9 +1,11 @@
+import { amend } from '../model/amend.js'
 import { observedPanes, type Observation } from '../model/observation.js'
 import { isSameProgram } from '../model/program.js'
-import type { AnyRecord, Ending, Records } from '../model/records.js'
+import type { HerdrRecords } from '../model/records.js'
 import { dropExpired, type Retention } from '../model/retention.js'
 import { revise } from '../model/revise.js'
 import { everyRecord, isOpen, openPanes, panesIn } from '../model/tree.js'
+import type { Ending, HerdrRecord } from '../model/workspace.js'
 import { applySnapshot } from './apply-snapshot.js'
 import { agentCutShort, followConversations } from './conversations.js'
 import {
@@ -20,14 +22,19 @@ import { identifyWithinRun, isSameRun, type Identities } from './identity/within
 import { adoptLaunched } from './pending/launches.js'
 import { adoptRestored } from './pending/restores.js'
 
-/** Brings the records up to date with one look at herdr. Pure; returns `previous` if nothing changed. */
-export function reconcile(previous: Records, observation: Observation, retention: Retention): Records {
+/** Brings the records up to date with one snapshot of herdr. Pure; returns `previous` if nothing changed. */
+export function reconcile(
+  previous: HerdrRecords,
+  observation: Observation,
+  retention: Retention,
+): HerdrRecords {
   const { at } = observation
-  const revised = revise(previous, (next, revision) => {
+  const { data: revised } = revise(previous, (next, revision) => {
     rememberFocus(next, observation)
     if (isSameRun(next, observation)) continueRun(next, observation, revision)
     else beginRun(next, observation, revision)
     next.run.incarnation = observation.incarnation
+    delete next.pending
     followConversations(next, observation)
     for (const { pane } of openPanes(next)) {
       const { program } = pane.interrupted ?? {}
@@ -35,29 +42,29 @@ export function reconcile(previous: Records, observation: Observation, retention
       if (isBack) delete pane.interrupted
     }
     dropExpired(next, at, retention)
-    // That herdr outlived an exit is worth a write: a restart would otherwise count the exit as a loss.
+    // The time is stored when it proves that herdr outlived an exit, which a restart would otherwise count as a loss.
     if (endingsNear(next, next.run.seenAt) > endingsNear(next, at)) next.run.seenAt = at
   })
   return revised === previous ? previous : { ...revised, run: { ...revised.run, seenAt: at } }
 }
 
 /** How many exits, of panes and of agents, a stop at that time would turn into losses. */
-function endingsNear(records: Records, at: number): number {
+function endingsNear(records: HerdrRecords, at: number): number {
   return (
     recentExits(records, at).length + openPanes(records).filter(({ pane }) => agentCutShort(pane, at)).length
   )
 }
 
 /** herdr is proved to have stopped. What was open stays open: only its next run can say what survived. */
-export function noteStop(previous: Records, stop: { at: number; cleanly: boolean }): Records {
+export function noteStop(previous: HerdrRecords, stop: { at: number; cleanly: boolean }): HerdrRecords {
   return revise(previous, (next) => {
     next.run = { ...next.run, seenAt: stop.at, stoppedCleanly: stop.cleanly }
     loseShutdownExits(next)
-  })
+  }).data
 }
 
-/** What has ended since the last look can no longer be asked where its focus was. */
-function rememberFocus(next: Records, { visits }: Observation): void {
+/** Takes each container's focus from the visits, since a snapshot says nothing of what has ended. */
+function rememberFocus(next: HerdrRecords, { visits }: Observation): void {
   const places = new Map(openPanes(next).map((place) => [place.pane.id, place]))
   for (const visit of visits) {
     const place = places.get(visit.paneId)
@@ -67,7 +74,11 @@ function rememberFocus(next: Records, { visits }: Observation): void {
   }
 }
 
-function continueRun(next: Records, observation: Observation, revision: number): void {
+/**
+ * The order matters, here and in `beginRun`. Launches come before `endMissing`, so that a pane which a launch
+ * replaced keeps its record. Restores come after it, so that what they reopen is not ended again.
+ */
+function continueRun(next: HerdrRecords, observation: Observation, revision: number): void {
   const ending = { at: observation.at, run: next.run.number, revision }
   const identities = identifyWithinRun(next, observation)
   adoptLaunched(next, observation, identities)
@@ -79,7 +90,7 @@ function continueRun(next: Records, observation: Observation, revision: number):
   delete next.run.stoppedCleanly
 }
 
-function beginRun(next: Records, observation: Observation, revision: number): void {
+function beginRun(next: HerdrRecords, observation: Observation, revision: number): void {
   const { number, seenAt, handedDownFrom = number } = next.run
   const identities = identifyAcrossRuns(next, observation)
   adoptLaunched(next, observation, identities)
@@ -111,19 +122,18 @@ function beginRun(next: Records, observation: Observation, revision: number): vo
 }
 
 /** Ends every open record that nothing in the observation is, and returns them. */
-function endMissing(next: Records, observation: Observation, identities: Identities, ending: Ending) {
-  const present = new Set<AnyRecord | undefined>(identities.panes.values())
+function endMissing(next: HerdrRecords, observation: Observation, identities: Identities, ending: Ending) {
+  const present = new Set<HerdrRecord | undefined>(identities.panes.values())
   for (const workspace of observation.workspaces) {
     present.add(identities.workspaces.get(workspace.herdrId))
     for (const tab of workspace.tabs) present.add(identities.tabs.get(tab.herdrId))
   }
-  const ended = new Set<AnyRecord>()
-  for (const { record, tab } of everyRecord(next)) {
+  const ended = new Set<HerdrRecord>()
+  for (const { kind, record, tab } of everyRecord(next)) {
     if (!isOpen(record) || present.has(record)) continue
-    const isPane = 'terminalId' in record
-    // A container takes its panes' cause afterwards, unless they all moved out.
-    Object.assign(record, { state: 'closed', ended: isPane ? ending : { ...ending, cause: 'move' } })
-    if (isPane && present.has(tab)) record.formerLayout = tab?.layout
+    // `alignContainers` later gives a container its panes' cause. It keeps `move` only if they all moved out.
+    amend(record, { state: 'closed', ended: kind === 'pane' ? ending : { ...ending, cause: 'move' } })
+    if (kind === 'pane' && present.has(tab)) record.formerLayout = tab.layout
     ended.add(record)
   }
   return ended
@@ -141,9 +151,9 @@ function noteInterruptions(
     if (!pane || !restarted.has(pane)) continue
     const { program = agentCutShort(pane, stoppedAt), cwd } = pane
     const displaced = cwd !== observed.reportedCwd && !pane.interrupted
-    // What the user closed was not taken from them, and its keys stay ended, though a crash brought it back.
-    if (pane.state === 'closed') Object.assign(pane, { interrupted: undefined, keys: undefined })
+    // A crash can bring back a pane that the user closed. That pane lost nothing, and its tab keys stay ended.
+    if (pane.state === 'closed') amend(pane, { interrupted: undefined, tabKeys: undefined })
     else if (program || displaced) pane.interrupted = { lossId, cwd, program }
-    Object.assign(pane, { program: undefined, shellPid: undefined, cwd: observed.reportedCwd })
+    amend(pane, { program: undefined, shellPid: undefined, cwd: observed.reportedCwd })
   }
 }

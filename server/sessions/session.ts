@@ -6,9 +6,9 @@ import { HerdrUnavailable } from '../herdr/errors.js'
 import type { HerdrEvent } from '../herdr/events.js'
 import type { Herdr } from '../herdr/herdr.js'
 import { eventPassMs, type Quirks } from '../herdr/quirks.js'
-import type { Partition } from '../store/catalog.js'
 import type { Retention } from '../model/retention.js'
 import type { Visit } from '../model/visits.js'
+import type { HerdrPartition } from '../store/partition.js'
 import { FocusTracker } from './focus/tracker.js'
 import { Recorder } from './recording/recorder.js'
 import { Sweeper } from './recording/sweeper.js'
@@ -18,7 +18,7 @@ export interface SessionOptions {
   version: string
   quirks: Quirks
   incarnation: string
-  partition: Partition
+  partition: HerdrPartition
   queue: LimitFunction
   retention: Retention
   userHome: string
@@ -50,7 +50,7 @@ export class Session extends EventEmitter<Events> {
   readonly herdr: Herdr
   readonly version: string
   readonly startedAt = Date.now()
-  readonly partition: Partition
+  readonly partition: HerdrPartition
   /** Our changes to herdr and our looks at it take turns here. */
   readonly queue: LimitFunction
   readonly recorder: Recorder

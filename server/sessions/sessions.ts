@@ -4,9 +4,10 @@ import { messageOf } from '../../common/errors.js'
 import { shortHash } from '../../common/hash.js'
 import { HerdrUnavailable } from '../herdr/errors.js'
 import { isSocket, sessionSockets } from '../herdr/sockets.js'
+import { herdrSocketOf } from '../model/records.js'
 import { canonicalPath } from '../platform/paths.js'
-import type { Partition } from '../store/catalog.js'
 import { StorageError } from '../store/disk.js'
+import type { Partition } from '../store/partition.js'
 import type { Session } from './session.js'
 import { Watcher, type WatcherOptions } from './watcher.js'
 
@@ -35,7 +36,7 @@ export class Sessions extends EventEmitter<{ attached: [Session]; status: [Parti
 
   /** Watches the sessions in herdr's config folder, now and as they appear, and the other sockets known before. */
   async start(ownSocket?: string): Promise<void> {
-    const known = this.#options.catalog.all().flatMap(({ records }) => records.data.herdrSocket ?? [])
+    const known = this.#options.catalog.all().flatMap(({ records }) => herdrSocketOf(records.data) ?? [])
     this.#discover()
     for (const socket of ownSocket ? [ownSocket, ...known] : known) this.#watch(socket)
     this.#discovery = setInterval(() => this.#discover(), discoveryMs)

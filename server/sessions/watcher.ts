@@ -6,8 +6,8 @@ import { HerdrRefusal } from '../herdr/errors.js'
 import type { HerdrEvent } from '../herdr/events.js'
 import { Herdr } from '../herdr/herdr.js'
 import { incarnationOf } from '../herdr/sockets.js'
-import type { Catalog } from '../store/catalog.js'
 import { noteStop } from '../reconcile/reconcile.js'
+import type { Catalog } from '../store/catalog.js'
 import { Session, type SessionOptions } from './session.js'
 
 export interface WatcherOptions extends Pick<SessionOptions, 'retention' | 'userHome' | 'log'> {
@@ -103,7 +103,7 @@ export class Watcher {
       const incarnation = incarnationOf(socket) ?? ''
       const version = await herdr.version()
       const quirks = await herdr.quirks()
-      const { partition } = await catalog.ensure(partitionName, socket)
+      const partition = await catalog.ensureHerdr(partitionName, socket)
       session = new Session({
         ...this.#options,
         herdr,

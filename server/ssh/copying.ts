@@ -1,11 +1,12 @@
 import { draftsIn } from '../model/edits.js'
 import { descendsFrom } from '../model/lineage.js'
 import { mirrorName } from '../model/mirror.js'
-import type { Records } from '../model/records.js'
+import { isOfHerdr, type Records } from '../model/records.js'
 import { unlessSame } from '../model/unless-same.js'
-import type { Catalog, Partition } from '../store/catalog.js'
+import type { Catalog } from '../store/catalog.js'
 import type { Drafts } from '../store/drafts.js'
 import { recordsFormat, savesFormat, visitsFormat } from '../store/formats.js'
+import type { Partition } from '../store/partition.js'
 import type { DocumentName, Listed } from './feed.js'
 import type { Remote } from './remote.js'
 
@@ -49,9 +50,9 @@ async function copyRecords(origin: Origin, catalog: Catalog, listed: Listed, kno
   const host = heir?.records.data.mirror?.host ?? origin.host
   const retired = listed.status === 'retired' || undefined
   const records: Records = {
-    ...theirs,
-    // What the home server is in the middle of, or watches, must not become work for this one.
-    ...{ herdrSocket: undefined, departures: undefined, revival: undefined, openings: undefined },
+    // What the home server watches, or is in the middle of, must not become work for this one.
+    ...(isOfHerdr(theirs) ? { ...theirs, herdrSocket: undefined } : theirs),
+    pending: undefined,
     uid: heir?.uid ?? listed.uid,
     name: mirrorName(host, listed.name),
     mirror: { host, server, homeUid: listed.uid, homeName: listed.name, syncedAt: Date.now(), retired },

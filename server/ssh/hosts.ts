@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto'
 import { statSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { join } from 'node:path'
-import type { Adapter } from 'lowdb'
+import type { Low } from 'lowdb'
 import pLimit from 'p-limit'
 import type { Logger } from 'pino'
 import { shortHash } from '../../common/hash.js'
 import type { Locations } from '../../common/locations.js'
 import { unlessSame } from '../model/unless-same.js'
-import type { Catalog, Partition } from '../store/catalog.js'
+import type { Catalog } from '../store/catalog.js'
+import type { Partition } from '../store/partition.js'
 import { StoredFile } from '../store/stored-file.js'
 import { KeyedQueue } from '../timing/keyed-queue.js'
 import { HostUnavailable } from './failures.js'
@@ -27,14 +28,8 @@ export class Hosts {
   readonly #inTurn = pLimit(1)
   readonly #turns = new KeyedQueue()
 
-  private constructor(
-    file: Adapter<HostList>,
-    stored: HostList,
-    catalog: Catalog,
-    locations: Locations,
-    log: Logger,
-  ) {
-    this.#stored = new StoredFile(file, stored, () => this.#publishServers())
+  private constructor(db: Low<HostList>, catalog: Catalog, locations: Locations, log: Logger) {
+    this.#stored = new StoredFile(db, () => this.#publishServers())
     this.#catalog = catalog
     this.#locations = locations
     this.#log = log
@@ -42,8 +37,8 @@ export class Hosts {
   }
 
   static async open(catalog: Catalog, locations: Locations, log: Logger) {
-    const { file, list, warnings } = await readHostList(locations.hosts)
-    return { hosts: new Hosts(file, list, catalog, locations, log), warnings }
+    const { db, warnings } = await readHostList(locations.hosts)
+    return { hosts: new Hosts(db, catalog, locations, log), warnings }
   }
 
   /** What other hosts know this server by. A copy of the data folder is another server. */

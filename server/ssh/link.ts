@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Logger } from 'pino'
-import type { Catalog, Partition } from '../store/catalog.js'
+import type { Catalog } from '../store/catalog.js'
+import type { Partition } from '../store/partition.js'
 import type { KeyedQueue } from '../timing/keyed-queue.js'
 import { HostUnavailable, linkFailure } from './failures.js'
 import { news, type Listed, type Listing } from './feed.js'

@@ -1,9 +1,10 @@
-import type { Adapter } from 'lowdb'
+import { Low, type Adapter } from 'lowdb'
 import { Type, type Static } from 'typebox'
 import { messageOf } from '../../common/errors.js'
 import { StorageError } from '../store/disk.js'
 import { DurableFile } from '../store/durable-file.js'
 import { NewerFormat } from '../store/format.js'
+import { readDb } from '../store/stored-file.js'
 
 export const hostNamePattern = /^\w[\w.-]{0,63}$/
 /** No part of it can pass for an option, or mean anything to the shell that runs a ProxyCommand. */
@@ -25,7 +26,7 @@ export async function readHostList(path: string) {
   const file = new DurableFile<HostList>(path, { schema: HostsSchema, migrations: [] })
   const empty: HostList = { items: [] }
   try {
-    return { file, list: (await file.read()) ?? empty, warnings: file.warnings }
+    return { db: await readDb(file, empty), warnings: file.warnings }
   } catch (error) {
     if (error instanceof NewerFormat) throw error
     const refusing: Adapter<HostList> = {
@@ -33,6 +34,6 @@ export async function readHostList(path: string) {
       write: () => Promise.reject(new StorageError(path, 'it could not be read')),
     }
     const warning = `${path} could not be read and is left as it is: ${messageOf(error)}`
-    return { file: refusing, list: empty, warnings: [...file.warnings, warning] }
+    return { db: new Low(refusing, empty), warnings: [...file.warnings, warning] }
   }
 }

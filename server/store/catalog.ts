@@ -5,21 +5,27 @@ import { readdir, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
 import { ignoreMissing, messageOf } from '../../common/errors.js'
+import { homeOf } from '../model/mirror.js'
+import { emptyApplicationRecords, emptyHerdrRecords, type Records } from '../model/records.js'
 import { flushFolder, StorageError } from './disk.js'
 import type { Drafts } from './drafts.js'
 import { damagedSuffix } from './durable-file.js'
 import { NewerFormat } from './format.js'
-import { homeOf } from '../model/mirror.js'
-import { closePartition, createPartition, storedFilesOf, loadPartition, type Partition } from './partition.js'
-import { emptyRecords, type Records } from '../model/records.js'
-
-export type { Partition }
+import {
+  closePartition,
+  createPartition,
+  isHerdrPartition,
+  loadPartition,
+  storedFilesOf,
+  type HerdrPartition,
+  type Partition,
+} from './partition.js'
 
 export const uidPattern = /^[\da-f-]{36}$/
 
 const removedSuffix = '.removed'
 
-/** What is left, the next start tries again. */
+/** A folder that cannot be removed now is tried again at the next start. */
 const sweepUp = (folder: string) => rm(folder, { recursive: true }).catch(() => undefined)
 
 /** The mirrors of one partition, from before and after a rollback, share its age. */
@@ -87,13 +93,14 @@ export class Catalog extends EventEmitter<{ changed: [Partition] }> {
     return mirror ? (mirror.retired ?? false) : this.find(partition.name) !== partition
   }
 
-  ensure(name: string, herdrSocket?: string): Promise<{ partition: Partition; created: boolean }> {
-    return this.#inTurn(async () => {
-      const existing = this.find(name)
-      if (existing) return { partition: existing, created: false }
-      const records = emptyRecords({ uid: randomUUID(), name, createdAt: Date.now(), herdrSocket })
-      return { partition: await this.#create(records), created: true }
-    })
+  ensureApplication(name: string): Promise<{ partition: Partition; created: boolean }> {
+    return this.#ensure(name, emptyApplicationRecords)
+  }
+
+  async ensureHerdr(name: string, socket: string): Promise<HerdrPartition> {
+    const { partition } = await this.#ensure(name, (identity) => emptyHerdrRecords(identity, socket))
+    if (!isHerdrPartition(partition)) throw new Error(`${name} belongs to an application, not to a herdr.`)
+    return partition
   }
 
   /** A mirror has its home's uid, unless something here has that already. */
@@ -120,7 +127,7 @@ export class Catalog extends EventEmitter<{ changed: [Partition] }> {
         await flushFolder(this.#folder)
       } catch (error) {
         await rename(leaving, folder).catch(ignoreMissing)
-        for (const document of storedFilesOf(partition)) document.reopen()
+        for (const file of storedFilesOf(partition)) file.reopen()
         throw new StorageError(folder, error)
       }
       this.#byUid.delete(partition.uid)
@@ -153,6 +160,15 @@ export class Catalog extends EventEmitter<{ changed: [Partition] }> {
   }
 
   readonly #announce = (partition: Partition) => void this.emit('changed', partition)
+
+  #ensure(name: string, emptyRecords: typeof emptyApplicationRecords) {
+    return this.#inTurn(async () => {
+      const existing = this.find(name)
+      if (existing) return { partition: existing, created: false }
+      const records = emptyRecords({ uid: randomUUID(), name, createdAt: Date.now() })
+      return { partition: await this.#create(records), created: true }
+    })
+  }
 
   async #create(records: Records, prepare?: (drafts: Drafts) => Promise<void>): Promise<Partition> {
     const partition = await createPartition(join(this.#folder, records.uid), records, this.#announce, prepare)

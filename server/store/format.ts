@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto'
 import type { TSchema } from 'typebox'
 import { Check, Errors } from 'typebox/schema'
 
-type Stored = Record<string, unknown>
+export type Stored = Record<string, unknown>
 
 /** How one kind of document is stored. */
 export interface Format<Data> {
-  schema: TSchema
+  /** A function chooses the schema by what the document says it is. */
+  schema: TSchema | ((stored: Stored) => TSchema)
   /** Step N turns format N + 1 into N + 2, so adding a step raises the format version. */
   migrations: ((older: Stored) => Stored)[]
   /** Applied to data that came from the backup, and so may lack the latest changes. */
@@ -43,8 +44,9 @@ export function decode<Data>(format: Format<Data>, file: string, text: string) {
   if (formatVersion > currentVersion(format))
     throw new NewerFormat(file, formatVersion, currentVersion(format))
   const data = format.migrations.slice(formatVersion - 1).reduce((older, migrate) => migrate(older), stored)
-  if (!Check(format.schema, data)) {
-    const [first] = Errors(format.schema, data)[1]
+  const schema = typeof format.schema === 'function' ? format.schema(data) : format.schema
+  if (!Check(schema, data)) {
+    const [first] = Errors(schema, data)[1]
     throw new DamagedFile(`${first?.instancePath || 'the document'} ${first?.message}`)
   }
   return { data: data as Data, formatVersion }

@@ -1,16 +1,19 @@
-import type { Catalog, Partition } from './catalog.js'
-import { forgetEntries, draftsIn, entriesOf } from '../model/edits.js'
-import { mintId, type Departure, type Records, type Workspace } from '../model/records.js'
+import { draftsIn, entriesOf, forgetEntries } from '../model/edits.js'
+import type { Departure } from '../model/pending.js'
+import { mintId, type Records } from '../model/records.js'
 import { revise } from '../model/revise.js'
 import { panesIn } from '../model/tree.js'
+import type { Workspace } from '../model/workspace.js'
+import type { Catalog } from './catalog.js'
+import type { Partition } from './partition.js'
 
 const arrivalsKept = 100
 
 /** Adds a workspace from another partition. If its key has been taken, it gets the next free one. */
-export function admit(next: Records, workspace: Workspace, revision: number): void {
+function admit(next: Records, workspace: Workspace, revision: number): void {
   const arrived = structuredClone(workspace)
   const entries = entriesOf(arrived)
-  // Endings keep their order, below zero, where no later one here can pass for having come with them.
+  // Equal ending revisions mean "ended together". The arrival's are shifted below zero, so none can equal one of ours.
   const latest = entries.reduce((latest, { record }) => Math.max(latest, record.ended?.revision ?? 0), 0)
   for (const { record } of entries)
     record.ended &&= { ...record.ended, revision: record.ended.revision - latest - 1 }
@@ -21,19 +24,17 @@ export function admit(next: Records, workspace: Workspace, revision: number): vo
 
   const ids = new Set(entries.map(({ record }) => record.id))
   // A client that last read it here, before it moved away, knows nothing of what was removed from it since.
-  if (next.forgotten.some(({ id }) => ids.has(id))) next.floor = revision
+  if (next.forgotten.some(({ id }) => ids.has(id))) next.prunedUpToRevision = revision
   next.forgotten = next.forgotten.filter(({ id }) => !ids.has(id))
   next.workspaces.push(arrived)
 }
 
 /** The first of a move's three writes. From here on, what is on disk says where the workspace belongs. */
-export function depart(records: Records, id: string, toUid: string, at: number): Records {
-  return revise(records, (next, revision) => {
-    const workspace = next.workspaces.find((candidate) => candidate.id === id)
-    if (!workspace) return
-    forgetEntries(next, [{ kind: 'workspace', record: workspace, workspace }], at, revision)
-    next.departures = [...(next.departures ?? []), { id: mintId(next, 'move'), toUid, workspace }]
-  })
+export function depart(next: Records, revision: number, workspace: Workspace, toUid: string): Departure {
+  const departure = { id: mintId(next, 'move'), toUid, workspace }
+  forgetEntries(next, [{ kind: 'workspace', record: workspace, workspace }], Date.now(), revision)
+  next.pending = { departures: [...(next.pending?.departures ?? []), departure] }
+  return departure
 }
 
 /** The other two: the workspace arrives, and then leaves its old home. If it cannot arrive it goes back. */
@@ -46,31 +47,31 @@ function concludeMove(
   target: Partition | undefined,
   { id, workspace }: Departure,
 ): Promise<void> {
-  return source.records.commitEvenIfUnwritten((records) =>
-    revise(records, (next, revision) => {
-      next.departures = next.departures?.filter((other) => other.id !== id)
-      if (!target?.records.data.arrivals?.includes(id)) admit(next, workspace, revision)
-    }),
+  return source.records.commitEvenIfUnwritten(
+    (records) =>
+      revise(records, (next, revision) => {
+        const departures = next.pending?.departures?.filter((other) => other.id !== id) ?? []
+        next.pending = departures.length > 0 ? { departures } : undefined
+        if (!target?.records.data.arrivals?.includes(id)) admit(next, workspace, revision)
+      }).data,
   )
 }
 
 async function arrive(source: Partition, target: Partition, { id, workspace }: Departure): Promise<void> {
   const contents = await source.drafts.readAll(draftsIn([workspace]))
   await target.drafts.storing([...contents.values()], () =>
-    target.records.commit((records) =>
-      revise(records, (next, revision) => {
-        admit(next, workspace, revision)
-        next.arrivals = [id, ...(next.arrivals ?? [])].slice(0, arrivalsKept)
-      }),
-    ),
+    target.records.edit((next, revision) => {
+      admit(next, workspace, revision)
+      next.arrivals = [id, ...(next.arrivals ?? [])].slice(0, arrivalsKept)
+    }),
   )
 }
 
-/** Settles the moves that a crash cut short, and says which must wait. */
+/** Concludes the moves that a crash cut short, and says which must wait. */
 export async function concludeInterruptedMoves(catalog: Catalog): Promise<string[]> {
   const warnings: string[] = []
   for (const source of catalog.all()) {
-    for (const departure of source.records.data.departures ?? []) {
+    for (const departure of source.records.data.pending?.departures ?? []) {
       const target = catalog.find(departure.toUid)
       // It may have arrived, so putting it back could double it.
       if (!target && catalog.hasFolder(departure.toUid))

@@ -1,14 +1,15 @@
 import { hostname } from 'node:os'
 import { Type, type Static } from 'typebox'
 import { draftsIn } from '../model/edits.js'
-import type { Records, Workspace } from '../model/records.js'
-import type { Partition } from './catalog.js'
+import type { Records } from '../model/records.js'
+import type { Workspace } from '../model/workspace.js'
 import { decode, encode } from './format.js'
 import { recordsFormat } from './formats.js'
+import type { Partition } from './partition.js'
 
 /** Another partition, to restore from. */
-export interface Source {
-  records: Records
+export interface Source<Kept extends Records = Records> {
+  records: Kept
   /** Its drafts' files, by hash. */
   drafts: Map<string, Buffer>
   /** Set if it is another host's, whose conversations cannot be resumed here. */

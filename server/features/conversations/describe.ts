@@ -2,8 +2,8 @@ import type { Static } from 'typebox'
 import { statusOf, type Context } from '../../http/context.js'
 import { isoTime } from '../../http/schemas.js'
 import { conversationOf } from '../../model/bindings.js'
-import type { Partition } from '../../store/catalog.js'
 import { isOpen } from '../../model/tree.js'
+import type { Partition } from '../../store/partition.js'
 import type { Held } from './listing.js'
 import type * as schemas from './schemas.js'
 
@@ -20,10 +20,18 @@ export function describe(
     isWatched && pane?.program !== undefined && conversationOf(pane, pane.program) === conversation
   const flags = context.resumer.flagsOf(conversation)
   return {
-    ...{ id, agent, sessionId, sessionKind, transcriptPath, cwd, title, flags, running },
+    id,
+    agent,
+    sessionId,
+    sessionKind,
+    transcriptPath,
+    cwd,
+    title,
+    flags,
+    running,
     boundAt: isoTime(boundAt),
     paneId: place?.pane.id,
-    herdrPaneId: pane?.herdrId || undefined,
+    herdrPaneId: pane?.herdrId,
     current: isCurrent,
     missingFlags:
       running && flags.length > 0 && !pane.program?.flags && pane.program?.resumedWith ? flags : undefined,

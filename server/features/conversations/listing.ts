@@ -1,7 +1,7 @@
-import type { Partition } from '../../store/catalog.js'
 import { validConversations } from '../../model/bindings.js'
 import type { Conversation } from '../../model/conversation.js'
 import { isOpen, panesIn, type PanePlace } from '../../model/tree.js'
+import type { Partition } from '../../store/partition.js'
 
 export interface Held {
   conversation: Conversation

@@ -1,12 +1,11 @@
 import { Problem } from '../../http/problem.js'
 import { bind, type ConversationReport } from '../../model/bindings.js'
-import type { Partition } from '../../store/catalog.js'
 import { faultOfSessionId } from '../../model/conversation.js'
 import { isApplication } from '../../model/records.js'
-import { revise } from '../../model/revise.js'
 import { findRecord, locatePane, openPane } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
+import type { Partition } from '../../store/partition.js'
 
 type Where = { paneId?: string; herdrPaneId?: string }
 
@@ -34,26 +33,22 @@ export async function report(session: Session, where: Where, facts: Conversation
 }
 
 /** Returns the conversation's id. An application's report needs no more than this. */
-export async function bindToPane(
+export function bindToPane(
   partition: Partition,
   paneId: string | undefined,
   facts: ConversationReport,
   where: Where,
 ) {
-  let id = ''
-  await partition.records.commit((records) =>
-    revise(records, (next, revision) => {
-      const pane = openPane(next, paneId)
-      if (!pane)
-        throw new Problem(
-          'pane_not_found',
-          `${partition.name} has no open pane ${where.paneId ?? where.herdrPaneId}.`,
-        )
-      const [before] = pane.conversations ?? []
-      const conversation = bind(next, pane, facts, Date.now())
-      id = conversation.id
-      if (isApplication(next) && id !== before?.id) conversation.revision = revision
-    }),
-  )
-  return id
+  return partition.records.edit((next, revision) => {
+    const pane = openPane(next, paneId)
+    if (!pane)
+      throw new Problem(
+        'pane_not_found',
+        `${partition.name} has no open pane ${where.paneId ?? where.herdrPaneId}.`,
+      )
+    const [before] = pane.conversations ?? []
+    const conversation = bind(next, pane, facts, Date.now())
+    if (isApplication(next) && conversation.id !== before?.id) conversation.revision = revision
+    return conversation.id
+  })
 }

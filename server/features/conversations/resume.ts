@@ -1,14 +1,14 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { Problem } from '../../http/problem.js'
-import type { Pane } from '../../model/records.js'
 import { findRecord, isOpen, locatePane, openPane } from '../../model/tree.js'
-import { withDeadline } from '../../sessions/deadline.js'
-import { pollUntil } from '../../timing/poll.js'
+import type { HerdrPane } from '../../model/workspace.js'
+import { isAwaitingHerdr } from '../../panes/find-running.js'
 import type { Resumer, Resumption } from '../../panes/resumer.js'
+import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { isRunningBuiltins } from '../../shells/jobs.js'
 import { usableDirectory } from '../../shells/usable-directory.js'
-import { isAwaitingHerdr } from '../../panes/find-running.js'
+import { pollUntil } from '../../timing/poll.js'
 import type { Held } from './listing.js'
 
 export interface Resumed {
@@ -17,7 +17,7 @@ export interface Resumed {
   partition: string
 }
 
-export type RestoreShell = (session: Session, paneId: string, cwd: string) => Promise<Pane | undefined>
+export type RestoreShell = (session: Session, paneId: string, cwd: string) => Promise<HerdrPane | undefined>
 
 interface Choice {
   cwd?: string
@@ -60,7 +60,7 @@ export function resume(
         throw new Problem('directory_missing', `The directory ${wanted} is missing. Give another with --cwd.`)
 
       const home = openPane(partition.records.data, place?.pane.id)
-      const resumedIn = ({ herdrId }: Pane) =>
+      const resumedIn = ({ herdrId }: HerdrPane) =>
         answer({ outcome: 'resumed', herdrPaneId: herdrId, partition: partition.name })
       if (home && (await isCallersOwn(session, home, choice))) {
         resumedIn(home)
@@ -80,12 +80,16 @@ export function resume(
   })
 }
 
-async function isCallersOwn({ herdr }: Session, pane: Pane, { fromHerdrPaneId }: Choice): Promise<boolean> {
+async function isCallersOwn(
+  { herdr }: Session,
+  pane: HerdrPane,
+  { fromHerdrPaneId }: Choice,
+): Promise<boolean> {
   const caller = fromHerdrPaneId === undefined ? undefined : await herdr.pane(fromHerdrPaneId)
   return caller?.herdrId === pane.herdrId && !(await herdr.foreground(caller))?.program?.agent
 }
 
-async function isIdle(session: Session, pane: Pane): Promise<boolean> {
+async function isIdle(session: Session, pane: HerdrPane): Promise<boolean> {
   const foreground = await session.herdr.foreground(pane)
   if (!foreground?.shell || (await isAwaitingHerdr(session, pane))) return false
   // A shell that is only drawing its prompt looks the same for a moment.
@@ -97,7 +101,7 @@ function newPane(
   { queue, herdr, recorder, partition }: Session,
   workspaceId: string | undefined,
   cwd: string,
-): Promise<Pane> {
+): Promise<HerdrPane> {
   return queue(async () => {
     const workspace = findRecord(partition.records.data, workspaceId ?? '')?.workspace
     const { herdrId } = await (workspace && isOpen(workspace)

@@ -1,10 +1,10 @@
 import { requirePartition, requireSession, type Action, type App, type Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams, noContent, PartitionParams } from '../../http/schemas.js'
-import type { Partition } from '../../store/catalog.js'
 import { isApplication } from '../../model/records.js'
 import { isOpen } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
+import type { Partition } from '../../store/partition.js'
 import { describe } from './describe.js'
 import { heldConversations, withoutRepeats, type Held } from './listing.js'
 import { bindToPane, report, requireSessionId } from './report.js'
@@ -70,7 +70,7 @@ export function addConversations(
       if (sessionId === undefined) return reply.code(204).send(null)
       requireSessionId(sessionId)
       const where = { paneId, herdrPaneId }
-      const id = isApplication(partition)
+      const id = isApplication(partition.records.data)
         ? await bindToPane(partition, paneId, { ...facts, sessionId }, where)
         : await report(await requireSession(context, params.partition), where, { ...facts, sessionId })
       return describe(context, partition, requireHeld(partition, id))

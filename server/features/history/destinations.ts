@@ -1,14 +1,15 @@
-import type { Records } from '../../model/records.js'
-import { findRecord, isOpen, type Place, type Kind } from '../../model/tree.js'
+import { findRecord, isOpen, type Holder, type Kind, type Place } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
+import type { Workspace } from '../../model/workspace.js'
 import { isPassingThrough, withRecent } from './record-visit.js'
 import { extendTrail, nearestStep, type Direction } from './trail.js'
 
-export interface VisitedPlace extends Place {
-  visitedAt: number
-}
+type VisitedPlace<Tree extends Workspace> = Place<Tree> & { visitedAt: number }
 
-function openPlaces(entries: Visits['recent'][Kind], records: Records): VisitedPlace[] {
+function openPlaces<Tree extends Workspace>(
+  entries: Visits['recent'][Kind],
+  records: Holder<Tree>,
+): VisitedPlace<Tree>[] {
   return entries.flatMap(({ id, at }) => {
     const found = findRecord(records, id)
     return found && isOpen(found.record) ? [{ ...found, visitedAt: at }] : []
@@ -16,12 +17,20 @@ function openPlaces(entries: Visits['recent'][Kind], records: Records): VisitedP
 }
 
 /** The open places of one kind, newest first, beginning with where the user is. */
-export function placesVisited({ here, recent }: Visits, records: Records, scope: Kind): VisitedPlace[] {
+export function placesVisited<Tree extends Workspace>(
+  { here, recent }: Visits,
+  records: Holder<Tree>,
+  scope: Kind,
+): VisitedPlace<Tree>[] {
   return openPlaces((here ? withRecent(recent, here, here.at) : recent)[scope], records)
 }
 
 /** Where `last` goes. Tabs stay within the present workspace, and panes may be anywhere. */
-export function previousPlace(visits: Visits, records: Records, scope: Kind): VisitedPlace | undefined {
+export function previousPlace<Tree extends Workspace>(
+  visits: Visits,
+  records: Holder<Tree>,
+  scope: Kind,
+): VisitedPlace<Tree> | undefined {
   const places = placesVisited(visits, records, scope)
   const currentId = visits.here?.[`${scope}Id`] ?? places[0]?.record.id
   const workspaceId = visits.here?.workspaceId ?? places[0]?.workspace.id
@@ -31,12 +40,12 @@ export function previousPlace(visits: Visits, records: Records, scope: Kind): Vi
 }
 
 /** Where `back` or `forward` goes. */
-export function nextOnTrail(
+export function nextOnTrail<Tree extends Workspace>(
   visits: Visits,
-  records: Records,
+  records: Holder<Tree>,
   direction: Direction,
   now: number,
-): Place | undefined {
+): Place<Tree> | undefined {
   const { here } = visits
   if (!here) return undefined
   // Being dropped somewhere by a close does not cost the user their way forward.
@@ -49,7 +58,10 @@ export function nextOnTrail(
 }
 
 /** Where the user was before the thing that has just closed, unless herdr has put them there already. */
-export function placeBeforeClose(visits: Visits, records: Records): Place | undefined {
+export function placeBeforeClose<Tree extends Workspace>(
+  visits: Visits,
+  records: Holder<Tree>,
+): Place<Tree> | undefined {
   const { here } = visits
   const kind = here?.forced?.by
   if (!here || !kind) return undefined

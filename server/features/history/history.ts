@@ -1,9 +1,9 @@
 import type { Action, Context } from '../../http/context.js'
-import type { Partition } from '../../store/catalog.js'
-import type { Records } from '../../model/records.js'
-import type { Place, Kind } from '../../model/tree.js'
+import type { HerdrRecords } from '../../model/records.js'
+import type { HerdrPlace, Kind, Place } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
 import type { Session } from '../../sessions/session.js'
+import type { Partition } from '../../store/partition.js'
 import { nextOnTrail, previousPlace } from './destinations.js'
 import { markPreviousWorkspace } from './marker.js'
 import { withoutClosed, withRecent } from './record-visit.js'
@@ -53,7 +53,7 @@ export function createHistory({ sessions, settings }: Context) {
     last,
     step,
     /** `choose` runs on records that have caught up, and again if its place has just gone. */
-    goTo: (session: Session, choose: (records: Records) => Place) =>
+    goTo: (session: Session, choose: (records: HerdrRecords) => HerdrPlace) =>
       follow(session).history.jump((_visits, records) => choose(records), undefined),
     actions,
     visitsOf(partition: Partition): Visits {

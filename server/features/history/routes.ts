@@ -4,7 +4,7 @@ import { Problem } from '../../http/problem.js'
 import { isoTime, noContent, PartitionParams } from '../../http/schemas.js'
 import { displayLabel } from '../../model/labels.js'
 import { isApplication, type Records } from '../../model/records.js'
-import { findRecord, isOpen, type Place, type Kind } from '../../model/tree.js'
+import { findRecord, isOpen, type Kind, type Place } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
 import { placesVisited, previousPlace } from './destinations.js'
 import type { History } from './history.js'
@@ -18,7 +18,7 @@ function describe(found: Place) {
   const { record, workspace } = found
   return {
     id: record.id,
-    herdrId: record.herdrId || undefined,
+    herdrId: record.herdrId,
     label: displayLabel(found),
     workspaceId: workspace.id,
     workspaceLabel: workspace.label,
@@ -103,7 +103,7 @@ export function historyRoutes(app: App, context: Context, history: History): voi
     },
     async ({ params, body: { scope = 'workspace' } }) => {
       const partition = requirePartition(context, params.partition)
-      if (!isApplication(partition))
+      if (!isApplication(partition.records.data))
         return outcomeOf(await history.last(await requireSession(context, params.partition), scope))
       // The application goes there itself.
       const target = previousPlace(partition.visits.data, partition.records.data, scope)

@@ -1,13 +1,14 @@
 import pLimit from 'p-limit'
 import { HerdrUnavailable } from '../../herdr/errors.js'
-import type { Records } from '../../model/records.js'
-import { findRecord, type Place } from '../../model/tree.js'
+import type { HerdrRecords } from '../../model/records.js'
+import { findRecord, type HerdrPlace } from '../../model/tree.js'
 import type { Visit, Visits } from '../../model/visits.js'
 import { withDeadline } from '../../sessions/deadline.js'
+import { catchUp } from '../../sessions/focus/catch-up.js'
 import type { Session } from '../../sessions/session.js'
 import { recordVisit } from './record-visit.js'
 
-export type Chooser = (visits: Visits, records: Records) => Place | undefined
+export type Chooser = (visits: Visits, records: HerdrRecords) => HerdrPlace | undefined
 
 /** While the disk refuses writes, this many visits wait in memory. */
 const unsavedLimit = 1000
@@ -35,7 +36,7 @@ export class SessionHistory {
   }
 
   /** Lets history catch up, then goes where `choose` says. Presses take turns, each from where the last one ended. */
-  jump(choose: Chooser, via: Visit['via'], callerHerdrPaneId?: string): Promise<Place | undefined> {
+  jump(choose: Chooser, via: Visit['via'], callerHerdrPaneId?: string): Promise<HerdrPlace | undefined> {
     const { focus, recorder, partition } = this.#session
     return withDeadline((signal) =>
       this.#onePress(async () => {

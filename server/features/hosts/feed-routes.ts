@@ -5,9 +5,9 @@ import { requirePartition, statusOf, type App, type Context } from '../../http/c
 import { Problem } from '../../http/problem.js'
 import { DraftSchema } from '../../model/draft.js'
 import { documentNames, feedPath, heartbeatMs, news, type Listing } from '../../ssh/feed.js'
-import type { Partition } from '../../store/catalog.js'
 import { encode, type Format } from '../../store/format.js'
 import { recordsFormat, savesFormat, visitsFormat } from '../../store/formats.js'
+import type { Partition } from '../../store/partition.js'
 
 const formats = { records: recordsFormat, visits: visitsFormat, saves: savesFormat }
 const uid = Type.String()

@@ -1,7 +1,6 @@
 import { shortHash } from '../../../common/hash.js'
 import type { Records } from '../../model/records.js'
-import { revise } from '../../model/revise.js'
-import type { Partition } from '../../store/catalog.js'
+import type { Partition } from '../../store/partition.js'
 
 /** Stands for one thing in a source. It outlasts the record made from it, and that record's tombstone. */
 export const markOf = (...parts: string[]) => shortHash(JSON.stringify(parts))
@@ -13,5 +12,5 @@ export function addMarks(next: Records, marks: Iterable<string>): void {
 
 /** For what is stored outside the records. That is written first, so a crash in between loses nothing. */
 export function storeMarks({ records }: Partition, marks: string[]): Promise<void> {
-  return records.commit((previous) => revise(previous, (next) => addMarks(next, marks)))
+  return records.edit((next) => addMarks(next, marks))
 }

@@ -1,7 +1,8 @@
 import { printable } from '../../../common/text.js'
-import type { Catalog, Partition } from '../../store/catalog.js'
 import type { Records } from '../../model/records.js'
 import { findRecord } from '../../model/tree.js'
+import type { Catalog } from '../../store/catalog.js'
+import type { Partition } from '../../store/partition.js'
 import type { LinesFile, PaneLines } from './lines-file.js'
 
 const mostLines = 40

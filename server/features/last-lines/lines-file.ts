@@ -1,9 +1,11 @@
 import { readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
+import { Low } from 'lowdb'
 import pLimit from 'p-limit'
 import { Type, type Static } from 'typebox'
 import { ignoreMissing } from '../../../common/errors.js'
 import { DurableFile } from '../../store/durable-file.js'
+import { readDb } from '../../store/stored-file.js'
 
 const PaneLinesSchema = Type.Object({
   uid: Type.String(),
@@ -34,9 +36,9 @@ export class LinesFile {
   }
 
   async read(): Promise<PaneLines[]> {
-    const stored = await this.#file.read()
+    const { data } = await readDb(this.#file, { panes: [] })
     for (const warning of this.#file.warnings) this.#onFailure(warning)
-    return stored?.panes ?? []
+    return data.panes
   }
 
   saveSoon(panes: PaneLines[]): void {
@@ -56,7 +58,7 @@ export class LinesFile {
       const panes = this.#unsaved
       this.#unsaved = undefined
       if (!panes) return
-      await this.#file.write({ panes })
+      await new Low(this.#file, { panes }).write()
       // A backup would still hold what has been forgotten.
       await removeLinesFiles(this.#home, `${name}.`)
     }).catch(this.#onFailure)

@@ -1,7 +1,7 @@
 import type {} from '@fastify/sse'
 import type { App, Context } from '../../http/context.js'
-import type { Partition } from '../../store/catalog.js'
 import { revisionText } from '../../model/records.js'
+import type { Partition } from '../../store/partition.js'
 import { Change } from './schemas.js'
 
 export function eventRoutes(app: App, { catalog, sessions }: Context): void {

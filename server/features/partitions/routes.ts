@@ -62,7 +62,7 @@ export function partitionRoutes(app: App, context: Context): void {
       }
       if (!catalog.find(name) && catalog.own().length >= mostPartitions)
         throw new Problem('partition_full', `A server keeps ${mostPartitions} partitions at most.`)
-      const { partition, created } = await catalog.ensure(name)
+      const { partition, created } = await catalog.ensureApplication(name)
       return reply.code(created ? 201 : 200).send(describePartition(context, partition))
     },
   )

@@ -1,8 +1,8 @@
 import { basename } from 'node:path'
 import { conversationOf } from '../../model/bindings.js'
 import type { Conversation } from '../../model/conversation.js'
-import type { Pane } from '../../model/records.js'
 import type { Kind, PanePlace } from '../../model/tree.js'
+import type { Pane } from '../../model/workspace.js'
 
 /** A command can hold a whole script, and a workspace hundreds of panes. */
 const longestText = 300
@@ -43,7 +43,7 @@ export function contentsOf(places: PanePlace[], said: (string | undefined)[]): s
       pane.label,
       commandOf(pane, programLacking(pane)),
       pane.cwd,
-      ...(pane.keys ?? []),
+      ...(pane.tabKeys ?? []),
     ]),
   ]
   return searchable(texts.filter((text) => !said.includes(text)))

@@ -2,9 +2,10 @@ import { counted } from '../../../common/text.js'
 import { isoTime } from '../../http/schemas.js'
 import { closedEntries } from '../../model/closed.js'
 import { panesOfLoss } from '../../model/losses.js'
-import type { AnyRecord, Loss, Records } from '../../model/records.js'
+import type { Loss, Records } from '../../model/records.js'
 import type { Save } from '../../model/saves.js'
 import { isOpen, kinds, panesIn, type Kind, type PanePlace } from '../../model/tree.js'
+import type { AnyRecord } from '../../model/workspace.js'
 import { commandOf, contentsOf, detailOf, labelOf, programLacking } from './describe.js'
 import type { Folders } from './folders.js'
 import type { Listed } from './schemas.js'
@@ -26,7 +27,7 @@ function describe(
   if (!first) return []
   const { workspace, pane } = first
   const commands = places.map(({ pane }) => commandOf(pane, programLacking(pane)))
-  const detail = detailOf([...commands, ...places.flatMap(({ pane }) => pane.keys ?? [])])
+  const detail = detailOf([...commands, ...places.flatMap(({ pane }) => pane.tabKeys ?? [])])
   const cwd = pane.interrupted?.cwd ?? pane.cwd
   const branch = workspace.worktree?.branch
   const doubt = isOpen(record) ? 'interrupted' : record.candidateId && 'may be open already'

@@ -1,7 +1,7 @@
 import { statusOf, type Context } from '../../http/context.js'
-import type { Partition } from '../../store/catalog.js'
 import { isApplication, revisionText } from '../../model/records.js'
 import type { Visits } from '../../model/visits.js'
+import type { Partition } from '../../store/partition.js'
 import { applicationEntries } from './application-entries.js'
 import { conversationEntries } from './conversation-entries.js'
 import { closedPlaces, lostPlaces, saveEntry } from './ended-entries.js'

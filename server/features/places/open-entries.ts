@@ -30,7 +30,7 @@ export function openEntries(
       section: 'open',
       action: 'focus',
       label: labelOf(place, 'pane'),
-      detail: detailOf([commandOf(pane), ...(pane.keys ?? [])]),
+      detail: detailOf([commandOf(pane), ...(pane.tabKeys ?? [])]),
       cwd: pane.cwd,
       branch: folders && pane.cwd ? folders.branchIn(pane.cwd) : workspace.worktree?.branch,
       at: visit && isoTime(visit.at),

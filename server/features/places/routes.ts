@@ -1,23 +1,30 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { firstEntries } from '../../../common/picker/entries.js'
 import type { Size } from '../../../common/picker/screen.js'
-import { requirePartition, requireSession, type Action, type App, type Context } from '../../http/context.js'
+import {
+  requirePartition,
+  requireRecord,
+  requireSession,
+  type Action,
+  type App,
+  type Context,
+} from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams } from '../../http/schemas.js'
-import type { Partition } from '../../store/catalog.js'
-import type { Records } from '../../model/records.js'
-import { findRecord, isOpen, type Place } from '../../model/tree.js'
+import type { HerdrRecords } from '../../model/records.js'
+import { isOpen, type HerdrPlace } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
 import type { Session } from '../../sessions/session.js'
+import type { Partition } from '../../store/partition.js'
 import { keepLastLines, readLines } from '../last-lines/line-reader.js'
+import { describePreview, seatsToShow } from '../last-lines/preview.js'
 import { firstFrameOf } from './first-frame.js'
 import { listPlaces } from './listing.js'
-import { describePreview, seatsToShow } from '../last-lines/preview.js'
 import * as schemas from './schemas.js'
 
 interface History {
   visitsOf: (partition: Partition) => Visits
-  goTo: (session: Session, choose: (records: Records) => Place) => Promise<Place | undefined>
+  goTo: (session: Session, choose: (records: HerdrRecords) => HerdrPlace) => Promise<HerdrPlace | undefined>
 }
 
 const path = '/v1/partitions/:partition/records/:id'
@@ -29,12 +36,6 @@ const longestFrameWaitMs = 50
 
 function withTimeout<Result>(work: Promise<Result>, ms = longestWaitMs): Promise<Result | undefined> {
   return Promise.race([work.catch(() => undefined), delay(ms, undefined, { ref: false })])
-}
-
-function requireRecord(records: Records, id: string): Place {
-  const found = findRecord(records, id)
-  if (!found) throw new Problem('record_not_found', `${records.name} has no record ${JSON.stringify(id)}.`)
-  return found
 }
 
 /** Adds the routes behind the picker, and returns the action that opens it and what draws its first frame. */
@@ -79,7 +80,7 @@ export function addPlaces(app: App, context: Context, history: History) {
       },
     },
     async ({ params: { partition, id } }) => {
-      const choose = (records: Records) => {
+      const choose = (records: HerdrRecords) => {
         const found = requireRecord(records, id)
         if (isOpen(found.record)) return found
         throw new Problem('record_not_open', `That ${found.kind} is ${found.record.state} now.`)

@@ -1,12 +1,11 @@
 import { HerdrRefusal } from '../../herdr/errors.js'
-import type { Partition } from '../../store/catalog.js'
 import { panesOfLoss } from '../../model/losses.js'
 import type { Loss } from '../../model/records.js'
-import { revise } from '../../model/revise.js'
 import { isOpen } from '../../model/tree.js'
 import type { Session } from '../../sessions/session.js'
-import { obstacleIn } from './step.js'
+import type { Partition } from '../../store/partition.js'
 import { requireLoss } from './select/selection.js'
+import { obstacleIn } from './step.js'
 
 /** Long enough for a burst to end, so that one popup can give the whole count. */
 const quietMs = 2200
@@ -68,10 +67,8 @@ export function answerLoss(
   id: string,
   answer: NonNullable<Loss['answer']>,
 ): Promise<void> {
-  return records.commit((previous) =>
-    revise(previous, (next) => {
-      const loss = requireLoss(next, id)
-      if (loss.answer !== 'dismissed') loss.answer = answer
-    }),
-  )
+  return records.edit((next) => {
+    const loss = requireLoss(next, id)
+    if (loss.answer !== 'dismissed') loss.answer = answer
+  })
 }

@@ -1,7 +1,7 @@
-import { requireRoom } from '../../http/limits.js'
+import type { Static } from 'typebox'
 import { Problem } from '../../http/problem.js'
+import { amend } from '../../model/amend.js'
 import { bind } from '../../model/bindings.js'
-import type { Partition } from '../../store/catalog.js'
 import { closedEntries } from '../../model/closed.js'
 import {
   addDocument,
@@ -12,25 +12,22 @@ import {
   setState,
   type EntryKind,
 } from '../../model/edits.js'
-import type { Records, Workspace } from '../../model/records.js'
-import { revise } from '../../model/revise.js'
-import { isCalled, type Source } from '../../store/restore-source.js'
+import type { Records } from '../../model/records.js'
+import type { Edit } from '../../model/revise.js'
 import { endedTogether, everyRecord, isOpen } from '../../model/tree.js'
+import type { Workspace } from '../../model/workspace.js'
+import type { Partition } from '../../store/partition.js'
+import { isCalled, type Source } from '../../store/restore-source.js'
 import { moved, type DirectoryChoice } from './plan/directories.js'
+import type { Recovery } from './schemas.js'
 
 // In an application, bringing something back only changes its records. The application reads them and follows.
 
-type Change = (next: Records, revision: number) => string[]
-
-async function apply({ records }: Partition, dryRun: boolean | undefined, change: Change) {
-  let workspaceIds: string[] = []
-  await records.commit((previous) => {
-    const next = revise(previous, (next, revision) => void (workspaceIds = change(next, revision)))
-    requireRoom(previous, next, workspaceIds)
-    return dryRun ? previous : next
-  })
+/** `change` returns the ids of the workspaces that it changed. */
+async function apply({ records }: Partition, dryRun: boolean | undefined, change: Edit<Records, string[]>) {
+  const workspaceIds = await records.edit(change, { dryRun })
   const outcome = workspaceIds.length === 0 ? 'nothing' : dryRun ? 'planned' : 'done'
-  return { outcome, items: [] as never[], workspaceIds } as const
+  return { outcome, items: [], workspaceIds } satisfies Static<typeof Recovery>
 }
 
 export function reopenInApplication(partition: Partition, { id, dryRun }: { id?: string; dryRun?: boolean }) {
@@ -81,8 +78,7 @@ function merge(next: Records, theirs: Workspace, choice: Choice, revision: numbe
   const here = (path?: string) => path && moved(path, choice)
   const known = next.workspaces.find((workspace) => workspace.key === key)
   const ours =
-    known ??
-    Object.assign(addWorkspace(next, key, label), { data, cwd: here(theirs.cwd), hadTabs: theirs.hadTabs })
+    known ?? amend(addWorkspace(next, key, label), { data, cwd: here(theirs.cwd), hadTabs: theirs.hadTabs })
   const wasRemoved = (kind: EntryKind, key: string) =>
     next.forgotten.some((gone) => gone.workspaceId === ours.id && gone.kind === kind && gone.key === key)
   const wasThere = (record: Pick<Workspace, 'state' | 'ended'>) =>
@@ -90,10 +86,10 @@ function merge(next: Records, theirs: Workspace, choice: Choice, revision: numbe
 
   for (const { key = '', label, order, data, panes } of isOpen(ours) ? theirs.tabs.filter(wasThere) : []) {
     if (wasRemoved('tab', key) || ours.tabs.some((tab) => tab.key === key)) continue
-    const tab = Object.assign(addTab(next, ours, key), { label, order, data })
+    const tab = amend(addTab(next, ours, key), { label, order, data })
     for (const { key = '', label, order, data, cwd, conversations = [] } of panes.filter(wasThere)) {
       if (ours.tabs.some((other) => other.panes.some((pane) => pane.key === key))) continue
-      const pane = Object.assign(addPane(next, tab, key), { label, order, data, cwd: here(cwd) })
+      const pane = amend(addPane(next, tab, key), { label, order, data, cwd: here(cwd) })
       for (const conversation of choice.source?.foreignHost ? [] : conversations.toReversed())
         bind(next, pane, conversation, conversation.boundAt).revision = revision
     }
@@ -106,7 +102,7 @@ function merge(next: Records, theirs: Workspace, choice: Choice, revision: numbe
     const isKnown = namesake?.draft?.hash === text?.hash && namesake !== undefined
     const isTaken = wasRemoved('document', freeKey) || ours.documents?.some((other) => other.key === freeKey)
     if (isKnown || isTaken || !(text ?? isOpen(document))) continue
-    Object.assign(addDocument(next, ours, freeKey), { label, order, data, path: here(path), draft: text })
+    amend(addDocument(next, ours, freeKey), { label, order, data, path: here(path), draft: text })
   }
   return next.idsMinted > idsMinted ? [ours.id] : []
 }

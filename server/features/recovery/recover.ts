@@ -1,17 +1,14 @@
 import { Problem } from '../../http/problem.js'
 import { closedEntries, type ClosedEntry } from '../../model/closed.js'
-import type { Pane } from '../../model/records.js'
-import { revise } from '../../model/revise.js'
 import { findRecord, openPane, type PanePlace } from '../../model/tree.js'
+import type { HerdrPane } from '../../model/workspace.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { usableDirectory } from '../../shells/usable-directory.js'
 import { answerLoss } from './announcer.js'
-import { blueprintOf, revivalOf } from './plan/blueprint.js'
 import { Builder } from './create/builder.js'
+import { blueprintOf, revivalOf } from './plan/blueprint.js'
 import { plan, type Options } from './plan/plan.js'
-import { refill } from './start/start.js'
-import { isOpenNow, type Step } from './step.js'
 import {
   selectClosed,
   selectToRestore,
@@ -19,6 +16,8 @@ import {
   type RestoreChoice,
   type Selection,
 } from './select/selection.js'
+import { refill } from './start/start.js'
+import { isOpenNow, type Step } from './step.js'
 
 export async function restore(session: Session, options: Options & RestoreChoice): Promise<Step[]> {
   const { partition } = session
@@ -45,7 +44,11 @@ export function reopen(
 }
 
 /** Brings a lost pane back as a bare shell, for the caller to fill. Nothing if it is not lost, or cannot come back. */
-export function restoreShell(session: Session, paneId: string, options: Options): Promise<Pane | undefined> {
+export function restoreShell(
+  session: Session,
+  paneId: string,
+  options: Options,
+): Promise<HerdrPane | undefined> {
   const { partition, recorder } = session
   return recorder.afterSnapshot(async () => {
     const isLost = findRecord(partition.records.data, paneId)?.record.state === 'lost'
@@ -99,7 +102,7 @@ async function create(
   const { records } = session.partition
   const blueprints = await blueprintOf(records.data, source, steps, options)
   if (blueprints.length === 0) return
-  await records.commit((previous) => revise(previous, (next) => void (next.revival = revivalOf(blueprints))))
+  await records.edit((next) => void (next.pending = { restores: revivalOf(blueprints) }))
   const builder = new Builder(session)
   await builder.build(blueprints, source)
   await session.recorder.record()

@@ -3,7 +3,7 @@ import { largeBodyLimit } from '../../http/bodies.js'
 import { requirePartition, requireSession, type App, type Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams, noContent, PartitionParams } from '../../http/schemas.js'
-import { isApplication } from '../../model/records.js'
+import { isApplication, isOfHerdr } from '../../model/records.js'
 import { PackedSourceSchema, sourceOf, unpackSource, type Source } from '../../store/restore-source.js'
 import { answerLoss } from './announcer.js'
 import { reopenInApplication, restoreInApplication } from './applications.js'
@@ -22,13 +22,19 @@ export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolic
     source?: Source,
   ) => {
     const partition = requirePartition(context, address)
-    if (source && isApplication(source.records) !== isApplication(partition))
+    if (source && source.records.kind !== partition.records.data.kind)
       throw new Problem(
         'invalid_request',
         "An application's records and a herdr's cannot be restored into each other.",
       )
-    if (isApplication(partition)) return restoreInApplication(partition, { ...request, source })
-    const steps = await restore(await requireSession(context, address), { ...policy, ...request, source })
+    if (isApplication(partition.records.data)) return restoreInApplication(partition, { ...request, source })
+    const herdrSource =
+      source && isOfHerdr(source.records) ? { ...source, records: source.records } : undefined
+    const steps = await restore(await requireSession(context, address), {
+      ...policy,
+      ...request,
+      source: herdrSource,
+    })
     return describeSteps(partition.records.data, steps, request.dryRun)
   }
   app.get(
@@ -57,7 +63,7 @@ export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolic
     },
     async ({ params, body }) => {
       const partition = requirePartition(context, params.partition)
-      if (isApplication(partition)) return reopenInApplication(partition, body)
+      if (isApplication(partition.records.data)) return reopenInApplication(partition, body)
       const session = await requireSession(context, params.partition)
       const steps = await reopen(session, (entries) => body.id ?? entries[0]?.record.id, {
         ...policy,

@@ -1,12 +1,13 @@
 import { Problem } from '../../http/problem.js'
 import { mostSaves } from '../../model/limits.js'
-import type { Records, Workspace } from '../../model/records.js'
+import type { HerdrRecords } from '../../model/records.js'
 import type { Save } from '../../model/saves.js'
 import { isOpen } from '../../model/tree.js'
+import type { HerdrWorkspace } from '../../model/workspace.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 
-function whatIsOpen(records: Records): Workspace[] {
+function whatIsOpen(records: HerdrRecords): HerdrWorkspace[] {
   return records.workspaces.filter(isOpen).map((workspace) => ({
     ...workspace,
     // Drafts stay with the record, which a restore brings back.
@@ -15,19 +16,16 @@ function whatIsOpen(records: Records): Workspace[] {
   }))
 }
 
-/** Takes a fresh look at every pane, and keeps it under a name. A save of that name is replaced. */
+/** Reads every pane afresh, and keeps what is open under a name. A save of that name is replaced. */
 export async function save({ partition, recorder }: Session, name: string) {
   const workspaces = await withDeadline(() =>
     recorder.afterSnapshot(() => whatIsOpen(partition.records.data), { thorough: true }),
   )
   const taken: Save = { name, savedAt: Date.now(), workspaces }
-  let isNew = true
-  await partition.saves.commit(({ items }) => {
+  return partition.saves.update(({ items }) => {
     const others = items.filter((other) => other.name !== name)
     if (others.length >= mostSaves)
       throw new Problem('too_many_saves', `A partition keeps ${mostSaves} saves. Delete one first.`)
-    isNew = others.length === items.length
-    return { items: [taken, ...others] }
+    return { data: { items: [taken, ...others] }, result: { taken, isNew: others.length === items.length } }
   })
-  return { taken, isNew }
 }

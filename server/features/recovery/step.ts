@@ -1,9 +1,9 @@
 import type { Conversation } from '../../model/conversation.js'
 import type { Records } from '../../model/records.js'
-import { findRecord, type PanePlace } from '../../model/tree.js'
+import { findRecord, type HerdrPanePlace, type PanePlace } from '../../model/tree.js'
+import { isAwaitingHerdr, type RunningIn } from '../../panes/find-running.js'
 import type { Session } from '../../sessions/session.js'
 import { shellLine } from '../../shells/quote.js'
-import { isAwaitingHerdr, type RunningIn } from '../../panes/find-running.js'
 import type { Relaunch } from './plan/relaunch.js'
 
 /** Why a pane is left out, and whether that counts as a failure. */
@@ -31,7 +31,7 @@ export interface Step extends Relaunch {
   place: PanePlace
   cwd: string
   /** The open pane to refill. Without one the pane has to be created. */
-  inPlace?: PanePlace
+  inPlace?: HerdrPanePlace
   /** What `argv` resumes. */
   conversation?: Conversation
   skip?: Skip
@@ -55,7 +55,7 @@ export const busy = (what = 'something'): Skip => ({
   reason: `${what} is running there; try again when it ends`,
 })
 
-export async function obstacleIn(session: Session, { pane }: PanePlace): Promise<Skip | undefined> {
+export async function obstacleIn(session: Session, { pane }: HerdrPanePlace): Promise<Skip | undefined> {
   if (await isAwaitingHerdr(session, pane))
     return { code: 'agent_resuming', reason: 'herdr resumes its agent' }
   const foreground = await session.herdr.foreground(pane)

@@ -13,9 +13,13 @@ export function progressRoute(app: App, context: Context): void {
       const partition = requirePartition(context, params.partition)
       const session = context.sessions.watcherOf(partition)?.session
       const records = partition.records.data
-      const toCreate = (records.revival ?? []).flatMap(({ tabs }) => tabs).flatMap(({ panes }) => panes)
+      const toCreate = (records.pending?.restores ?? [])
+        .flatMap(({ tabs }) => tabs)
+        .flatMap(({ panes }) => panes)
       const created = new Set(session?.recorder.created.values())
-      const filling = openPanes(records).filter(({ pane }) => session?.beingFilled.has(pane.id))
+      const filling = openPanes(session?.partition.records.data ?? { workspaces: [] }).filter(({ pane }) =>
+        session?.beingFilled.has(pane.id),
+      )
       const agentPanes = filling.length > 0 ? await session?.herdr.agentPanes() : []
       const withAgent = new Set(agentPanes?.map(({ herdrId }) => herdrId))
       return {

@@ -1,13 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { Problem } from '../../http/problem.js'
-import { assignKey, keyedPanes } from '../../model/tab-keys.js'
 import type { ObservedPane } from '../../model/observation.js'
-import { revise } from '../../model/revise.js'
+import { assignKey, keyedPanes } from '../../model/tab-keys.js'
 import { locatePane, openPane, openPanes } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
-import { KeyedQueue } from '../../timing/keyed-queue.js'
 import { StorageError } from '../../store/disk.js'
+import { KeyedQueue } from '../../timing/keyed-queue.js'
 import { launchFor, neighbourFor } from './destination.js'
 import { launch, type Launched, type Order } from './launch.js'
 import { occupantOf } from './occupant.js'
@@ -50,9 +49,7 @@ export class KeyedTabs {
       const id = pane && recordOf(pane)?.pane.id
       if (!id) throw new Problem('pane_not_found', `herdr has no pane ${herdrPaneId}.`)
       signal.throwIfAborted()
-      await partition.records.commit((records) =>
-        revise(records, (next) => assignKey(next, key, openPane(next, id))),
-      )
+      await partition.records.edit((next) => assignKey(next, key, openPane(next, id)))
       this.#unrecorded.delete(key)
       for (const [other, setAt] of this.#justSet)
         if (Date.now() - setAt > typingGraceMs) this.#justSet.delete(other)
@@ -76,7 +73,7 @@ export class KeyedTabs {
     recorder.assertSameHerdr()
     // An earlier launch whose reply never came may have happened.
     const isPending = () =>
-      partition.records.data.openings?.some(
+      partition.records.data.pending?.launches?.some(
         (opening) => opening.key === key || opening.paneId === this.#seatOf(key)?.pane.id,
       )
     if (isPending()) await recorder.refresh().catch(unlessStorage)

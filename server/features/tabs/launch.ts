@@ -95,7 +95,13 @@ async function storeIntent(
       const replaced =
         placement === 'instead' && neighbour ? locatePane(records, neighbour.herdrId) : undefined
       paneId = replaced?.pane.id ?? mintId(next, 'pane')
-      return { ...next, openings: [...(records.openings ?? []), { key, paneId, label: launch.label }] }
+      return {
+        ...next,
+        pending: {
+          ...records.pending,
+          launches: [...(records.pending?.launches ?? []), { key, paneId, label: launch.label }],
+        },
+      }
     })
     return paneId
   } catch (error) {

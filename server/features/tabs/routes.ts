@@ -1,24 +1,27 @@
 import { requirePartition, requireSession, type App, type Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { noContent, PartitionParams, requireName } from '../../http/schemas.js'
-import type { Partition } from '../../store/catalog.js'
+import { isOfHerdr } from '../../model/records.js'
 import { assignKey, keyedPanes } from '../../model/tab-keys.js'
-import { revise } from '../../model/revise.js'
-import type { PanePlace } from '../../model/tree.js'
+import type { HerdrPanePlace } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
+import type { Partition } from '../../store/partition.js'
 import { KeyedTabs } from './keyed-tabs.js'
 import * as schemas from './schemas.js'
 
 const path = '/v1/partitions/:partition/tabs'
 const shared = { tags: ['tabs'], params: schemas.KeyParams }
 
-const describe = (key: string, { tab, pane }: PanePlace) => ({
+const describe = (key: string, { tab, pane }: HerdrPanePlace) => ({
   key,
   paneId: pane.id,
   herdrTabId: tab.herdrId,
   herdrPaneId: pane.herdrId,
 })
+
+const keysOf = ({ records: { data } }: Partition) =>
+  isOfHerdr(data) ? keyedPanes(data) : new Map<string, HerdrPanePlace>()
 
 function checked({ key }: { key: string }): string {
   requireName('key', key, schemas.longestKey)
@@ -34,17 +37,21 @@ export function tabRoutes(app: App, context: Context): void {
   }
 
   /** An open answers just before its pane is recorded, so whoever comes next waits for that. */
-  const settled = async (address: string): Promise<Partition> => {
+  const onceRecorded = async (address: string): Promise<Partition> => {
     const partition = requirePartition(context, address)
     const session = context.sessions.watcherOf(partition)?.session
-    if (session && partition.records.data.openings) await withDeadline(() => session.queue(() => undefined))
+    if (session && partition.records.data.pending?.launches)
+      await withDeadline(() => session.queue(() => undefined))
     return partition
   }
 
-  const handleOf = ({ name, records }: Partition, key: string) => {
-    const place = keyedPanes(records.data).get(key)
+  const handleOf = (partition: Partition, key: string) => {
+    const place = keysOf(partition).get(key)
     if (!place)
-      throw new Problem('key_not_found', `No open pane of ${name} has the key ${JSON.stringify(key)}.`)
+      throw new Problem(
+        'key_not_found',
+        `No open pane of ${partition.name} has the key ${JSON.stringify(key)}.`,
+      )
     return describe(key, place)
   }
 
@@ -60,8 +67,9 @@ export function tabRoutes(app: App, context: Context): void {
       },
     },
     async ({ params }) => {
-      const { records } = await settled(params.partition)
-      return { items: [...keyedPanes(records.data)].map(([key, place]) => describe(key, place)) }
+      return {
+        items: [...keysOf(await onceRecorded(params.partition))].map(([key, place]) => describe(key, place)),
+      }
     },
   )
 
@@ -75,7 +83,7 @@ export function tabRoutes(app: App, context: Context): void {
         response: { 200: schemas.KeyedTab },
       },
     },
-    async ({ params }) => handleOf(await settled(params.partition), checked(params)),
+    async ({ params }) => handleOf(await onceRecorded(params.partition), checked(params)),
   )
 
   app.put(
@@ -91,7 +99,7 @@ export function tabRoutes(app: App, context: Context): void {
     },
     async ({ params, body }) => {
       const key = checked(params)
-      const partition = await settled(params.partition)
+      const partition = await onceRecorded(params.partition)
       await tabsOf(await requireSession(context, params.partition)).set(key, body.herdrPaneId)
       return handleOf(partition, key)
     },
@@ -109,8 +117,8 @@ export function tabRoutes(app: App, context: Context): void {
     },
     async ({ params }, reply) => {
       const key = checked(params)
-      const partition = await settled(params.partition)
-      await partition.records.commit((records) => revise(records, (next) => assignKey(next, key)))
+      const partition = await onceRecorded(params.partition)
+      await partition.records.edit((next) => assignKey(next, key))
       const session = context.sessions.watcherOf(partition)?.session
       if (session) tabsOf(session).forget(key)
       return reply.code(204).send(null)

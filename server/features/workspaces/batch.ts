@@ -4,7 +4,7 @@ import { requireName } from '../../http/schemas.js'
 import type { Draft } from '../../model/draft.js'
 import { entriesOf, type Entry, type EntryKind } from '../../model/edits.js'
 import { longestText } from '../../model/limits.js'
-import type { Workspace } from '../../model/records.js'
+import type { DocumentRecord, Pane, Workspace } from '../../model/workspace.js'
 import type { WorkspaceEdit } from './edit-schemas.js'
 
 export interface Put {
@@ -13,7 +13,7 @@ export interface Put {
   unchangedSince?: string
   parentKey?: string
   state?: 'open' | 'closed'
-  fields: Record<string, unknown>
+  fields: Partial<Pick<Pane & DocumentRecord, 'label' | 'order' | 'data' | 'cwd' | 'path' | 'draft'>>
 }
 
 /** A request to edit one workspace, with parents before their children. */

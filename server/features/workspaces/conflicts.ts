@@ -1,15 +1,17 @@
 import { Problem, type Conflict } from '../../http/problem.js'
-import type { Partition } from '../../store/catalog.js'
-import { withContents, type Entry } from '../../model/edits.js'
-import { revisionText, type DocumentRecord, type Pane, type Records } from '../../model/records.js'
+import { amend } from '../../model/amend.js'
+import { ownFieldsOf, withContents, type Entry } from '../../model/edits.js'
+import { revisionText, type Records } from '../../model/records.js'
 import { decodeDraft } from '../../store/drafts.js'
+import type { Partition } from '../../store/partition.js'
 
 /** Something that a request names, with its present values. */
 export type Named = Omit<Conflict, 'revision'> & { revision: number }
 
-export function namedEntry({ kind, record, tab }: Entry): Named {
+export function namedEntry(entry: Entry): Named {
+  const { kind, record, tab } = entry
   const { id, state, revision, label, key, order, data } = record
-  const { cwd, path, draft } = record as Partial<Pane & DocumentRecord>
+  const { cwd, path, draft } = ownFieldsOf(entry)
   const parentKey = kind === 'pane' ? tab?.key : undefined
   return { kind, id, key, state, revision, parentKey, label, cwd, order, data, path, draftHash: draft?.hash }
 }
@@ -18,8 +20,11 @@ export function namedEntry({ kind, record, tab }: Entry): Named {
 export function namedByRemoval(entry: Entry): Named[] {
   return withContents(entry).flatMap((each) => [
     namedEntry(each),
-    ...((each.record as Pane).conversations ?? []).map(({ id, title, revision = 0 }) => ({
-      ...{ kind: 'conversation', id, state: each.record.state, revision },
+    ...((each.kind === 'pane' && each.record.conversations) || []).map(({ id, title, revision = 0 }) => ({
+      kind: 'conversation',
+      id,
+      state: each.record.state,
+      revision,
       label: title,
       parentKey: each.record.key,
     })),
@@ -31,7 +36,7 @@ export function refusal(records: Records, why: string, named: Named[]): Problem 
     ...each,
     revision: revisionText(records, each.revision),
   }))
-  return Object.assign(new Problem('revision_conflict', `${why} Read again.`), { conflicts })
+  return amend(new Problem('revision_conflict', `${why} Read again.`), { conflicts })
 }
 
 /** Returns the revision's number. */
@@ -54,7 +59,7 @@ export function requireUnchangedSince(records: Records, revision: string, named:
 
 /** Refuses a request unless its caller has seen the latest change to everything that it names. */
 export function requireUnchanged(records: Records, baseRevision: string, named: Named[]): void {
-  if (requireUnchangedSince(records, baseRevision, named) < (records.floor ?? 0))
+  if (requireUnchangedSince(records, baseRevision, named) < (records.prunedUpToRevision ?? 0))
     throw refusal(records, `${baseRevision} is too old to tell what has been removed since.`, named)
 }
 

@@ -1,14 +1,9 @@
 import type { Static } from 'typebox'
 import { isoTime } from '../../http/schemas.js'
 import { entriesOf, type Entry } from '../../model/edits.js'
-import {
-  isApplication,
-  revisionText,
-  type AnyRecord,
-  type Records,
-  type Workspace,
-} from '../../model/records.js'
+import { isApplication, revisionText, type Records } from '../../model/records.js'
 import { endedTogether, isOpen, panesIn } from '../../model/tree.js'
+import type { AnyRecord, Workspace } from '../../model/workspace.js'
 import { decodeDraft } from '../../store/drafts.js'
 import type * as schemas from './schemas.js'
 
@@ -29,19 +24,23 @@ function latestRevision(records: Records, workspace: Workspace): number {
     ...entriesOf(workspace).map(({ record }) => record),
     ...panesIn([workspace]).flatMap(({ pane }) => pane.conversations ?? []),
     ...records.forgotten.filter(({ workspaceId }) => workspaceId === workspace.id),
-  ].reduce((latest, { revision = 0 }) => Math.max(latest, revision), records.floor ?? 0)
+  ].reduce((latest, { revision = 0 }) => Math.max(latest, revision), records.prunedUpToRevision ?? 0)
 }
 
 export function describeWorkspace(records: Records, workspace: Workspace, options: Options = {}): Described {
   const { withClosed, drafts } = options
   const entry = ({ id, key, state, revision, ended, order, data }: Entry['record']) => ({
-    ...{ id, key, state, order, data },
+    id,
+    key,
+    state,
+    order,
+    data,
     revision: revisionText(records, revision),
     endedAt: ended && isoTime(ended.at),
   })
   const basics = (record: AnyRecord) => ({
     ...entry(record),
-    herdrId: (isOpen(record) && record.herdrId) || undefined,
+    herdrId: isOpen(record) ? record.herdrId : undefined,
     lossId: record.lossId,
     candidateId: record.candidateId,
   })
@@ -55,9 +54,10 @@ export function describeWorkspace(records: Records, workspace: Workspace, option
   const tabs = inOrder(workspace.tabs.filter(belongsIn(workspace))).map((tab) => ({
     ...basics(tab),
     label: tab.label,
-    ...(!isApplication(records) && { layout: tab.layout, zoomed: tab.zoomed }),
+    layout: tab.layout,
+    zoomed: tab.zoomed,
     panes: inOrder(tab.panes.filter(belongsIn(tab))).map((pane) => {
-      const { label, cwd, program, keys, interrupted } = pane
+      const { label, cwd, program, tabKeys: keys, interrupted } = pane
       return { ...basics(pane), label, cwd, program, keys, interrupted }
     }),
   }))
@@ -67,7 +67,10 @@ export function describeWorkspace(records: Records, workspace: Workspace, option
     const { key, label, path, draft } = document
     const content = draft && drafts?.get(draft.hash)
     return {
-      ...{ ...entry(document), key, label, path },
+      ...entry(document),
+      key,
+      label,
+      path,
       state: isOpen(document) ? workspace.state : document.state,
       draftHash: draft?.hash,
       draft: content && decodeDraft(content),

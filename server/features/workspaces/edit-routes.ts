@@ -1,16 +1,17 @@
 import { largeBodyLimit } from '../../http/bodies.js'
 import { requireApplication, requirePartition, type App, type Context } from '../../http/context.js'
+import { requireSmallData, requireSmallDraft } from '../../http/limits.js'
 import { IdParams, PartitionParams, requireName } from '../../http/schemas.js'
+import { amend } from '../../model/amend.js'
 import { addWorkspace } from '../../model/edits.js'
-import { revise } from '../../model/revise.js'
-import { encodeDraft } from '../../store/drafts.js'
 import { longestText } from '../../model/limits.js'
+import { dropExpired } from '../../model/retention.js'
+import { encodeDraft } from '../../store/drafts.js'
 import { batchOf } from './batch.js'
 import { withDraftsOf } from './conflicts.js'
 import { describeWorkspace } from './describe.js'
 import { WorkspaceEdit, WorkspaceRequest } from './edit-schemas.js'
-import { edit, requireWorkspace } from './edit.js'
-import { requireRoom, requireSmallData, requireSmallDraft } from '../../http/limits.js'
+import { applyBatch, requireWorkspace } from './edit.js'
 import { Workspace } from './schemas.js'
 
 const path = '/v1/partitions/:partition/workspaces'
@@ -33,18 +34,13 @@ export function editRoutes(app: App, context: Context): void {
       const { records } = requireApplication(context, params.partition)
       requireName('key', key, longestText)
       requireSmallData('workspace', fields.data)
-      let id = ''
-      await records.commit((previous) => {
-        id = previous.workspaces.find((workspace) => workspace.key === key)?.id ?? ''
-        if (id) return previous
-        void reply.code(201)
-        const next = revise(
-          previous,
-          (next) => void (id = Object.assign(addWorkspace(next, key, label), fields).id),
-        )
-        return requireRoom(previous, next)
+      const { id, isNew } = await records.edit((next) => {
+        const known = next.workspaces.find((workspace) => workspace.key === key)
+        return { id: (known ?? amend(addWorkspace(next, key, label), fields)).id, isNew: !known }
       })
-      return describeWorkspace(records.data, requireWorkspace(records.data, id))
+      return reply
+        .code(isNew ? 201 : 200)
+        .send(describeWorkspace(records.data, requireWorkspace(records.data, id)))
     },
   )
 
@@ -66,22 +62,19 @@ export function editRoutes(app: App, context: Context): void {
       const contents = (body.documents ?? []).flatMap(({ key, draft }) =>
         draft === undefined ? [] : encodeDraft(requireSmallDraft(key, draft)),
       )
-      let described = {} as ReturnType<typeof describeWorkspace>
-      await partition.drafts
+      const { next, workspace } = await partition.drafts
         .storing(contents, (drafts) =>
-          partition.records.commit((previous) => {
-            const next = edit(previous, id, batchOf(body, drafts), Date.now(), context.retention)
-            // Clearing the last draft of a long-closed workspace lets it expire in the same write.
-            const workspace = next.workspaces.find((each) => each.id === id)
-            described = describeWorkspace(
-              next,
-              workspace ?? { ...requireWorkspace(previous, id), documents: [] },
-            )
-            return requireRoom(previous, next, [id])
+          partition.records.edit((next, revision) => {
+            const batch = batchOf(body, drafts)
+            const workspace = requireWorkspace(next, id)
+            applyBatch(next, revision, workspace, batch, Date.now())
+            // Clearing the last draft of a long-closed workspace lets it expire in this same write.
+            dropExpired(next, Date.now(), context.retention)
+            return { next, workspace }
           }),
         )
         .catch(withDraftsOf(partition))
-      return described
+      return describeWorkspace(next, workspace)
     },
   )
 }

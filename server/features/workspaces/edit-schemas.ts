@@ -44,7 +44,12 @@ const PaneEdit = named(
 const DocumentEdit = named(
   'DocumentEdit',
   exactly({
-    ...{ key, unchangedSince, state, label, order, data },
+    key,
+    unchangedSince,
+    state,
+    label,
+    order,
+    data,
     path: Type.Optional(text()),
     draft: Type.Optional(
       Type.String({ description: 'Its unsaved text, up to 10 MiB of UTF-8. It may be empty.' }),
@@ -59,7 +64,11 @@ export const WorkspaceEdit = named(
   'WorkspaceEdit',
   exactly(
     {
-      ...{ baseRevision, label, state, cwd, data },
+      baseRevision,
+      label,
+      state,
+      cwd,
+      data,
       tabs: upTo5000(TabEdit),
       panes: upTo5000(PaneEdit),
       documents: upTo5000(DocumentEdit),

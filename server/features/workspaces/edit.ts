@@ -1,9 +1,9 @@
 import { Problem } from '../../http/problem.js'
+import { amend } from '../../model/amend.js'
 import { addDocument, addPane, addTab, forgetEntries, setState, type Entry } from '../../model/edits.js'
-import { isApplication, type Pane, type Records, type Workspace } from '../../model/records.js'
-import { dropExpired, type Retention } from '../../model/retention.js'
-import { revise } from '../../model/revise.js'
+import { isApplication, type Records } from '../../model/records.js'
 import { isOpen } from '../../model/tree.js'
+import type { Workspace } from '../../model/workspace.js'
 import { indexOf, nameOf, type Batch, type Index, type Put } from './batch.js'
 import { requireFresh } from './freshness.js'
 
@@ -14,30 +14,24 @@ export function requireWorkspace(records: Records, id: string): Workspace {
   return workspace
 }
 
-/** Applies all of a batch or none of it. What the batch does not name stays as it is. Pure. */
-export function edit(records: Records, id: string, batch: Batch, now: number, retention: Retention): Records {
-  const current = requireWorkspace(records, id)
-  if (!isApplication(records)) requireNothingOfHerdrs(batch)
-  requireFresh(batch, records, current)
+/** Applies all of a batch, or throws. What the batch does not name stays as it is. */
+export function applyBatch(
+  next: Records,
+  revision: number,
+  workspace: Workspace,
+  batch: Batch,
+  now: number,
+): void {
+  if (!isApplication(next)) requireNothingOfHerdrs(batch)
+  requireFresh(batch, next, workspace)
 
-  return revise(records, (next, revision) => {
-    const workspace = requireWorkspace(next, id)
-    const index = indexOf(workspace)
-    const written = batch.puts.map((put) => ({
-      entry: write(next, workspace, index, put),
-      state: put.state,
-    }))
-    // Parents come first in a batch, so what it says of a child has the last word.
-    for (const { entry, state } of written) if (state) setState(entry, state, now, revision)
-    written.forEach(({ entry }) => requireOpenParent(entry))
-    forgetEntries(
-      next,
-      batch.removals.flatMap((removal) => index.get(nameOf(removal)) ?? []),
-      now,
-      revision,
-    )
-    dropExpired(next, now, retention)
-  })
+  const index = indexOf(workspace)
+  const written = batch.puts.map((put) => ({ entry: write(next, workspace, index, put), state: put.state }))
+  // Parents come first in a batch, so what it says of a child has the last word.
+  for (const { entry, state } of written) if (state) setState(entry, state, now, revision)
+  written.forEach(({ entry }) => requireOpenParent(entry))
+  const removed = batch.removals.flatMap((removal) => index.get(nameOf(removal)) ?? [])
+  forgetEntries(next, removed, now, revision)
 }
 
 function requireNothingOfHerdrs({ puts, removals }: Batch): void {
@@ -55,8 +49,8 @@ function write(next: Records, workspace: Workspace, index: Index, put: Put): Ent
     const tab = addTab(next, workspace, key)
     entry = { kind, record: tab, workspace, tab }
   }
-  entry ??= { kind, record: addDocument(next, workspace, key), workspace }
-  Object.assign(entry.record, fields)
+  entry ??= { kind: 'document', record: addDocument(next, workspace, key), workspace }
+  amend(entry.record, fields)
   index.set(nameOf(put), entry)
   return entry
 }
@@ -68,9 +62,9 @@ function placePane(next: Records, index: Index, { key = '', parentKey }: Put, kn
   const { workspace, tab } = index.get(nameOf({ kind: 'tab', key: parentKey })) ?? {}
   if (!workspace || !tab)
     throw new Problem('record_not_found', `The workspace has no tab ${JSON.stringify(parentKey)}.`)
-  if (!known?.tab) return { kind: 'pane', record: addPane(next, tab, key), workspace, tab }
+  if (known?.kind !== 'pane') return { kind: 'pane', record: addPane(next, tab, key), workspace, tab }
   known.tab.panes = known.tab.panes.filter((pane) => pane !== known.record)
-  tab.panes.push(known.record as Pane)
+  tab.panes.push(known.record)
   return { ...known, tab }
 }
 

@@ -1,5 +1,6 @@
 import { changedByState } from '../../model/edits.js'
-import type { Records, Workspace } from '../../model/records.js'
+import type { Records } from '../../model/records.js'
+import type { Workspace } from '../../model/workspace.js'
 import { indexOf, nameOf, type Batch, type Index } from './batch.js'
 import {
   namedByRemoval,

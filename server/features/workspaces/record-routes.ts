@@ -2,14 +2,15 @@ import pLimit from 'p-limit'
 import { requireApplication, requirePartition, type App, type Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams, noContent } from '../../http/schemas.js'
-import type { Partition } from '../../store/catalog.js'
+import { dropExpired } from '../../model/retention.js'
 import { depart, finishMove } from '../../store/moves.js'
+import type { Partition } from '../../store/partition.js'
+import { requireRoom } from '../../store/records-file.js'
 import { namedByRemoval, requireUnchanged, withDraftsOf } from './conflicts.js'
 import { describeWorkspace } from './describe.js'
 import { ForgetQuery, MoveRequest } from './edit-schemas.js'
 import { requireWorkspace } from './edit.js'
 import { forget } from './forget.js'
-import { requireRoom } from '../../http/limits.js'
 import { Workspace } from './schemas.js'
 
 const path = '/v1/partitions/:partition/records/:id'
@@ -19,11 +20,11 @@ async function move(source: Partition, target: Partition, id: string, baseRevisi
   const there = target.records.data
   // Asking again for a move that has happened is no error.
   if (there.workspaces.some((workspace) => workspace.id === id)) return
-  await source.records.commit((records) => {
-    const workspace = requireWorkspace(records, id)
+  const departure = await source.records.edit((next, revision) => {
+    const workspace = requireWorkspace(next, id)
     if (baseRevision !== undefined)
       requireUnchanged(
-        records,
+        next,
         baseRevision,
         namedByRemoval({ kind: 'workspace', record: workspace, workspace }),
       )
@@ -33,10 +34,9 @@ async function move(source: Partition, target: Partition, id: string, baseRevisi
         `${target.name} has a workspace with the key ${JSON.stringify(workspace.key)}.`,
       )
     requireRoom(there, { ...there, workspaces: [...there.workspaces, workspace] })
-    return depart(records, id, target.uid, Date.now())
+    return depart(next, revision, workspace, target.uid)
   })
-  const departure = source.records.data.departures?.at(-1)
-  if (departure) await finishMove(source, target, departure)
+  await finishMove(source, target, departure)
 }
 
 export function recordRoutes(app: App, context: Context): void {
@@ -56,7 +56,10 @@ export function recordRoutes(app: App, context: Context): void {
     async ({ params, query }, reply) => {
       const partition = requirePartition(context, params.partition)
       await partition.records
-        .commit((records) => forget(records, params.id, query.baseRevision, Date.now(), context.retention))
+        .edit((next, revision) => {
+          forget(next, revision, params.id, query.baseRevision, Date.now())
+          dropExpired(next, Date.now(), context.retention)
+        })
         .catch(withDraftsOf(partition))
       // Whatever of it is still open in herdr is recorded anew.
       context.sessions.watcherOf(partition)?.session?.recorder.refreshSoon()

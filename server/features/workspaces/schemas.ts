@@ -1,6 +1,6 @@
 import { Type } from 'typebox'
 import { exactly, listOf, named, oneOf, optionalText, timestamp } from '../../http/schemas.js'
-import { states } from '../../model/records.js'
+import { states } from '../../model/workspace.js'
 
 export const data = Type.Optional(
   Type.Unsafe<Record<string, unknown>>({

@@ -1,19 +1,31 @@
-import { emptyIdentities, type Identities } from './within-run.js'
+// Decides which record each thing in a new run of herdr is. Every terminal is new then, and herdr reuses ids,
+// so an id counts only with other evidence:
+//
+// 1. After a handoff the processes survive, and a pane is the record with the same shell pid.
+// 2. After a restart a pane matches a record that had the same ids and the same directory.
+// 3. Matches count only if the session matches as a whole. Otherwise nothing is adopted, and a record that
+//    resembles a newcomer gets that newcomer as its candidate.
+//
+// Example: the records have w1:p1 in /api, w2:p1 in /web and w3:p1 in /docs. If herdr returns with the first two,
+// two of three match: they keep their records, and /docs is lost. If herdr returns with only w1:p1 in /api, it
+// may be a fresh session that was started there. All three are lost, and the new pane is the first one's candidate.
 import { labelOf } from '../../model/labels.js'
+import { observedPanes, type Observation } from '../../model/observation.js'
+import type { HerdrRecords } from '../../model/records.js'
+import { isOfThisStart, isOpen, openPanes, panesIn, type HerdrPanePlace } from '../../model/tree.js'
+import type { HerdrPane } from '../../model/workspace.js'
+import { emptyIdentities, type Identities } from './within-run.js'
 import {
+  bearersOf,
+  bestMatch,
   fitsAlone,
   labelsClash,
-  bestMatch,
   wasCalled,
-  type WorkspaceMatch,
   type PaneMatch,
+  type WorkspaceMatch,
 } from './workspace-match.js'
-import { observedPanes, type Observation } from '../../model/observation.js'
-import type { Pane, Records } from '../../model/records.js'
-import { isOfThisStart, isOpen, openPanes, panesIn, type PanePlace } from '../../model/tree.js'
 
-/** After a restart or handoff every terminal is new and ids may be reused, so an id needs corroboration. */
-export function identifyAcrossRuns(records: Records, observation: Observation): Identities {
+export function identifyAcrossRuns(records: HerdrRecords, observation: Observation): Identities {
   const survivors = sameProcesses(records, observation)
   const workspaceMatches = withoutStrayLosses(
     records,
@@ -23,7 +35,7 @@ export function identifyAcrossRuns(records: Records, observation: Observation): 
   const whole = isHandoff || matchesAsAWhole(records, observation, workspaceMatches)
 
   const identities = emptyIdentities()
-  const taken = new Set<Pane>()
+  const taken = new Set<HerdrPane>()
   const adopt = ({ workspace, tab, pane, observed }: PaneMatch) => {
     if (taken.has(pane) || identities.panes.has(observed.herdrId)) return false
     // A handoff brings nothing back, but lets the highest ids come round again.
@@ -41,8 +53,8 @@ export function identifyAcrossRuns(records: Records, observation: Observation): 
     if (whole ? mayBeTheSame(workspaceMatch) : isAlikeThroughout(workspaceMatch))
       identities.resembling.add(workspace)
     // A surviving process has already said which record this is.
-    const settled = identities.workspaces.get(observed.herdrId) ?? workspace
-    if (!whole || settled !== workspace) continue
+    const proven = identities.workspaces.get(observed.herdrId) ?? workspace
+    if (!whole || proven !== workspace) continue
     for (const match of matches) if (adopt(match)) identities.restarted.add(match.pane)
   }
   for (const match of whole ? movedBack(records, observation) : [])
@@ -55,18 +67,19 @@ function claim<Container>(holders: Map<string, Container>, herdrId: string, reco
 }
 
 /** Panes whose move a crash has undone. */
-function movedBack(records: Records, observation: Observation): PaneMatch[] {
-  const places = records.run.stoppedCleanly ? [] : openPanes(records)
+function movedBack(records: HerdrRecords, observation: Observation): PaneMatch[] {
+  if (records.run.stoppedCleanly) return []
+  const places = new Map(openPanes(records).map((place) => [place.pane, place]))
   return observedPanes(observation.workspaces).flatMap((observed) => {
-    const place = places.find(
-      ({ tab, pane }) => tab.herdrId !== observed.herdrTabId && wasCalled(records, pane, observed.herdrId),
-    )
+    const place = bearersOf(records, observed.herdrId)
+      .flatMap((pane) => places.get(pane) ?? [])
+      .find(({ tab }) => tab.herdrId !== observed.herdrTabId)
     return place && fitsAlone(records, place.pane, observed, observation) ? [{ ...place, observed }] : []
   })
 }
 
 /** A live handoff keeps the processes. A pid alone could be a reboot's coincidence, so one id must agree too. */
-function sameProcesses(records: Records, observation: Observation): PaneMatch[] {
+function sameProcesses(records: HerdrRecords, observation: Observation): PaneMatch[] {
   const byPid = new Map(openPanes(records).map((place) => [place.pane.shellPid, place]))
   byPid.delete(undefined)
   const matches = observedPanes(observation.workspaces).flatMap((observed) => {
@@ -78,12 +91,15 @@ function sameProcesses(records: Records, observation: Observation): PaneMatch[] 
   return matches.some(({ pane, observed }) => pane.herdrId === observed.herdrId) ? matches : []
 }
 
-/** What an earlier start lost returns only with an old session file, and then several panes and most of it do. */
-function withoutStrayLosses(records: Records, workspaceMatches: WorkspaceMatch[]): WorkspaceMatch[] {
-  const countByLoss = (places: PanePlace[]) => {
+/**
+ * Drops matches with panes that an earlier start lost, unless most of that loss matches. Such panes return only
+ * when someone puts an old session file back, and then they return together.
+ */
+function withoutStrayLosses(records: HerdrRecords, workspaceMatches: WorkspaceMatch[]): WorkspaceMatch[] {
+  const countByLoss = (places: HerdrPanePlace[]) => {
     const counts = new Map<string | undefined, number>()
     for (const { pane } of places) counts.set(pane.lossId, (counts.get(pane.lossId) ?? 0) + 1)
-    return ({ lossId }: Pane) => counts.get(lossId) ?? 0
+    return ({ lossId }: HerdrPane) => counts.get(lossId) ?? 0
   }
   const lost = countByLoss(panesIn(records.workspaces))
   const found = countByLoss(workspaceMatches.flatMap(({ matches }) => matches))
@@ -97,7 +113,7 @@ function withoutStrayLosses(records: Records, workspaceMatches: WorkspaceMatch[]
 
 /** A fresh herdr also starts with `w1:p1`, often in the same folder, so one such match says nothing. */
 function matchesAsAWhole(
-  records: Records,
+  records: HerdrRecords,
   observation: Observation,
   workspaceMatches: WorkspaceMatch[],
 ): boolean {

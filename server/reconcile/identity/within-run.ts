@@ -1,22 +1,23 @@
 import { observedPanes, type Observation } from '../../model/observation.js'
-import type { Pane, Records, Tab, Workspace } from '../../model/records.js'
+import type { HerdrRecords } from '../../model/records.js'
 import { openPanes } from '../../model/tree.js'
+import type { HerdrPane, HerdrTab, HerdrWorkspace } from '../../model/workspace.js'
 
 /** Which record each thing in an observation is, by herdr id. Whatever is not named here is new. */
 export interface Identities {
-  workspaces: Map<string, Workspace>
-  tabs: Map<string, Tab>
-  panes: Map<string, Pane>
+  workspaces: Map<string, HerdrWorkspace>
+  tabs: Map<string, HerdrTab>
+  panes: Map<string, HerdrPane>
   /** Panes that came back with another process in them. */
-  restarted: Set<Pane>
+  restarted: Set<HerdrPane>
   /** Workspaces that the holder of their old id resembles, in whole or in part. */
-  resembling: Set<Workspace>
+  resembling: Set<HerdrWorkspace>
   /** A new herdr has taken over the old one's processes. */
   isHandoff?: boolean
 }
 
 export function isSameRun(
-  records: Records,
+  records: HerdrRecords,
   observation: Pick<Observation, 'incarnation' | 'workspaces'>,
 ): boolean {
   if (records.run.incarnation === observation.incarnation) return true
@@ -25,7 +26,7 @@ export function isSameRun(
 }
 
 /** Within a run a pane is its terminal, and herdr gives no container's id out twice. */
-export function identifyWithinRun(records: Records, observation: Observation): Identities {
+export function identifyWithinRun(records: HerdrRecords, observation: Observation): Identities {
   const places = openPanes(records)
   const byTerminal = new Map(places.map(({ pane }) => [pane.terminalId, pane]))
   const identities = emptyIdentities()

@@ -1,22 +1,23 @@
 // How much a workspace in a restarted herdr resembles the records that have held its id.
 import { labelOf } from '../../model/labels.js'
 import type { Observation, ObservedPane, ObservedWorkspace } from '../../model/observation.js'
-import type { AnyRecord, Pane, Records, Tab, Workspace } from '../../model/records.js'
-import { isOfThisStart, panesIn, type PanePlace } from '../../model/tree.js'
+import type { HerdrRecords } from '../../model/records.js'
+import { indexed, isOfThisStart, panesIn, type HerdrPanePlace } from '../../model/tree.js'
+import type { HerdrPane, HerdrRecord, HerdrTab, HerdrWorkspace } from '../../model/workspace.js'
 
-export interface PaneMatch extends PanePlace {
+export interface PaneMatch extends HerdrPanePlace {
   observed: ObservedPane
 }
 
 export interface WorkspaceMatch {
-  workspace: Workspace
+  workspace: HerdrWorkspace
   observed: ObservedWorkspace
   matches: PaneMatch[]
 }
 
 /** The record with the most panes in the same places, and of equals the last to hold the id. */
 export function bestMatch(
-  records: Records,
+  records: HerdrRecords,
   observed: ObservedWorkspace,
   observation: Observation,
 ): WorkspaceMatch | undefined {
@@ -30,7 +31,12 @@ export function bestMatch(
     .sort((a, b) => b.matches.length - a.matches.length || latestFirst(a.workspace, b.workspace))[0]
 }
 
-function samePlaces(records: Records, workspace: Workspace, observed: ObservedWorkspace, seen: Observation) {
+function samePlaces(
+  records: HerdrRecords,
+  workspace: HerdrWorkspace,
+  observed: ObservedWorkspace,
+  seen: Observation,
+) {
   const places = panesIn([workspace])
     .filter(({ pane }) => couldReturn(records, pane))
     .sort((a, b) => latestFirst(a.pane, b.pane))
@@ -48,44 +54,60 @@ function samePlaces(records: Records, workspace: Workspace, observed: ObservedWo
   return labelsClash(workspace, labelOf.workspace(observed)) && matches.length < 2 ? [] : matches
 }
 
-/** After a crash it could be any pane that has had this id and directory since herdr started, wherever that is now. */
-export function fitsAlone(records: Records, pane: Pane, observed: ObservedPane, seen: Observation): boolean {
-  const isRival = (other: Pane) =>
-    other !== pane &&
-    isOfThisStart(records, other) &&
-    wasCalled(records, other, observed.herdrId) &&
-    inKnownDirectory(other, observed, seen)
-  const hasRival = ({ tabs }: Workspace) => tabs.some(({ panes }) => panes.some(isRival))
+/** The panes of this start of herdr, under every id that each has had in it. */
+const bearersOfIds = indexed((records: HerdrRecords) => {
+  const bearers = new Map<string, HerdrPane[]>()
+  for (const { pane } of panesIn(records.workspaces).filter(({ pane }) => isOfThisStart(records, pane))) {
+    for (const herdrId of new Set([pane.herdrId, ...(pane.formerHerdrIds ?? [])]))
+      bearers.set(herdrId, [...(bearers.get(herdrId) ?? []), pane])
+  }
+  return bearers
+})
+
+/** The panes that have had this id since herdr started. After a crash, the id can stand for any of them. */
+export const bearersOf = (records: HerdrRecords, herdrId: string) => bearersOfIds(records).get(herdrId) ?? []
+
+/** Whether the observed pane is in this pane's directory, and no other pane has had both that id and that directory. */
+export function fitsAlone(
+  records: HerdrRecords,
+  pane: HerdrPane,
+  observed: ObservedPane,
+  seen: Observation,
+): boolean {
+  const isRival = (other: HerdrPane) => other !== pane && inKnownDirectory(other, observed, seen)
   return (
     inKnownDirectory(pane, observed, seen) &&
-    (records.run.stoppedCleanly || !records.workspaces.some(hasRival))
+    (records.run.stoppedCleanly || !bearersOf(records, observed.herdrId).some(isRival))
   )
 }
 
-function latestFirst(a: AnyRecord, b: AnyRecord): number {
-  const lastOpen = ({ ended }: AnyRecord) => ended?.revision ?? Number.MAX_SAFE_INTEGER
+function latestFirst(a: HerdrRecord, b: HerdrRecord): number {
+  const lastOpen = ({ ended }: HerdrRecord) => ended?.revision ?? Number.MAX_SAFE_INTEGER
   return lastOpen(b) - lastOpen(a)
 }
 
 /** A clean stop saves every close. A crash rewinds to an earlier save, which can hold what was closed since. */
-function couldReturn(records: Records, record: Workspace | Pane): boolean {
+function couldReturn(records: HerdrRecords, record: HerdrWorkspace | HerdrPane): boolean {
   return record.state !== 'closed' || (isOfThisStart(records, record) && !records.run.stoppedCleanly)
 }
 
-export function wasCalled({ run }: Records, record: AnyRecord, herdrId: string): boolean {
+export function wasCalled({ run }: HerdrRecords, record: HerdrRecord, herdrId: string): boolean {
   return (
     record.herdrId === herdrId || (!run.stoppedCleanly && (record.formerHerdrIds ?? []).includes(herdrId))
   )
 }
 
 function inKnownDirectory(
-  { reportedCwds }: Pane,
+  { reportedCwds }: HerdrPane,
   { reportedCwd }: ObservedPane,
   { substitutes }: Observation,
 ): boolean {
   return reportedCwds.some((cwd) => cwd === reportedCwd || substitutes.get(cwd) === reportedCwd)
 }
 
-export function labelsClash(record: Workspace | Tab, observed: Pick<Tab, 'label' | 'customLabel'>): boolean {
+export function labelsClash(
+  record: HerdrWorkspace | HerdrTab,
+  observed: Pick<HerdrTab, 'label' | 'customLabel'>,
+): boolean {
   return record.label !== observed.label && (record.customLabel || observed.customLabel)
 }

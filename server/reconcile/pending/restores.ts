@@ -1,38 +1,55 @@
-import { insertPane } from '../../model/layout-insert.js'
-import type { Identities } from '../identity/within-run.js'
+// Gives the panes, tabs and workspaces that a restore created the ids that it planned for them.
+//
+// A restore stores its plan under `pending.restores`, then asks herdr for each pane. herdr's reply names the
+// newcomer, and `observation.created` passes that on. If the server died before a reply, the newcomer is
+// recognised by its place in the plan, its label and its directory.
+//
+// Example: the plan is tab T with panes A in /api and B in /web. herdr makes w2:p1 and w2:p2, and the server is
+// killed before the second reply. The next server finds a new tab whose first pane is in /api, so that tab is T.
+// Its two new panes, in the planned order and directories, are A and B. A second restore creates nothing.
+import { amend } from '../../model/amend.js'
 import { labelOf } from '../../model/labels.js'
+import { insertPane } from '../../model/layout-insert.js'
 import { leavesOf } from '../../model/layout.js'
 import type { Observation, ObservedPane, ObservedTab, ObservedWorkspace } from '../../model/observation.js'
-import type { AnyRecord, Pane, Records, Tab, Workspace } from '../../model/records.js'
 import type { PendingPane, PendingTab, PendingWorkspace } from '../../model/pending.js'
-import { everyRecord, isOpen } from '../../model/tree.js'
+import type { HerdrRecords } from '../../model/records.js'
+import { isOpen } from '../../model/tree.js'
+import type { HerdrPane, HerdrRecord, HerdrTab } from '../../model/workspace.js'
+import type { Identities } from '../identity/within-run.js'
+import { forgetProcess, newPane, newTab, newWorkspace } from '../new-records.js'
 
-/**
- * Gives the newcomers that we created the identities they were created for. herdr's replies say which
- * they are; where a reply was lost, the newcomer with the planned name, place and directory is taken.
- */
-export function adoptRestored(next: Records, observation: Observation, identities: Identities): void {
-  const { revival = [] } = next
-  delete next.revival
-  const records = new Map(
-    revival.length > 0 ? everyRecord(next).map(({ record }) => [record.id, record]) : [],
-  )
+const byId = <Item extends HerdrRecord>(items: Item[]) => new Map(items.map((item) => [item.id, item]))
+
+/** herdr may be given a label only after the creation, so the absence of one rules nothing out. */
+const namedLike = (
+  { label, customLabel }: Pick<HerdrTab, 'label' | 'customLabel'>,
+  planned: { label?: string },
+) => !customLabel || label === planned.label
+
+export function adoptRestored(next: HerdrRecords, observation: Observation, identities: Identities): void {
+  const restores = next.pending?.restores ?? []
+  if (restores.length === 0) return
   const { created } = observation
+  // A planned id may have no record: retention or `forget` has dropped it, and it is coming back from a save.
+  const workspaces = byId(next.workspaces)
+  const tabs = byId(next.workspaces.flatMap((workspace) => workspace.tabs))
+  const panes = byId([...tabs.values()].flatMap((tab) => tab.panes))
 
-  /** A record that retention or `forget` has dropped can still come back from a save. */
-  const revive = <Revived extends AnyRecord>(id: string) => {
-    next.forgotten = next.forgotten.filter((tombstone) => tombstone.id !== id)
-    return Object.assign(records.get(id) ?? { id, revision: 0 }, { state: 'open' }) as Revived
+  const reopen = <Item extends HerdrRecord>(record: Item): Item => {
+    next.forgotten = next.forgotten.filter(({ id }) => id !== record.id)
+    record.state = 'open'
+    return record
   }
 
-  /** Where a planned container is: where it already was, else where herdr said, else the first that fits. */
+  /** Finds a planned container: where it already was, else where herdr said, else the first newcomer that fits. */
   const locate = <Observed extends { herdrId: string }>(
     id: string,
-    known: Map<string, AnyRecord>,
+    known: Map<string, HerdrRecord>,
     candidates: Observed[],
     fits: (newcomer: Observed, position: number) => boolean,
   ) => {
-    const record = records.get(id)
+    const record = workspaces.get(id) ?? tabs.get(id)
     if (record && isOpen(record)) return candidates.find(({ herdrId }) => known.get(herdrId) === record)
     const isUnclaimed = ({ herdrId }: Observed) => !known.has(herdrId) && !created.has(herdrId)
     return (
@@ -45,13 +62,8 @@ export function adoptRestored(next: Records, observation: Observation, identitie
     const [pane] = observed?.panes ?? []
     return !!pane && !identities.panes.has(pane.herdrId) && pane.reportedCwd === planned?.panes[0]?.cwd
   }
-  // A label may be set only after the creation, so its absence rules nothing out.
-  const namedLike = (
-    { label, customLabel }: Pick<Tab, 'label' | 'customLabel'>,
-    planned: { label?: string },
-  ) => !customLabel || label === planned.label
 
-  const adoptPanes = (planned: PendingTab, observed: ObservedTab, stayingBehind: Pane[]) => {
+  const adoptPanes = (planned: PendingTab, observed: ObservedTab, stayingBehind: HerdrPane[]) => {
     const newcomers = observed.panes.filter(({ herdrId }) => !identities.panes.has(herdrId))
     const order = leavesOf(planned.layout)
     const expected = planned.panes
@@ -65,18 +77,12 @@ export function adoptRestored(next: Records, observation: Observation, identitie
         : undefined
     }
     newcomers.forEach((newcomer, index) => {
-      const pane = plannedAs(newcomer, index)
-      const record = pane && records.get(pane.id)
-      if (!pane || (record && isOpen(record))) return
-      if (record) for (const other of stayingBehind) addToFormerLayout(other, record as Pane)
-      const fresh = {
-        reportedCwds: [],
-        cwd: undefined,
-        program: undefined,
-        shellPid: undefined,
-        interrupted: pane.lacks,
-      }
-      identities.panes.set(newcomer.herdrId, Object.assign(revive<Pane>(pane.id), fresh))
+      const pending = plannedAs(newcomer, index)
+      const record = pending && panes.get(pending.id)
+      if (!pending || (record && isOpen(record))) return
+      if (record) for (const other of stayingBehind) addToFormerLayout(other, record)
+      const pane = reopen(record ? forgetProcess(record) : newPane(pending.id, newcomer))
+      identities.panes.set(newcomer.herdrId, amend(pane, { interrupted: pending.interrupted }))
     })
   }
 
@@ -86,27 +92,33 @@ export function adoptRestored(next: Records, observation: Observation, identitie
         startsLike(tab, planned) && namedLike(labelOf.tab(tab, position), planned)
       const found = locate(planned.id, identities.tabs, observed.tabs, fits)
       if (!found) continue
-      const tab = revive<Tab>(planned.id)
-      // The tab's tree is about to be replaced, and panes that stay behind need it to return later.
-      const ended = records.has(tab.id) ? tab.panes.filter((pane) => !isOpen(pane)) : []
+      const tab = reopen(tabs.get(planned.id) ?? newTab(planned.id, found, observed.tabs.indexOf(found)))
+      // The tab's layout is about to be replaced, and the panes that stay ended need the old one to return later.
+      const ended = tab.panes.filter((pane) => !isOpen(pane))
       for (const pane of ended) pane.formerLayout ??= tab.layout
       identities.tabs.set(found.herdrId, tab)
       adoptPanes(planned, found, ended)
     }
   }
 
-  for (const planned of revival) {
+  for (const planned of restores) {
     const fits = (workspace: ObservedWorkspace) =>
       startsLike(workspace.tabs[0], planned.tabs[0]) && namedLike(labelOf.workspace(workspace), planned)
     const found = locate(planned.id, identities.workspaces, observation.workspaces, fits)
     if (!found) continue
-    identities.workspaces.set(found.herdrId, revive<Workspace>(planned.id))
+    identities.workspaces.set(
+      found.herdrId,
+      reopen(workspaces.get(planned.id) ?? newWorkspace(planned.id, found)),
+    )
     adoptTabs(planned, found)
   }
 }
 
-/** A pane that ended later has no memory of one that ended earlier, yet must now find its place beside it. */
-function addToFormerLayout(pane: Pane, returning: Pane): void {
+/**
+ * Adds a returning pane to the former layout of a pane that stays ended. If `pane` ended later, its former
+ * layout lacks `returning`, and it would not find its place beside that pane when it returns in turn.
+ */
+function addToFormerLayout(pane: HerdrPane, returning: HerdrPane): void {
   if (!pane.formerLayout || !returning.formerLayout || leavesOf(pane.formerLayout).includes(returning.id))
     return
   pane.formerLayout = insertPane(pane.formerLayout, returning.id, returning.formerLayout).layout

@@ -1,13 +1,13 @@
 import type { Herdr } from '../../herdr/herdr.js'
-import type { Partition } from '../../store/catalog.js'
 import { findRecord, isOpen } from '../../model/tree.js'
 import type { Visit } from '../../model/visits.js'
-import { endThatForced } from './forced-hop.js'
+import type { HerdrPartition } from '../../store/partition.js'
 import type { Recorder } from '../recording/recorder.js'
+import { endThatForced } from './forced-hop.js'
 
 interface Options {
   herdr: Herdr
-  partition: Partition
+  partition: HerdrPartition
   recorder: Recorder
   onFailure: (error: unknown) => void
 }

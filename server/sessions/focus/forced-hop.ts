@@ -1,6 +1,7 @@
-import type { AnyRecord, Records } from '../../model/records.js'
+import type { Records } from '../../model/records.js'
 import { findRecord, isOpen, type Kind } from '../../model/tree.js'
 import type { Visit } from '../../model/visits.js'
+import type { AnyRecord } from '../../model/workspace.js'
 
 /**
  * Says whether the end of a pane, tab or workspace pushed the user to this visit, and which of the three.

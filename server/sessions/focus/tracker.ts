@@ -12,20 +12,20 @@ import { setTimeout as delay } from 'node:timers/promises'
 import pLimit from 'p-limit'
 import type { Herdr } from '../../herdr/herdr.js'
 import { eventPassMs, type Quirks } from '../../herdr/quirks.js'
-import type { Partition } from '../../store/catalog.js'
 import type { ObservedPane } from '../../model/observation.js'
-import { findRecord, locatePane, type Place } from '../../model/tree.js'
+import { findRecord, locatePane, type HerdrPlace } from '../../model/tree.js'
 import type { Visit } from '../../model/visits.js'
-import { FocusActivity } from './activity.js'
-import { FocusThrottle } from './throttle.js'
+import type { HerdrPartition } from '../../store/partition.js'
 import type { Recorder } from '../recording/recorder.js'
+import { FocusActivity } from './activity.js'
 import { VisitCauses } from './causes.js'
 import { VisitOrder } from './order.js'
+import { FocusThrottle } from './throttle.js'
 
 interface Options {
   herdr: Herdr
   quirks: Quirks
-  partition: Partition
+  partition: HerdrPartition
   recorder: Recorder
   /** Whether herdr runs our hooks, which it does only while the plugin is enabled. */
   hasHooks: () => boolean
@@ -137,7 +137,7 @@ export class FocusTracker {
   }
 
   /** Moves the focus, and knows of it before herdr's event does. False if the place has just gone. */
-  async go({ kind, record }: Place, via: Visit['via']): Promise<boolean> {
+  async go({ kind, record }: HerdrPlace, via: Visit['via']): Promise<boolean> {
     return this.#inTurn(async () => {
       this.#activity.expectOwnHook()
       const { herdr } = this.#options

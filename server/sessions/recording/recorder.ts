@@ -4,19 +4,19 @@ import { HerdrUnavailable } from '../../herdr/errors.js'
 import type { HerdrEvent } from '../../herdr/events.js'
 import type { Herdr } from '../../herdr/herdr.js'
 import { incarnationOf } from '../../herdr/sockets.js'
-import type { Partition } from '../../store/catalog.js'
-import type { Retention } from '../../model/retention.js'
 import { observedPanes, type EndEvent, type ObservedPane } from '../../model/observation.js'
-import { reconcile } from '../../reconcile/reconcile.js'
+import type { Retention } from '../../model/retention.js'
 import { locatePane, openPanes } from '../../model/tree.js'
 import type { Visit } from '../../model/visits.js'
+import { reconcile } from '../../reconcile/reconcile.js'
+import type { HerdrPartition } from '../../store/partition.js'
 import { Foregrounds } from './foregrounds.js'
 import { SnapshotBudget } from './snapshot-budget.js'
 
 export interface RecorderOptions {
   herdr: Herdr
   incarnation: string
-  partition: Partition
+  partition: HerdrPartition
   queue: LimitFunction
   retention: Retention
   userHome: string
@@ -174,7 +174,7 @@ export class Recorder {
     const { herdrId, agent, agentSession } = pane
     const known = this.foregrounds.lastOf(pane)
     const recorded = locatePane(this.#options.partition.records.data, herdrId)?.pane
-    return !known || agent !== known.program?.agent || agentSession?.sessionId !== recorded?.herdrSessionId
+    return !known || agent !== known.program?.agent || agentSession?.sessionId !== recorded?.agentSessionId
   }
 
   /** herdr restores a pane whose directory is gone in the home folder, and does not say so. */

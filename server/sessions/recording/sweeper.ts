@@ -1,10 +1,10 @@
 import type { Herdr } from '../../herdr/herdr.js'
 import type { ObservedPane } from '../../model/observation.js'
-import type { Records } from '../../model/records.js'
+import type { HerdrRecords } from '../../model/records.js'
 import { findRecord, isOpen, locatePane, openPanes } from '../../model/tree.js'
 import { recentExits, shutdownWindowMs } from '../../reconcile/endings.js'
 import { hasNews } from '../../reconcile/pane-facts.js'
-import type { Partition } from '../../store/catalog.js'
+import type { HerdrPartition } from '../../store/partition.js'
 import type { Recorder } from './recorder.js'
 
 /** With one step a second, a round takes 3 s in a small session, 10 s at 100 panes, and longer beyond. */
@@ -16,15 +16,15 @@ const longestWithoutSnapshotMs = 60_000
 /** Finds what herdr sends no event for (a `cd`, a new program, a pane's name) without costly snapshots. */
 export class Sweeper {
   readonly #herdr: Herdr
-  readonly #partition: Partition
+  readonly #partition: HerdrPartition
   readonly #recorder: Recorder
   /** Ids of the workspaces still to read in this round. */
   #round: string[] = []
   #panesAllowed = 0
   /** Worked out once per version of the records, which an idle session keeps for hours. */
-  #summary?: { of: Records; panes: number; hasAgents: boolean; exitToOutlive?: number }
+  #summary?: { of: HerdrRecords; panes: number; hasAgents: boolean; exitToOutlive?: number }
 
-  constructor(herdr: Herdr, partition: Partition, recorder: Recorder) {
+  constructor(herdr: Herdr, partition: HerdrPartition, recorder: Recorder) {
     this.#herdr = herdr
     this.#partition = partition
     this.#recorder = recorder
@@ -72,7 +72,7 @@ export class Sweeper {
   /** No event tells of a new conversation. */
   async #checkAgents(): Promise<void> {
     const hasNewSession = ({ herdrId, agentSession }: ObservedPane) =>
-      agentSession?.sessionId !== locatePane(this.#partition.records.data, herdrId)?.pane.herdrSessionId
+      agentSession?.sessionId !== locatePane(this.#partition.records.data, herdrId)?.pane.agentSessionId
     if ((await this.#herdr.agentPanes()).some(hasNewSession)) await this.#recorder.refresh()
   }
 

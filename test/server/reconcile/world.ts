@@ -1,5 +1,5 @@
 import { reconcile } from '../../../server/reconcile/reconcile.js'
-import { emptyRecords } from '../../../server/model/records.js'
+import { emptyHerdrRecords } from '../../../server/model/records.js'
 import { panesIn } from '../../../server/model/tree.js'
 
 export const keepEverything = { days: Infinity, count: Infinity, conversationDays: 7, conversationCount: 512 }
@@ -11,7 +11,7 @@ function deepFreeze(value) {
 
 /** A herdr reduced to a list of panes, for feeding `reconcile`. `self` is each pane's true identity. */
 export class World {
-  records = emptyRecords({ uid: 'u', name: 'local', createdAt: 0 })
+  records = emptyHerdrRecords({ uid: 'u', name: 'local', createdAt: 0 }, '/herdr.sock')
   panes = []
   now = 1_000_000
   retention = keepEverything

@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { Low } from 'lowdb'
 import t from 'tap'
 import { Type } from 'typebox'
 import { StoredFile } from '../../../server/store/stored-file.js'
@@ -80,7 +81,7 @@ t.test('an older format is migrated, and a copy of it kept', async (t) => {
 t.test('a failed commit leaves memory equal to disk, and later ones go on from there', async (t) => {
   const { file, adapter } = await writtenTwice(t)
   let changes = 0
-  const document = new StoredFile(adapter, { count: 2 }, () => changes++)
+  const document = new StoredFile(new Low(adapter, { count: 2 }), () => changes++)
   const increment = () => document.commit(({ count }) => ({ count: count + 1 }))
 
   mkdirSync(`${file}.new`)
@@ -94,7 +95,7 @@ t.test('a failed commit leaves memory equal to disk, and later ones go on from t
 
 t.test('an unchanged document is not written, and a closed one refuses changes', async (t) => {
   const { file, adapter } = await writtenTwice(t)
-  const document = new StoredFile(adapter, { count: 2 }, () => t.fail('nothing changed'))
+  const document = new StoredFile(new Low(adapter, { count: 2 }), () => t.fail('nothing changed'))
   await document.commit((same) => same)
   t.equal(stored(`${file}.bak`).count, 1)
   await document.close()

@@ -1,12 +1,12 @@
 import type { Agents } from '../../../agents/agents.js'
 import { faultOfSessionId, type Conversation } from '../../../model/conversation.js'
 import { ifShort } from '../limits.js'
+import { invalid, noPlace, type Report } from '../report.js'
+import { asRow, asText, asTime, groupBy, isEmpty, type Row } from '../values.js'
 import { hostOfConnection, local, workspaceIdOf, type OrcaCatalog } from './hosts.js'
 import { splitPaneKey } from './session.js'
 import { paneIn, type OrcaTab } from './tabs.js'
 import type { OrcaWorkspace } from './workspaces.js'
-import { invalid, noPlace, type Report } from '../report.js'
-import { asRow, asText, asTime, groupBy, isEmpty, type Row } from '../values.js'
 
 /** A conversation, and the pane that Orca has it in. */
 export interface Binding {
@@ -37,12 +37,18 @@ function sightingsIn(status: Row, report: Report): Sighting[] {
       return row ? { paneKey, row } : []
     })
   const entries = rowsOf('entries').map(({ paneKey, row }) => ({
-    ...{ paneKey, row, agent: asRow(row.payload)?.agentType, at: row.receivedAt },
+    paneKey,
+    row,
+    agent: asRow(row.payload)?.agentType,
+    at: row.receivedAt,
     session: asRow(row.providerSession) ?? {},
   }))
   const agents = new Map(entries.map(({ paneKey, agent }) => [paneKey, agent]))
   const identities = rowsOf('providerSessionIdentities').map(({ paneKey, row }) => ({
-    ...{ paneKey, row, agent: row.agent ?? agents.get(paneKey), at: row.observedAt },
+    paneKey,
+    row,
+    agent: row.agent ?? agents.get(paneKey),
+    at: row.observedAt,
     session: { id: row.sessionId, transcriptPath: row.transcriptPath },
   }))
   // Of two with the same time, the later in this list counts as the newer.
@@ -52,8 +58,12 @@ function sightingsIn(status: Row, report: Report): Sighting[] {
 function sleepersIn(workspace: OrcaWorkspace): Sighting[] {
   const remnants = workspace.copies.flatMap((copy) => copy.remnants).filter(({ type }) => type === 'sleeping')
   return remnants.map(({ tabId, leafId, row }) => ({
-    ...{ paneKey: `${tabId}:${leafId}`, row, workspace, agent: row.agent },
-    ...{ session: asRow(row.providerSession) ?? {}, at: row.updatedAt ?? row.capturedAt },
+    paneKey: `${tabId}:${leafId}`,
+    row,
+    workspace,
+    agent: row.agent,
+    session: asRow(row.providerSession) ?? {},
+    at: row.updatedAt ?? row.capturedAt,
   }))
 }
 
@@ -99,7 +109,9 @@ export function bindingsOf(
     const conversation = {
       // Orca knows some agents by another of their names.
       agent: agents.programIn([{ pid: 0, name }])?.agent ?? name,
-      ...{ sessionId, sessionKind: 'id' as const, boundAt: asTime(at) ?? 0 },
+      sessionId,
+      sessionKind: 'id' as const,
+      boundAt: asTime(at) ?? 0,
       transcriptPath: ifShort(asText(session.transcriptPath)),
       cwd: ifShort(pane?.cwd ?? workspace?.cwd ?? (key && catalog.describe(key, host).cwd)),
     }

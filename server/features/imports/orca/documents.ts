@@ -1,15 +1,16 @@
 import { printable } from '../../../../common/text.js'
+import { amend } from '../../../model/amend.js'
 import { addDocument } from '../../../model/edits.js'
-import type { Workspace } from '../../../model/records.js'
-import { isOpen } from '../../../model/tree.js'
-import { draftOf, encodeDraft } from '../../../store/drafts.js'
 import { largestDraftBytes } from '../../../model/limits.js'
+import { isOpen } from '../../../model/tree.js'
+import type { Workspace } from '../../../model/workspace.js'
+import { draftOf, encodeDraft } from '../../../store/drafts.js'
 import { faultOfKey, ifShort } from '../limits.js'
 import { markOf } from '../marks.js'
-import type { OpenFile } from './copy.js'
-import { alreadyThere, byKey, fittingData, type Intake } from './intake.js'
 import { importedBefore, type Skip } from '../report.js'
 import { asRow, asText } from '../values.js'
+import type { OpenFile } from './copy.js'
+import { alreadyThere, byKey, fittingData, type Intake } from './intake.js'
 
 const draftMark = (workspaceKey: string, { path, draft = '' }: OpenFile) =>
   markOf('orca', 'draft', workspaceKey, path, draft)
@@ -32,7 +33,7 @@ export function admitDocuments({ next, marks, report }: Intake, workspace: Works
   const add = (key: string, { path, data }: OpenFile) => {
     const label = ifShort(asText(asRow(data.file)?.relativePath))
     const document = addDocument(next, workspace, key)
-    documents.set(key, Object.assign(document, { path, label, data: fittingData(data, key, report) }))
+    documents.set(key, amend(document, { path, label, data: fittingData(data, key, report) }))
     return document
   }
 

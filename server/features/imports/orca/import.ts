@@ -1,14 +1,13 @@
-import { Agents } from '../../../agents/agents.js'
 import { requirePartition } from '../../../http/context.js'
 import { homeOf } from '../../../model/mirror.js'
+import type { Importer, Report } from '../report.js'
+import { asRow, groupBy, type Row } from '../values.js'
 import { bindingsOf } from './bindings.js'
 import { kindOf, readOrcaFiles } from './files.js'
 import { hostOf, local, OrcaCatalog, partitionOf } from './hosts.js'
 import { StoredSession } from './session.js'
 import { deliver } from './store.js'
 import { workspacesIn, type Stored } from './workspaces.js'
-import type { Importer, Report } from '../report.js'
-import { asRow, groupBy, type Row } from '../values.js'
 
 /** An SSH host's own file has the desktop's fields, by path. */
 function sessionInSnapshot({ session }: Row): Row {
@@ -40,7 +39,7 @@ function storedIn(data: Row, snapshots: Row[], report: Report): Stored {
 
 /** Brings Orca's sessions and conversations into a partition for each host. */
 export const importOrca: Importer = async (context, { address, path, dryRun }, report) => {
-  const { catalog, locations, settings } = context
+  const { catalog, locations, agents } = context
   // A known host's request has gone there. An unknown one's must not take this machine's files instead.
   if (homeOf(address)) requirePartition(context, address)
   const files = await readOrcaFiles(path, locations, report)
@@ -51,7 +50,7 @@ export const importOrca: Importer = async (context, { address, path, dryRun }, r
   const [[data = {}] = [], [status = {}] = []] = [contents.get('data'), contents.get('status')]
   const stored = storedIn(data, contents.get('snapshot') ?? [], report)
   const workspaces = workspacesIn(stored, report)
-  const bindings = bindingsOf(workspaces, status, { ...stored, agents: new Agents(settings.agents) }, report)
+  const bindings = bindingsOf(workspaces, status, { ...stored, agents }, report)
   for (const session of stored.sessions) session.reportRest()
 
   const nameOf = ({ host }: { host: string }) => partitionOf(host)

@@ -1,14 +1,16 @@
+import { amend } from '../../../model/amend.js'
 import { allConversations } from '../../../model/bindings.js'
 import { addPane, addTab, addWorkspace } from '../../../model/edits.js'
-import { mintId, type AnyRecord, type Records, type Workspace } from '../../../model/records.js'
+import { mintId, type Records } from '../../../model/records.js'
 import { panesIn } from '../../../model/tree.js'
+import type { AnyRecord, Workspace } from '../../../model/workspace.js'
 import { faultOfData, faultOfKey, ifShort } from '../limits.js'
 import { markOf } from '../marks.js'
+import { importedBefore, type Report, type Skip } from '../report.js'
+import { groupBy, type Row } from '../values.js'
 import type { Binding } from './bindings.js'
 import type { Arrival } from './tabs.js'
 import type { OrcaWorkspace } from './workspaces.js'
-import { importedBefore, type Report, type Skip } from '../report.js'
-import { groupBy, type Row } from '../values.js'
 
 /** One partition's records while an import adds to them. */
 export interface Intake {
@@ -63,14 +65,15 @@ function admit<Admitted extends AnyRecord>(
     return existing
   }
   const record = add()
-  const ending = closed && { at: closed.at, cause: 'close', run: 0, revision: endingRevisions[kind] }
+  const ending =
+    closed && ({ at: closed.at, cause: 'close', run: 0, revision: endingRevisions[kind] } as const)
   const ended = ending ?? parent?.ended
-  Object.assign(record, {
+  amend<AnyRecord>(record, {
     label: ifShort(label) ?? record.label,
     order,
     data: fittingData(data, key, report),
   })
-  if (ended) Object.assign(record, { state: 'closed', ended })
+  if (ended) amend<AnyRecord>(record, { state: 'closed', ended })
   report.imported(kind, key, closed?.reason)
   return record
 }
@@ -80,22 +83,26 @@ export function admitWorkspace(intake: Intake, arrival: OrcaWorkspace, existing?
   const { next } = intake
   const { key: workspaceKey, hadTabs } = arrival
   const workspace = admit(intake, 'workspace', arrival, {
-    ...{ workspaceKey, existing },
-    add: () =>
-      Object.assign(addWorkspace(next, workspaceKey, workspaceKey), { cwd: ifShort(arrival.cwd), hadTabs }),
+    workspaceKey,
+    existing,
+    add: () => amend(addWorkspace(next, workspaceKey, workspaceKey), { cwd: ifShort(arrival.cwd), hadTabs }),
   })
   if (!workspace) return undefined
   const [tabs, panes] = [byKey(workspace.tabs), byKey(workspace.tabs.flatMap((tab) => tab.panes))]
   for (const orcaTab of arrival.tabs) {
     const tab = admit(intake, 'tab', orcaTab, {
-      ...{ workspaceKey, existing: tabs.get(orcaTab.key), parent: workspace },
+      workspaceKey,
+      existing: tabs.get(orcaTab.key),
+      parent: workspace,
       add: () => addTab(next, workspace, orcaTab.key),
     })
     if (!tab) continue
     for (const pane of orcaTab.panes.values()) {
       admit(intake, 'pane', pane, {
-        ...{ workspaceKey, existing: panes.get(pane.key), parent: tab },
-        add: () => Object.assign(addPane(next, tab, pane.key), { cwd: ifShort(pane.cwd) ?? workspace.cwd }),
+        workspaceKey,
+        existing: panes.get(pane.key),
+        parent: tab,
+        add: () => amend(addPane(next, tab, pane.key), { cwd: ifShort(pane.cwd) ?? workspace.cwd }),
       })
     }
   }

@@ -1,15 +1,17 @@
-import type { Catalog } from '../../../store/catalog.js'
-import { emptyRecords, type Records } from '../../../model/records.js'
+import { mostPartitions } from '../../../model/limits.js'
+import { emptyApplicationRecords, type Records } from '../../../model/records.js'
 import { revise } from '../../../model/revise.js'
 import { isOpen } from '../../../model/tree.js'
 import { noVisits, type Visits } from '../../../model/visits.js'
-import { largestRecordsBytes, mostPartitions } from '../../../model/limits.js'
+import type { Catalog } from '../../../store/catalog.js'
+import type { Partition } from '../../../store/partition.js'
+import { PartitionFull, requireRoom } from '../../../store/records-file.js'
 import { addMarks } from '../marks.js'
+import { Report } from '../report.js'
 import type { Binding } from './bindings.js'
 import { admitDocuments, newDrafts } from './documents.js'
 import { admitConversations, admitWorkspace, byKey } from './intake.js'
 import type { OrcaWorkspace } from './workspaces.js'
-import { Report } from '../report.js'
 
 /** What goes into one partition. */
 export interface Delivery {
@@ -24,22 +26,17 @@ function tooLarge(name: string, reason: string): Report {
   return report
 }
 
-/** Pure, but for the time. */
-function withDelivery(records: Records, { name, workspaces, bindings }: Delivery) {
+function admitDelivery(next: Records, revision: number, { name, workspaces, bindings }: Delivery): Report {
   const report = new Report(name)
-  const next = revise(records, (next, revision) => {
-    const intake = { next, revision, marks: new Set(next.imported), report }
-    const existing = byKey(next.workspaces)
-    for (const arrival of workspaces) {
-      const workspace = admitWorkspace(intake, arrival, existing.get(arrival.key))
-      if (workspace) admitDocuments(intake, workspace, arrival.files)
-    }
-    admitConversations(intake, bindings)
-    addMarks(next, intake.marks)
-  })
-  if (next === records || Buffer.byteLength(JSON.stringify(next.workspaces)) <= largestRecordsBytes)
-    return { next, report }
-  return { next: records, report: tooLarge(name, 'a partition holds 32 MiB at most, besides drafts') }
+  const intake = { next, revision, marks: new Set(next.imported), report }
+  const existing = byKey(next.workspaces)
+  for (const arrival of workspaces) {
+    const workspace = admitWorkspace(intake, arrival, existing.get(arrival.key))
+    if (workspace) admitDocuments(intake, workspace, arrival.files)
+  }
+  admitConversations(intake, bindings)
+  addMarks(next, intake.marks)
+  return report
 }
 
 /** Only for workspaces that have no visit here, so this needs no marks. */
@@ -57,31 +54,42 @@ function withVisits(visits: Visits, records: Records, { workspaces }: Delivery, 
   return { ...visits, recent: { ...visits.recent, workspace } }
 }
 
-/** One commit takes the records and their marks. A partition is made only for something to put in it. */
-export async function deliver(catalog: Catalog, delivery: Delivery, dryRun?: boolean): Promise<Report> {
-  const { name, workspaces } = delivery
-  const known = catalog.find(name)
-  if (!known && catalog.all().length >= mostPartitions)
-    return tooLarge(name, `a server keeps ${mostPartitions} partitions at most`)
-  if (dryRun || !known) {
-    const records = known?.records.data ?? emptyRecords({ uid: '', name, createdAt: 0 })
-    const { next, report } = withDelivery(records, delivery)
-    withVisits(known?.visits.data ?? noVisits(), next, delivery, report)
-    if (dryRun || next === records) return report
-  }
+/** Works out what a delivery would do, without a partition to store it in. */
+function rehearse(known: Partition | undefined, delivery: Delivery) {
+  const records =
+    known?.records.data ?? emptyApplicationRecords({ uid: '', name: delivery.name, createdAt: 0 })
+  const { data, result: report } = revise(records, (next, revision) =>
+    admitDelivery(next, revision, delivery),
+  )
+  requireRoom(records, data)
+  withVisits(known?.visits.data ?? noVisits(), data, delivery, report)
+  return { report, isEmpty: data === records }
+}
 
-  const { partition } = await catalog.ensure(name)
+async function store(partition: Partition, delivery: Delivery): Promise<Report> {
   const marks = new Set(partition.records.data.imported)
-  let report = new Report(name)
-  await partition.drafts.storing(
-    workspaces.flatMap(({ key, files }) => newDrafts(key, files, marks)),
-    () =>
-      partition.records.commit((records) => {
-        const delivered = withDelivery(records, delivery)
-        report = delivered.report
-        return delivered.next
-      }),
+  const report = await partition.drafts.storing(
+    delivery.workspaces.flatMap(({ key, files }) => newDrafts(key, files, marks)),
+    () => partition.records.edit((next, revision) => admitDelivery(next, revision, delivery)),
   )
   await partition.visits.commit((visits) => withVisits(visits, partition.records.data, delivery, report))
   return report
+}
+
+/** One write takes the records and their marks. A partition is made only for something to put in it. */
+export async function deliver(catalog: Catalog, delivery: Delivery, dryRun?: boolean): Promise<Report> {
+  const { name } = delivery
+  const known = catalog.find(name)
+  if (!known && catalog.all().length >= mostPartitions)
+    return tooLarge(name, `a server keeps ${mostPartitions} partitions at most`)
+  try {
+    if (dryRun || !known) {
+      const { report, isEmpty } = rehearse(known, delivery)
+      if (dryRun || isEmpty) return report
+    }
+    return await store((await catalog.ensureApplication(name)).partition, delivery)
+  } catch (error) {
+    if (error instanceof PartitionFull) return tooLarge(name, error.message)
+    throw error
+  }
 }

@@ -1,7 +1,8 @@
-import type { Copy, Remnant, TabRows } from './copy.js'
-import type { StoredSession } from './session.js'
+import { amend } from '../../../model/amend.js'
 import type { Report } from '../report.js'
 import { asNumber, asRow, asText, asTime, isEmpty, type Row } from '../values.js'
+import type { Copy, Remnant, TabRows } from './copy.js'
+import type { StoredSession } from './session.js'
 
 /** What a workspace, a tab and a pane have in common on their way in. */
 export interface Arrival {
@@ -43,7 +44,11 @@ function tabOf(rows: TabRows, sessions: StoredSession[], report: Report): OrcaTa
   const take = (field: string) => sessions.map((session) => session.take(field, ids)).find(Boolean)
   const titles = [unified[0]?.customLabel, row?.customTitle, unified[0]?.label, row?.title]
   const tab: OrcaTab = {
-    ...{ key, ids, panes: new Map(), label: titles.map(asText).find(Boolean), cwd: asText(row?.startupCwd) },
+    key,
+    ids,
+    panes: new Map(),
+    label: titles.map(asText).find(Boolean),
+    cwd: asText(row?.startupCwd),
     order: asNumber(unified[0]?.sortOrder ?? row?.sortOrder),
     data: { type, tab: row, unifiedTabs: unified.length > 0 ? unified : undefined },
   }
@@ -81,7 +86,7 @@ function applyRemnant(tab: OrcaTab, { type, leafId, row }: Remnant): void {
   const { ptyIncarnation = row.incarnationId } = pane.data
   // A later process in the same pane is not the one that was closed.
   if (row.incarnationId !== undefined && ptyIncarnation !== row.incarnationId) return
-  Object.assign(pane, { closed }).data.tombstone = row
+  amend(pane, { closed }).data.tombstone = row
 }
 
 /** The tabs of one workspace of `host`, from its copies, the host's own first. */

@@ -1,10 +1,10 @@
+import type { Report } from '../report.js'
+import { groupBy, type Row } from '../values.js'
 import { hasContent, type Copy, type OpenFile } from './copy.js'
 import { copiesIn } from './gather.js'
 import { local, partitionOf, type OrcaCatalog } from './hosts.js'
 import type { StoredSession } from './session.js'
 import { closedNow, tabsOf, type Arrival, type OrcaTab } from './tabs.js'
-import type { Report } from '../report.js'
-import { groupBy, type Row } from '../values.js'
 
 export interface OrcaWorkspace extends Arrival {
   host: string
@@ -68,7 +68,13 @@ function merge(
   const { label, cwd, hostLabel } = stored.catalog.describe(id, host)
   const data = copies.reduce<Row>((merged, copy) => ({ ...copy.data, ...merged }), { host, hostLabel })
   return {
-    ...{ key: id, host, label, cwd, data, hadTabs, copies },
+    key: id,
+    host,
+    label,
+    cwd,
+    data,
+    hadTabs,
+    copies,
     tabs: tabsOf(host, copies, report),
     files: copies.flatMap(({ files }) => files),
     visitedAt: lastVisit(copies),

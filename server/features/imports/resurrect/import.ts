@@ -1,17 +1,15 @@
 import { join } from 'node:path'
-import { Agents } from '../../../agents/agents.js'
 import { requirePartition, type Context } from '../../../http/context.js'
 import { Problem } from '../../../http/problem.js'
-import type { Partition } from '../../../store/catalog.js'
-import type { Workspace } from '../../../model/records.js'
-import { revise } from '../../../model/revise.js'
-import { withDeadline } from '../../../sessions/deadline.js'
 import { mostSaves } from '../../../model/limits.js'
+import { herdrSocketOf } from '../../../model/records.js'
+import { withDeadline } from '../../../sessions/deadline.js'
+import type { Partition } from '../../../store/partition.js'
 import { markOf, storeMarks } from '../marks.js'
 import { importedBefore, invalid, type Importer, type Skip } from '../report.js'
-import { savedWorkspaces } from './snapshot.js'
 import { findFile, pluginStates, readSource, refusal } from '../source-file.js'
 import { asText, asTime } from '../values.js'
+import { savedWorkspaces } from './snapshot.js'
 
 /** It keeps its state in the second when it is run by hand. */
 const usualPlaces = (context: Context) => [
@@ -41,8 +39,7 @@ function obstacleTo({ saves }: Partition, name: string): Skip | undefined {
 /** Makes a named save of one of herdr-resurrect's snapshots. herdr need not be running. */
 export const importResurrect: Importer = async (context, request, all) => {
   const partition = requirePartition(context, request.address)
-  const { mirror, herdrSocket } = partition.records.data
-  if (mirror || !herdrSocket)
+  if (!herdrSocketOf(partition.records.data))
     throw new Problem('not_a_herdr_session', `${partition.name} is not a herdr on this machine.`)
   const path = request.path ?? findFile('herdr-resurrect', usualPlaces(context))
   const { content, savedAt, name } = await readSnapshot(path)
@@ -58,14 +55,10 @@ export const importResurrect: Importer = async (context, request, all) => {
 
   const session = context.sessions.watcherOf(partition)?.session
   if (session) await withDeadline(() => session.recorder.refresh())
-  const agents = new Agents(context.settings.agents)
-  let workspaces: Workspace[] = []
-  await partition.records.commit((records) => {
-    const next = revise(records, (next) => {
-      workspaces = savedWorkspaces(content, savedAt, next, agents, report)
-    })
-    return request.dryRun ? records : next
-  })
+  const workspaces = await partition.records.edit(
+    (next) => savedWorkspaces(content, savedAt, next, context.agents, report),
+    request,
+  )
   if (workspaces.length === 0) {
     report.skipped('save', name, invalid('the snapshot has no workspaces'))
     return [path]
@@ -78,6 +71,6 @@ export const importResurrect: Importer = async (context, request, all) => {
     await storeMarks(partition, [mark])
   }
   report.imported('save', name)
-  for (const { label, herdrId } of workspaces) report.imported('workspace', label || herdrId)
+  for (const { label, herdrId = '' } of workspaces) report.imported('workspace', label || herdrId)
   return [path]
 }

@@ -1,11 +1,12 @@
 import type { Agents } from '../../../agents/agents.js'
 import { isAutomaticLabel } from '../../../herdr/checkouts.js'
-import { mintId, type Pane, type Records, type Tab, type Workspace } from '../../../model/records.js'
+import { mintId, type Records } from '../../../model/records.js'
 import { isOpen, panesIn, type PanePlace } from '../../../model/tree.js'
+import type { LaidOutTab, LaidOutWorkspace, Pane } from '../../../model/workspace.js'
 import { invalid, type Report } from '../report.js'
+import { asList, asRow, asText, rowsIn, type Row } from '../values.js'
 import { asDirectory, programOf, sessionOf, sharingDirectory } from './programs.js'
 import { columnsOf, splitsOf } from './splits.js'
-import { asList, asRow, asText, rowsIn, type Row } from '../values.js'
 
 const mostPanesInTab = 200
 
@@ -29,7 +30,7 @@ export function savedWorkspaces(
   const basics = (kind: string, herdrId: unknown, known?: { id: string }) => {
     const id = known && !used.has(known.id) ? known.id : mintId(next, kind)
     used.add(id)
-    return { id, state: 'open', revision: 0, herdrId: asText(herdrId) ?? '' } as const
+    return { id, state: 'open', revision: 0, herdrId: asText(herdrId) } as const
   }
 
   function readable(kind: string, list: unknown, within: string): Row[] {
@@ -41,9 +42,10 @@ export function savedWorkspaces(
   function paneOf(saved: Row, known: PanePlace[], within: string): Pane {
     const pane: Pane = {
       ...basics('pane', saved.pane_id, known.find(({ pane }) => isSamePane(pane, saved))?.pane),
-      ...{ terminalId: '', reportedCwds: [], label: asText(saved.label), cwd: asDirectory(saved.cwd) },
+      label: asText(saved.label),
+      cwd: asDirectory(saved.cwd),
     }
-    const name = `${within} › ${pane.herdrId}`
+    const name = `${within} › ${pane.herdrId ?? ''}`
     const program = programOf(saved, agents)
     if (program && 'code' in program) report.skipped('program', name, program)
     else pane.program = program
@@ -58,7 +60,7 @@ export function savedWorkspaces(
     return pane
   }
 
-  function tabOf(saved: Row, position: number, known: PanePlace[], within: string): Tab | undefined {
+  function tabOf(saved: Row, position: number, known: PanePlace[], within: string): LaidOutTab | undefined {
     const label = asText(saved.label) ?? String(position + 1)
     const name = `${within} › ${label}`
     const rows = readable('pane', saved.panes, name)
@@ -76,12 +78,15 @@ export function savedWorkspaces(
       report.skipped('layout', name, invalid('its rectangles fit no splits, so the panes go side by side'))
     return {
       ...basics('tab', saved.tab_id, same?.herdrId === saved.tab_id ? same : undefined),
-      ...{ label, customLabel: label !== String(position + 1), zoomed: saved.zoomed === true, panes },
+      label,
+      customLabel: label !== String(position + 1),
+      zoomed: saved.zoomed === true,
+      panes,
       layout: splits ?? columnsOf(panes.map(({ id }) => id)),
     }
   }
 
-  function workspaceOf(saved: Row): Workspace | undefined {
+  function workspaceOf(saved: Row): LaidOutWorkspace | undefined {
     const label = asText(saved.label) ?? ''
     const name = label || (asText(saved.workspace_id) ?? '')
     const rows = savedPanesIn(saved)
@@ -97,9 +102,11 @@ export function savedWorkspaces(
     if (!tabs[0]) return void report.skipped('workspace', name, invalid('it has no tabs'))
     return {
       ...basics('workspace', saved.workspace_id, same),
-      ...{ label, tabs, worktree: same?.worktree },
+      label,
+      tabs,
+      worktree: same?.worktree,
       customLabel: label !== '' && !tabs[0].panes.some(({ cwd }) => isAutomaticLabel(label, cwd)),
-      activeTabId: tabs.find(({ herdrId }) => herdrId === saved.active_tab_id)?.id,
+      activeTabId: tabs.find(({ herdrId }) => herdrId && herdrId === saved.active_tab_id)?.id,
     }
   }
 

@@ -1,13 +1,13 @@
 import pLimit from 'p-limit'
 import { HerdrRefusal } from '../../../herdr/errors.js'
+import { splitSequence, type Insertion } from '../../../model/layout-insert.js'
 import { firstLeafOf, leavesOf } from '../../../model/layout.js'
 import type { ObservedPane } from '../../../model/observation.js'
-import type { AnyRecord, Workspace } from '../../../model/records.js'
 import type { PendingPane } from '../../../model/pending.js'
 import { everyRecord, findRecord, isOpen, type Kind } from '../../../model/tree.js'
+import type { AnyRecord, Workspace } from '../../../model/workspace.js'
 import type { Session } from '../../../sessions/session.js'
 import type { TabBlueprint, WorkspaceBlueprint } from '../plan/blueprint.js'
-import { splitSequence, type Insertion } from '../../../model/layout-insert.js'
 
 /** While starting shells load the machine, some calls hit herdr's request poll. The others go on meanwhile. */
 const workspacesAtOnce = 4

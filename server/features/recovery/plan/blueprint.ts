@@ -1,29 +1,31 @@
-import { firstLeafOf, keepLeaves, type Layout } from '../../../model/layout.js'
-import type { Records, Tab, Workspace, Worktree } from '../../../model/records.js'
-import type { PendingPane, PendingTab, PendingWorkspace } from '../../../model/pending.js'
-import { findRecord, isOpen } from '../../../model/tree.js'
-import { usableDirectory } from '../../../shells/usable-directory.js'
-import { moved, type DirectoryChoice } from './directories.js'
 import { insertPane, splitSequence, type Insertion } from '../../../model/layout-insert.js'
+import { firstLeafOf, keepLeaves, type Layout } from '../../../model/layout.js'
+import type { PendingPane, PendingTab, PendingWorkspace } from '../../../model/pending.js'
+import type { HerdrRecords } from '../../../model/records.js'
+import { findRecord, isOpen } from '../../../model/tree.js'
+import type { HerdrTab, LaidOutTab, LaidOutWorkspace, Worktree } from '../../../model/workspace.js'
+import { usableDirectory } from '../../../shells/usable-directory.js'
 import { isOpenNow, type Step } from '../step.js'
+import { moved, type DirectoryChoice } from './directories.js'
 
 export interface TabBlueprint extends PendingTab {
   /** For a tab that is open. One that is not grows from its layout. */
-  existing?: { tab: Tab; insertions: Insertion[] }
+  existing?: { tab: HerdrTab; insertions: Insertion[] }
 }
 
 export interface WorkspaceBlueprint extends PendingWorkspace {
-  source: Workspace
+  source: LaidOutWorkspace
   worktree?: Worktree
   tabs: TabBlueprint[]
 }
 
-const customLabelOf = ({ label, customLabel }: Tab | Workspace) => (customLabel ? label : undefined)
+const customLabelOf = ({ label, customLabel }: LaidOutTab | LaidOutWorkspace) =>
+  customLabel ? label : undefined
 
 /** Turns the steps that create a pane into the workspaces, tabs and splits to make, in order. */
 export async function blueprintOf(
-  records: Records,
-  source: Workspace[],
+  records: HerdrRecords,
+  source: LaidOutWorkspace[],
   steps: Step[],
   choice: DirectoryChoice,
 ) {
@@ -36,7 +38,7 @@ export async function blueprintOf(
     const firstPane = tabs[0]?.panes[0]
     if (!firstPane) continue
     // If the user has opened that checkout again by hand, the tabs go there.
-    const standsForIt = (other: Workspace) =>
+    const standsForIt = (other: LaidOutWorkspace) =>
       isOpen(other) && other.worktree?.linked && other.worktree.path === workspace.worktree?.path
     const { id } = (!isOpenNow(records, workspace.id) && records.workspaces.find(standsForIt)) || workspace
     const worktree = isOpenNow(records, id) ? undefined : await worktreeOf(workspace, choice)
@@ -48,7 +50,10 @@ export async function blueprintOf(
   return blueprints.sort((a, b) => Number(a.worktree?.linked ?? false) - Number(b.worktree?.linked ?? false))
 }
 
-async function worktreeOf({ worktree }: Workspace, choice: DirectoryChoice): Promise<Worktree | undefined> {
+async function worktreeOf(
+  { worktree }: LaidOutWorkspace,
+  choice: DirectoryChoice,
+): Promise<Worktree | undefined> {
   if (!worktree) return undefined
   const [path, repoRoot] = await Promise.all(
     [worktree.path, worktree.repoRoot].map((folder) => usableDirectory(moved(folder, choice))),
@@ -56,7 +61,11 @@ async function worktreeOf({ worktree }: Workspace, choice: DirectoryChoice): Pro
   return path && repoRoot ? { ...worktree, path, repoRoot } : undefined
 }
 
-function tabBlueprint(records: Records, tab: Tab, creating: Map<string, Step>): TabBlueprint | undefined {
+function tabBlueprint(
+  records: HerdrRecords,
+  tab: LaidOutTab,
+  creating: Map<string, Step>,
+): TabBlueprint | undefined {
   // Undoing the endings from the last to the first passes through the very trees that they left.
   const wanted = tab.panes
     .filter(({ id }) => creating.has(id))
@@ -83,7 +92,7 @@ function tabBlueprint(records: Records, tab: Tab, creating: Map<string, Step>): 
 
 function paneBlueprint({ place: { pane }, cwd, argv, isPostponed }: Step): PendingPane {
   const program = argv || isPostponed ? (pane.program ?? pane.interrupted?.program) : undefined
-  return { id: pane.id, label: pane.label, cwd, lacks: { lossId: pane.lossId, cwd, program } }
+  return { id: pane.id, label: pane.label, cwd, interrupted: { lossId: pane.lossId, cwd, program } }
 }
 
 /** The part that is stored while the work is under way. */

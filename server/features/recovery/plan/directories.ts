@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Worktree } from '../../../model/records.js'
+import type { Worktree } from '../../../model/workspace.js'
 
 export interface DirectoryChoice {
   /** Folders that have moved. What is under `from` is looked for under `to`. */

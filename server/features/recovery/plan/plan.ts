@@ -1,16 +1,16 @@
 import { messageOf } from '../../../../common/errors.js'
 import { conversationOf } from '../../../model/bindings.js'
 import type { Program } from '../../../model/program.js'
-import type { Pane, Workspace } from '../../../model/records.js'
 import { findRecord, isOpen, locatePane, type PanePlace } from '../../../model/tree.js'
+import type { Pane, Workspace } from '../../../model/workspace.js'
 import type { Resumer } from '../../../panes/resumer.js'
 import type { Session } from '../../../sessions/session.js'
 import { usableDirectory } from '../../../shells/usable-directory.js'
 import { recreateCheckout } from '../prepare/checkout.js'
+import type { Selection } from '../select/selection.js'
+import { alreadyRunning, commandText, isOpenNow, obstacleIn, type Skip, type Step } from '../step.js'
 import { moved, movedWorktree, pathWithin, type DirectoryChoice } from './directories.js'
 import { relaunchOf, type RelaunchPolicy } from './relaunch.js'
-import { alreadyRunning, commandText, isOpenNow, obstacleIn, type Skip, type Step } from '../step.js'
-import type { Selection } from '../select/selection.js'
 
 export interface RecoveryPolicy extends RelaunchPolicy {
   resumer: Resumer

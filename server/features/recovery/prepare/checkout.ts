@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { lstat } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import { ignoreMissing } from '../../../../common/errors.js'
-import type { Worktree } from '../../../model/records.js'
+import type { Worktree } from '../../../model/workspace.js'
 
 const slowestGitMs = 120_000
 

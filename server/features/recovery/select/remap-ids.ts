@@ -1,6 +1,7 @@
 import { shortHash } from '../../../../common/hash.js'
+import { amend } from '../../../model/amend.js'
 import { renameLeaves } from '../../../model/layout.js'
-import type { Records, Workspace } from '../../../model/records.js'
+import type { HerdrRecords } from '../../../model/records.js'
 import { everyRecord, isOpen, openPanes, panesIn } from '../../../model/tree.js'
 import type { Source } from '../../../store/restore-source.js'
 
@@ -8,14 +9,14 @@ import type { Source } from '../../../store/restore-source.js'
  * Another partition's workspaces as this one will know them. Each id is derived from its old one, so a second
  * restore finds the first one's work. What is still running here keeps the id that it has here.
  */
-export function remapIds({ records: theirs }: Source, ours: Records) {
+export function remapIds({ records: theirs }: Source<HerdrRecords>, ours: HerdrRecords) {
   const ids = new Map(
     everyRecord(theirs).map(({ kind, record }) => [
       record.id,
       `${kind}_${shortHash(theirs.uid + record.id)}`,
     ]),
   )
-  const workspaces: Workspace[] = structuredClone(theirs.workspaces)
+  const workspaces = structuredClone(theirs.workspaces)
   const present = openPanes(ours)
   const derived = new Set(ids.values())
   const strangers = present.filter(({ pane }) => !derived.has(pane.id))
@@ -27,14 +28,14 @@ export function remapIds({ records: theirs }: Source, ours: Records) {
     const alike = strangers.find(
       (other) => other.pane.herdrId === pane.herdrId && other.pane.cwd === pane.cwd,
     )
-    Object.assign(pane, { lossId: undefined, candidateId: isOpen(pane) ? alike?.pane.id : undefined })
+    amend(pane, { lossId: undefined, candidateId: isOpen(pane) ? alike?.pane.id : undefined })
   }
 
   const renamed = (id: string) => ids.get(id) ?? id
-  for (const { record } of everyRecord({ ...theirs, workspaces })) {
+  for (const { kind, record } of everyRecord({ workspaces })) {
     record.id = renamed(record.id)
-    if ('layout' in record) record.layout = renameLeaves(record.layout, renamed)
-    if ('terminalId' in record) record.formerLayout &&= renameLeaves(record.formerLayout, renamed)
+    if (kind === 'tab') record.layout = renameLeaves(record.layout, renamed)
+    if (kind === 'pane') record.formerLayout &&= renameLeaves(record.formerLayout, renamed)
     else record.candidateId = undefined
   }
   return { workspaces, renamed }

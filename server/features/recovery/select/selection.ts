@@ -1,16 +1,17 @@
 import { Problem } from '../../../http/problem.js'
-import type { Partition } from '../../../store/catalog.js'
 import { closedEntries } from '../../../model/closed.js'
 import { panesOfLoss } from '../../../model/losses.js'
-import type { Loss, Records, Workspace } from '../../../model/records.js'
-import type { Source } from '../../../store/restore-source.js'
+import type { HerdrRecords, Loss, Records } from '../../../model/records.js'
 import { endedTogether, findRecord, isOpen, panesIn, type PanePlace } from '../../../model/tree.js'
+import type { LaidOutWorkspace, Workspace } from '../../../model/workspace.js'
+import type { HerdrPartition } from '../../../store/partition.js'
+import type { Source } from '../../../store/restore-source.js'
 import { remapIds } from './remap-ids.js'
 
 /** What the user wants back. */
 export interface Selection {
   /** The tree that the places are in, whose order says where they belong. */
-  source: Workspace[]
+  source: LaidOutWorkspace[]
   places: PanePlace[]
   /** Picked by the user, and so wanted even if something open may already be them. */
   isNamed: boolean
@@ -27,7 +28,7 @@ export function requireLoss(records: Records, id: string): Loss {
 }
 
 /** What is closed of the record with this id. */
-export function selectClosed(records: Records, id: string): Selection | undefined {
+export function selectClosed(records: HerdrRecords, id: string): Selection | undefined {
   const found = findRecord(records, id)
   if (!found) throw new Problem('record_not_found', `${records.name} has no record ${JSON.stringify(id)}.`)
   if (isOpen(found.record)) return undefined
@@ -56,11 +57,11 @@ export interface RestoreChoice {
   lossId?: string
   fromSave?: string
   only?: string[]
-  source?: Source
+  source?: Source<HerdrRecords>
 }
 
 export function selectToRestore(
-  { records: { data: records }, saves }: Partition,
+  { records: { data: records }, saves }: HerdrPartition,
   choice: RestoreChoice,
 ): Selection | undefined {
   const { lossId, fromSave, source, only } = choice
@@ -87,7 +88,11 @@ export function selectToRestore(
 }
 
 /** What was open or lost in another partition, and anything closed there that is named. */
-function selectFromPartition(source: Source, records: Records, only?: string[]): Selection {
+function selectFromPartition(
+  source: Source<HerdrRecords>,
+  records: HerdrRecords,
+  only?: string[],
+): Selection {
   const { workspaces, renamed } = remapIds(source, records)
   const all = panesIn(workspaces)
   const kept = all.filter(({ pane }) => pane.state !== 'closed')
@@ -101,7 +106,7 @@ function selectFromPartition(source: Source, records: Records, only?: string[]):
 }
 
 /** What an id or a workspace's label names, in the first list that has it. */
-function pick(lists: PanePlace[][], name: string, records: Records): PanePlace[] {
+function pick(lists: PanePlace[][], name: string, records: HerdrRecords): PanePlace[] {
   const isNamed = ({ workspace, tab, pane }: PanePlace) =>
     [workspace.id, workspace.label, tab.id, pane.id].includes(name)
   const picked = lists.map((places) => places.filter(isNamed)).find((places) => places.length > 0)
@@ -115,7 +120,7 @@ function pick(lists: PanePlace[][], name: string, records: Records): PanePlace[]
 }
 
 /** herdr gives a worktree a workspace for its repository if it finds none, so the real one has to come too. */
-export function withRepositories(wish: Selection, records: Records): Selection {
+export function withRepositories(wish: Selection, records: HerdrRecords): Selection {
   const isRepository =
     (repoKey: string) =>
     ({ worktree }: Workspace) =>

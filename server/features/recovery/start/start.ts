@@ -1,11 +1,10 @@
 import pLimit, { type LimitFunction } from 'p-limit'
 import { HerdrRefusal } from '../../../herdr/errors.js'
 import type { Conversation } from '../../../model/conversation.js'
-import { revise } from '../../../model/revise.js'
 import { openPane, openPanes } from '../../../model/tree.js'
-import { typeAtPrompt } from '../../../shells/type-command.js'
 import type { Resumer, Resumption } from '../../../panes/resumer.js'
 import type { Session } from '../../../sessions/session.js'
+import { typeAtPrompt } from '../../../shells/type-command.js'
 import { alreadyRunning, busy, commandText, type Skip, type Step } from '../step.js'
 
 const panesAtOnce = 8
@@ -28,14 +27,13 @@ export async function refill(session: Session, steps: Step[], resumer: Resumer):
     ),
   )
   const lacksSomething = ({ pane }: Step['place']) => pane.interrupted && whole.has(pane.id)
-  await session.partition.records.commit((records) => {
-    if (!openPanes(records).some(lacksSomething)) return records
-    return revise(records, (next) =>
+  const { records } = session.partition
+  if (openPanes(records.data).some(lacksSomething))
+    await records.edit((next) =>
       openPanes(next)
         .filter(lacksSomething)
         .forEach(({ pane }) => delete pane.interrupted),
     )
-  })
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason
 }
 

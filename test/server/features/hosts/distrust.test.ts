@@ -5,7 +5,7 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import t from 'tap'
 import { addDocument, addWorkspace } from '../../../../server/model/edits.js'
-import { emptyRecords } from '../../../../server/model/records.js'
+import { emptyApplicationRecords } from '../../../../server/model/records.js'
 import { noVisits } from '../../../../server/model/visits.js'
 import { createMachine, withoutSshd } from '../../../support/ssh.js'
 import { until } from '../../../support/until.js'
@@ -20,7 +20,7 @@ async function scene(t) {
   await laptop.knows(devbox, 'devbox')
 
   const uid = randomUUID()
-  const good = { formatVersion: 1, ...emptyRecords({ uid, name: 'app:x', createdAt: 1 }) }
+  const good = { formatVersion: 2, ...emptyApplicationRecords({ uid, name: 'app:x', createdAt: 1 }) }
   addWorkspace(good, 'k', 'good')
   let [sent, stamp, changes] = [{ records: good }, 0, undefined]
   const server = createServer(async ({ method, url }, response) => {

@@ -5,7 +5,7 @@ import { get } from 'node:http'
 import { join } from 'node:path'
 import t from 'tap'
 import { mostPartitions } from '../../../../server/model/limits.js'
-import { emptyRecords } from '../../../../server/model/records.js'
+import { emptyApplicationRecords } from '../../../../server/model/records.js'
 import { recordsFormat } from '../../../../server/store/formats.js'
 import { encode } from '../../../../server/store/format.js'
 import { createHome } from '../../../support/home.js'
@@ -62,7 +62,7 @@ t.test("another host's partitions take no room from an editor here", async (t) =
   for (let number = 0; number < mostPartitions; number++) {
     const [uid, homeName] = [randomUUID(), `app:${number}`]
     const mirror = { host: 'box', server: 's', homeUid: uid, homeName, syncedAt: 1 }
-    const records = { ...emptyRecords({ uid, name: `ssh:box~${homeName}`, createdAt: 1 }), mirror }
+    const records = { ...emptyApplicationRecords({ uid, name: `ssh:box~${homeName}`, createdAt: 1 }), mirror }
     writeFileSync(join(home.directory(`partitions/${uid}`), 'records.json'), encode(recordsFormat, records))
   }
   const { catalog, send, close } = await openInProcess(home.path)

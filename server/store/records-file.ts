@@ -1,0 +1,30 @@
+import { faultOfGrowth } from '../model/limits.js'
+import type { HerdrRecords, Records } from '../model/records.js'
+import { revise, type Edit } from '../model/revise.js'
+import { StoredFile } from './stored-file.js'
+
+export class PartitionFull extends Error {}
+
+export function requireRoom(previous: Records, next: Records): void {
+  const fault = faultOfGrowth(previous, next)
+  if (fault) throw new PartitionFull(fault)
+}
+
+/** A partition's records on disk. */
+export class RecordsFile extends StoredFile<Records> {
+  /** Edits a copy of the records, stores it under the next revision if it fits, and resolves with the edit's result. */
+  edit<Result>(edit: Edit<Records, Result>, { dryRun }: { dryRun?: boolean } = {}): Promise<Result> {
+    return this.update((previous) => {
+      const { data, result } = revise(previous, edit)
+      requireRoom(previous, data)
+      return { data: dryRun ? previous : data, result }
+    })
+  }
+}
+
+/** The same file, once it is known to hold a herdr's records. A partition never changes its kind. */
+export interface HerdrRecordsFile extends RecordsFile {
+  readonly data: HerdrRecords
+  commit(change: (current: HerdrRecords) => HerdrRecords): Promise<void>
+  edit<Result>(edit: Edit<HerdrRecords, Result>, options?: { dryRun?: boolean }): Promise<Result>
+}

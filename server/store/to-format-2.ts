@@ -1,0 +1,66 @@
+// A migration runs before the schema is checked, so it passes on anything of the wrong shape for that check to refuse.
+import type { Stored } from './format.js'
+
+type Change = (item: Stored) => Stored
+
+const isObject = (value: unknown): value is Stored =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+function each(list: unknown, change: Change): unknown {
+  return Array.isArray(list) ? list.map((item: unknown) => (isObject(item) ? change(item) : item)) : list
+}
+
+function without(item: Stored, ...names: string[]): Stored {
+  return Object.fromEntries(
+    Object.entries(item).filter(([name, value]) => value !== undefined && !names.includes(name)),
+  )
+}
+
+/** Applies `changeAny` to a workspace, its tabs and its panes, and `changePane` to the panes. */
+function inTree(changePane: Change, changeAny: Change = (record) => record): Change {
+  const changeTab: Change = (tab) =>
+    changeAny({ ...tab, panes: each(tab.panes, (pane) => changeAny(changePane(pane))) })
+  return (workspace) => changeAny({ ...workspace, tabs: each(workspace.tabs, changeTab) })
+}
+
+const renamePaneFields: Change = ({ keys, herdrSessionId, ...pane }) =>
+  without({ ...pane, tabKeys: keys, agentSessionId: herdrSessionId })
+
+const herdrWorkspace = inTree(renamePaneFields)
+
+/** Format 1 filled herdr's fields with empty values in an application's records. */
+const applicationWorkspace = inTree(renamePaneFields, (record) =>
+  without(record, 'herdrId', 'terminalId', 'reportedCwds', 'layout', 'zoomed'),
+)
+
+/** Format 1 gave empty ids to what was imported into a save. */
+const savedWorkspace = inTree(renamePaneFields, (record) =>
+  without(record, ...['herdrId', 'terminalId'].filter((name) => record[name] === '')),
+)
+
+const pendingWorkspace = inTree(({ lacks, ...pane }) => ({ ...pane, interrupted: lacks }))
+
+export function recordsToFormat2({ floor, revival, openings, departures, ...records }: Stored): Stored {
+  const isApplication = /(^|~)app:/.test(String(records.name))
+  const pending = without({
+    restores: each(revival, pendingWorkspace),
+    launches: openings,
+    departures: each(departures, ({ workspace, ...departure }) => ({
+      ...departure,
+      workspace: isObject(workspace) ? applicationWorkspace(workspace) : workspace,
+    })),
+  })
+  return without({
+    ...records,
+    kind: isApplication ? 'application' : 'herdr',
+    run: isApplication ? undefined : records.run,
+    workspaces: each(records.workspaces, isApplication ? applicationWorkspace : herdrWorkspace),
+    prunedUpToRevision: floor,
+    pending: Object.keys(pending).length > 0 ? pending : undefined,
+  })
+}
+
+export function savesToFormat2(saves: Stored): Stored {
+  const items = each(saves.items, (save) => ({ ...save, workspaces: each(save.workspaces, savedWorkspace) }))
+  return { ...saves, items }
+}
