@@ -2,12 +2,10 @@ import js from '@eslint/js'
 import globals from 'globals'
 import typescript from 'typescript-eslint'
 
+const message = 'This import runs against the layers in docs/architecture.md.'
 const folder = (names) => `(^|/)(${names})/`
-const entryPoints = '(^|/)(app|main)\\.js$'
 
-/** Imports run one way: main → app → features → {http, hosts, sessions} → {herdr, partitions} → store. */
 function forbid(files, ...patterns) {
-  const message = 'This import runs against the layers in docs/architecture.md.'
   const restricted = patterns.map((pattern) => ({
     message,
     ...(pattern.regex ? pattern : { regex: pattern }),
@@ -18,8 +16,49 @@ function forbid(files, ...patterns) {
   }
 }
 
-const typesOnly = (names) => ({ regex: folder(names), allowTypeImports: true })
-const above = (names) => [folder(`plugin|process|${names}`), entryPoints]
+/** The server's folders, lowest first. Each may import only from the folders before it. */
+const layers = [
+  'timing',
+  'platform',
+  'model',
+  'reconcile',
+  'store',
+  'agents',
+  'herdr',
+  'shells',
+  'sessions',
+  'ssh',
+  'panes',
+  'http',
+  'features',
+]
+
+/** Whatever is above a layer: the later folders, the entry points and the plugin. */
+const above = (layer) => [
+  folder(['plugin', 'process', ...layers.slice(layers.indexOf(layer) + 1)].join('|')),
+  '(^|/)(app|main)\\.js$',
+]
+
+/** The model and the reconciler may import only packages that compute, so they cannot do I/O. */
+const packagesWithEffects = '^(?!\\.|typebox$|node:(path|util|crypto)$)'
+const commonWithEffects = 'common/(?!(hash|json-shape|text)\\.js$)'
+
+function pure(layer) {
+  const config = forbid(
+    `server/${layer}/**`,
+    ...above(layer),
+    folder('timing|platform'),
+    packagesWithEffects,
+    commonWithEffects,
+  )
+  const effects = ['process', 'fetch', 'console', 'performance', 'setTimeout', 'setInterval', 'setImmediate']
+  config.rules['no-restricted-globals'] = ['error', ...effects]
+  config.rules['no-restricted-properties'] = ['error', { object: 'Date', property: 'now' }]
+  return config
+}
+
+/** One step up from a feature's own folder is another feature. */
+const otherFeature = (depth) => `^(\\.\\./){${depth}}[^.]`
 
 export default typescript.config(
   { ignores: ['dist', '.tap', 'plugin/client/api.d.ts', '**/.venv'] },
@@ -36,13 +75,10 @@ export default typescript.config(
   forbid('common/**', folder('server|plugin')),
   forbid('plugin/**', folder('server')),
   forbid('server/app.ts', folder('plugin|process'), 'main\\.js$'),
-  forbid('server/process/**', folder('plugin|features'), entryPoints),
-  // One step up from a feature is another feature.
-  forbid('server/features/**', ...above('features'), '^\\.\\./[^.]'),
-  forbid('server/http/**', ...above('features'), typesOnly('sessions|hosts')),
-  forbid('server/hosts/**', ...above('features|http|herdr')),
-  forbid('server/sessions/**', ...above('features|http|hosts')),
-  forbid('server/herdr/**', ...above('features|http|hosts|sessions'), typesOnly('partitions')),
-  forbid('server/partitions/**', ...above('features|http|hosts|sessions|herdr')),
-  forbid('server/store/**', ...above('features|http|hosts|sessions|herdr|partitions')),
+  forbid('server/process/**', folder('plugin|features'), '(^|/)(app|main)\\.js$'),
+  layers.map((layer) => forbid(`server/${layer}/**`, ...above(layer))),
+  pure('model'),
+  pure('reconcile'),
+  forbid('server/features/*/*', ...above('features'), otherFeature(1)),
+  forbid('server/features/*/*/*', ...above('features'), otherFeature(2)),
 )

@@ -2,7 +2,7 @@
 openapi: 3.0.3
 info:
   title: retrace
-  version: 0.2.0
+  version: 0.3.0
   description: Served on a Unix socket, and on a loopback port when asked.
     `retrace endpoint --json` says where.
   license:
@@ -89,6 +89,38 @@ components:
           type: integer
         panes:
           type: integer
+    PreviewPane:
+      type: object
+      required:
+        - id
+        - label
+      properties:
+        id:
+          type: string
+        label:
+          type: string
+    Preview:
+      type: object
+      required:
+        - lines
+        - panes
+      properties:
+        paneId:
+          type: string
+          description: "The pane shown: the one asked for, or the one last focused in the
+            tab or workspace."
+        lines:
+          type: array
+          items:
+            type: string
+          description: Its last lines, with control characters spelt out.
+        layout:
+          $ref: "#/components/schemas/Layout"
+        panes:
+          type: array
+          items:
+            $ref: "#/components/schemas/PreviewPane"
+          description: The panes of that pane's tab.
     SessionKind:
       type: string
       enum:
@@ -224,230 +256,6 @@ components:
         partition:
           type: string
           description: Of that pane. A conversation may be running in another session.
-    ImportSource:
-      type: string
-      enum:
-        - sesh
-        - cueloop
-        - orca
-        - resurrect
-    ImportRequest:
-      type: object
-      required:
-        - source
-      properties:
-        source:
-          $ref: "#/components/schemas/ImportSource"
-        path:
-          type: string
-          pattern: ^/[^\u0000]*$
-          maxLength: 4096
-          description: "A file on the server's machine. Default: where that tool keeps it."
-        dryRun:
-          type: boolean
-          description: Only say what would be imported.
-      additionalProperties: false
-    ImportItem:
-      type: object
-      required:
-        - outcome
-        - kind
-        - name
-      properties:
-        outcome:
-          type: string
-          enum:
-            - imported
-            - skipped
-        kind:
-          type: string
-          description: workspace, tab, pane, document, draft, conversation, visit, key,
-            save, layout, program, field, session or file.
-        name:
-          type: string
-          description: What the source calls it, or the key or name that it gets here.
-        partition:
-          type: string
-          description: Where it goes, if that is known.
-        code:
-          type: string
-          description: "Why it was skipped: `already_imported`, `already_known`,
-            `not_open`, `unproven`, `other_session`, `invalid`, `too_large`,
-            `unsupported` or `unreadable`."
-        reason:
-          type: string
-          description: For people. On what was imported, it says why that came in closed
-            or renamed.
-    ImportResult:
-      type: object
-      required:
-        - source
-        - dryRun
-        - outcome
-        - files
-        - items
-      properties:
-        source:
-          $ref: "#/components/schemas/ImportSource"
-        dryRun:
-          type: boolean
-        outcome:
-          type: string
-          enum:
-            - imported
-            - nothing
-            - incomplete
-          description: "`incomplete` if an item is `unreadable`. The rest is imported all
-            the same."
-        files:
-          type: array
-          items:
-            type: string
-          description: Those that were read.
-        items:
-          type: array
-          items:
-            $ref: "#/components/schemas/ImportItem"
-    PlaceEntry:
-      type: object
-      required:
-        - id
-        - kind
-        - section
-        - action
-        - partition
-        - revision
-        - label
-      properties:
-        id:
-          type: string
-          description: Of the record, conversation or loss, or the name of the save.
-        kind:
-          type: string
-          enum:
-            - workspace
-            - tab
-            - pane
-            - conversation
-            - loss
-            - save
-        section:
-          type: string
-          enum:
-            - open
-            - closed
-            - lost
-            - conversations
-            - saves
-        action:
-          type: string
-          enum:
-            - focus
-            - reopen
-            - restore
-            - resume
-            - copy
-            - none
-          description: The route that gets there. `copy` is a restore in another
-            partition, with `fromPartition`.
-        partition:
-          type: string
-          description: Its id, or its uid if it is retired.
-        revision:
-          type: string
-          description: The `baseRevision` for forgetting it.
-        elsewhere:
-          type: string
-          description: Its session, application or host, unless that is the caller's herdr.
-        label:
-          type: string
-        detail:
-          type: string
-          description: What runs or ran there, and its keys.
-        cwd:
-          type: string
-        branch:
-          type: string
-        contents:
-          type: array
-          items:
-            type: string
-          description: The other names, paths and commands in it, to search by.
-        note:
-          type: string
-          description: What to know before choosing it, such as "worktree missing".
-        at:
-          type: string
-          format: date-time
-          description: When it was visited, ended or saved.
-        lossId:
-          type: string
-        previewId:
-          type: string
-          description: The record to preview.
-        agent:
-          type: boolean
-          description: It has or is a conversation, or runs an agent.
-        forgettable:
-          type: boolean
-          description: It can be forgotten, or as a save deleted.
-        current:
-          type: boolean
-          description: The caller's herdr has the focus there.
-        previous:
-          type: boolean
-          description: The last pane left in another tab, else in this one.
-    PlaceList:
-      type: object
-      required:
-        - items
-      properties:
-        items:
-          type: array
-          items:
-            $ref: "#/components/schemas/PlaceEntry"
-    Focused:
-      type: object
-      required:
-        - id
-        - herdrId
-      properties:
-        id:
-          type: string
-        herdrId:
-          type: string
-    PreviewPane:
-      type: object
-      required:
-        - id
-        - label
-      properties:
-        id:
-          type: string
-        label:
-          type: string
-    Preview:
-      type: object
-      required:
-        - lines
-        - panes
-      properties:
-        paneId:
-          type: string
-          description: "The pane shown: the one asked for, or the one last focused in the
-            tab or workspace."
-        lines:
-          type: array
-          items:
-            type: string
-          description: Its last lines, with control characters spelt out.
-        layout:
-          $ref: "#/components/schemas/Layout"
-        panes:
-          type: array
-          items:
-            $ref: "#/components/schemas/PreviewPane"
-          description: The panes of that pane's tab.
     Scope:
       type: string
       enum:
@@ -649,6 +457,90 @@ components:
           description: "What you would give ssh: an alias, `user@host` or
             `ssh://user@host:port`. Default: the name."
       additionalProperties: false
+    ImportSource:
+      type: string
+      enum:
+        - sesh
+        - cueloop
+        - orca
+        - resurrect
+    ImportRequest:
+      type: object
+      required:
+        - source
+      properties:
+        source:
+          $ref: "#/components/schemas/ImportSource"
+        path:
+          type: string
+          pattern: ^/[^\u0000]*$
+          maxLength: 4096
+          description: "A file on the server's machine. Default: where that tool keeps it."
+        dryRun:
+          type: boolean
+          description: Only say what would be imported.
+      additionalProperties: false
+    ImportItem:
+      type: object
+      required:
+        - outcome
+        - kind
+        - name
+      properties:
+        outcome:
+          type: string
+          enum:
+            - imported
+            - skipped
+        kind:
+          type: string
+          description: workspace, tab, pane, document, draft, conversation, visit, key,
+            save, layout, program, field, session or file.
+        name:
+          type: string
+          description: What the source calls it, or the key or name that it gets here.
+        partition:
+          type: string
+          description: Where it goes, if that is known.
+        code:
+          type: string
+          description: "Why it was skipped: `already_imported`, `already_known`,
+            `not_open`, `unproven`, `other_session`, `invalid`, `too_large`,
+            `unsupported` or `unreadable`."
+        reason:
+          type: string
+          description: For people. On what was imported, it says why that came in closed
+            or renamed.
+    ImportResult:
+      type: object
+      required:
+        - source
+        - dryRun
+        - outcome
+        - files
+        - items
+      properties:
+        source:
+          $ref: "#/components/schemas/ImportSource"
+        dryRun:
+          type: boolean
+        outcome:
+          type: string
+          enum:
+            - imported
+            - nothing
+            - incomplete
+          description: "`incomplete` if an item is `unreadable`. The rest is imported all
+            the same."
+        files:
+          type: array
+          items:
+            type: string
+          description: Those that were read.
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/ImportItem"
     PartitionList:
       type: object
       required:
@@ -669,6 +561,114 @@ components:
         revision:
           type: string
           description: Opaque. It changes with the records, and is never used twice.
+    PlaceEntry:
+      type: object
+      required:
+        - id
+        - kind
+        - section
+        - action
+        - partition
+        - revision
+        - label
+      properties:
+        id:
+          type: string
+          description: Of the record, conversation or loss, or the name of the save.
+        kind:
+          type: string
+          enum:
+            - workspace
+            - tab
+            - pane
+            - conversation
+            - loss
+            - save
+        section:
+          type: string
+          enum:
+            - open
+            - closed
+            - lost
+            - conversations
+            - saves
+        action:
+          type: string
+          enum:
+            - focus
+            - reopen
+            - restore
+            - resume
+            - copy
+            - none
+          description: The route that gets there. `copy` is a restore in another
+            partition, with `fromPartition`.
+        partition:
+          type: string
+          description: Its id, or its uid if it is retired.
+        revision:
+          type: string
+          description: The `baseRevision` for forgetting it.
+        elsewhere:
+          type: string
+          description: Its session, application or host, unless that is the caller's herdr.
+        label:
+          type: string
+        detail:
+          type: string
+          description: What runs or ran there, and its keys.
+        cwd:
+          type: string
+        branch:
+          type: string
+        contents:
+          type: array
+          items:
+            type: string
+          description: The other names, paths and commands in it, to search by.
+        note:
+          type: string
+          description: What to know before choosing it, such as "worktree missing".
+        at:
+          type: string
+          format: date-time
+          description: When it was visited, ended or saved.
+        lossId:
+          type: string
+        previewId:
+          type: string
+          description: The record to preview.
+        agent:
+          type: boolean
+          description: It has or is a conversation, or runs an agent.
+        forgettable:
+          type: boolean
+          description: It can be forgotten, or as a save deleted.
+        current:
+          type: boolean
+          description: The caller's herdr has the focus there.
+        previous:
+          type: boolean
+          description: The last pane left in another tab, else in this one.
+    PlaceList:
+      type: object
+      required:
+        - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/PlaceEntry"
+    Focused:
+      type: object
+      required:
+        - id
+        - herdrId
+      properties:
+        id:
+          type: string
+        herdrId:
+          type: string
     DirectoryMove:
       type: object
       required:
@@ -2804,7 +2804,8 @@ paths:
     get:
       operationId: previewRecord
       summary: Read a place's layout, and its pane's last lines
-      tags: *a12
+      tags:
+        - places
       parameters:
         - schema:
             type: string

@@ -1,10 +1,41 @@
-// The replies of the routes under /internal that setup, doctor and progress use. They are not in the contract.
+// The routes that only retrace's own commands and popups call. They are not in the contract.
+
+export const internalPaths = {
+  stop: '/internal/stop',
+  warnings: '/internal/warnings',
+  progress: '/internal/partitions/:partition/progress',
+  postponeLoss: '/internal/partitions/:partition/losses/:id/later',
+  askHerdrs: '/internal/herdrs/:errand',
+  setupOffer: '/internal/setup/offer',
+} as const
+
+/** What each of those routes takes in its path and query, and what it answers. */
+export interface InternalRoutes {
+  stop: { params: object; reply: { pid: number } }
+  warnings: { params: object; reply: Warning[] }
+  progress: { params: { partition: string }; reply: Progress }
+  postponeLoss: { params: { partition: string; id: string }; reply: undefined }
+  askHerdrs: { params: { errand: 'ping' | 'reload' }; reply: RunningHerdr[] }
+  setupOffer: { params: { herdrSocket: string }; reply: { mayStay: boolean } }
+}
+
+/** A background server exits with this when its store was written by a newer retrace. */
+export const newerFormatExitCode = 3
+
+/** Something wrong that the server carries on with. `status` gives the text, and doctor chooses a fix by the kind. */
+export interface Warning {
+  kind: 'settings' | 'port' | 'unwritable' | 'unreadable' | 'damagedFile' | 'damagedDraft' | 'watching'
+  text: string
+  /** The file that was set aside, or the partition that cannot be watched. */
+  about?: string
+}
 
 /** A herdr that is running on this machine. */
 export interface RunningHerdr {
   name: string
   version?: string
   problem?: string
+  isTooOld?: boolean
 }
 
 /** What a restore or reopen is doing now. All are counts of panes. */

@@ -3,17 +3,20 @@ import type {} from '@fastify/swagger'
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox'
 import Fastify, { LogController, type FastifyBaseLogger } from 'fastify'
 import { addConversations } from './features/conversations/routes.js'
-import { importRoutes } from './features/imports/routes.js'
-import { addPlaces } from './features/places/routes.js'
-import { addSetup } from './features/setup/routes.js'
 import { createHistory } from './features/history/history.js'
 import { historyRoutes } from './features/history/routes.js'
-import { forwardToHome } from './features/hosts/forward.js'
-import { hostRoutes } from './features/hosts/routes.js'
 import { hookRoutes } from './features/hooks/routes.js'
+import { addForwarding } from './features/hosts/forward.js'
+import { hostRoutes } from './features/hosts/routes.js'
+import { importRoutes } from './features/imports/routes.js'
+import { keepLastLines } from './features/last-lines/index.js'
+import { previewRoute } from './features/last-lines/routes.js'
 import { eventRoutes } from './features/partitions/events.js'
 import { partitionRoutes } from './features/partitions/routes.js'
+import { addPlaces } from './features/places/routes.js'
 import { addRecovery } from './features/recovery/index.js'
+import { Returning } from './features/recovery/returning.js'
+import { addSetup } from './features/setup/routes.js'
 import { statusRoutes } from './features/status/routes.js'
 import { tabRoutes } from './features/tabs/routes.js'
 import { workspaceRoutes } from './features/workspaces/routes.js'
@@ -49,7 +52,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   for (const schema of namedSchemas) app.addSchema(schema)
   readBodiesAsJson(app)
   app.addHook('onRequest', createGate(context.lifecycle, token))
-  app.addHook('preHandler', forwardToHome(context))
+  addForwarding(app, context)
   app.setErrorHandler(sendProblem)
   app.setNotFoundHandler(({ method, url }) => {
     throw new Problem('route_not_found', `There is no ${method} ${url}. GET /openapi.yaml lists the routes.`)
@@ -66,15 +69,19 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   tabRoutes(app, context)
   historyRoutes(app, context, history)
   importRoutes(app, context)
-  const recovery = addRecovery(app, context)
+  const returning = new Returning()
+  const lastLines = keepLastLines(app, context, returning.has)
+  const recovery = addRecovery(app, context, { returning, lastLinesOf: lastLines.of })
+  const conversationActions = addConversations(app, context, recovery.restoreShell)
   const places = addPlaces(app, context, history)
+  previewRoute(app, context, lastLines)
   hookRoutes(
     app,
     context,
     {
       ...history.actions,
       ...recovery.actions,
-      ...addConversations(app, context, recovery.restoreShell),
+      ...conversationActions,
       ...places.actions,
       ...addSetup(app, context),
     },

@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs'
 import { parseArgs } from 'node:util'
 import closeWithGrace from 'close-with-grace'
 import { messageOf } from '../common/errors.js'
+import { newerFormatExitCode } from '../common/internal.js'
 import { locate } from '../common/locations.js'
 import { version } from '../common/release.js'
 import { printable } from '../common/text.js'
@@ -15,6 +16,7 @@ import { stopWhenUnneeded, stopWhenUnreachable } from './process/self-checks.js'
 import { openServices } from './services.js'
 import { readSettings } from './settings.js'
 import { makePrivateFolder } from './store/disk.js'
+import { NewerFormat } from './store/format.js'
 
 const longestStopMs = 3000
 
@@ -74,7 +76,7 @@ async function serve(): Promise<void> {
   if (portNumber !== undefined) {
     await listenOnPort(app, portNumber).then(
       (listening) => (port = listening),
-      (error: unknown) => context.warnings.push(tolerate(messageOf(error))),
+      (error: unknown) => context.warnings.push({ kind: 'port', text: tolerate(messageOf(error)) }),
     )
   }
   await sessions.start(process.env.HERDR_SOCKET_PATH)
@@ -90,5 +92,5 @@ async function serve(): Promise<void> {
 await serve().catch((error: unknown) => {
   if (error instanceof AlreadyRunning && flags.background) process.exit(0)
   console.error(`retrace: ${printable(messageOf(error))}`)
-  process.exit(1)
+  process.exit(error instanceof NewerFormat && flags.background ? newerFormatExitCode : 1)
 })

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino'
+import type { Warning } from '../common/internal.js'
 import type { Locations } from '../common/locations.js'
 import { Agents } from './agents/agents.js'
 import { Resumer } from './panes/resumer.js'
@@ -16,7 +17,7 @@ export async function openServices(
   log: Logger,
 ) {
   const catalog = await Catalog.open(locations.partitions)
-  const unsettledMoves = await concludeInterruptedMoves(catalog)
+  const waitingMoves = await concludeInterruptedMoves(catalog)
   const retention = retentionOf(settings, settingsProblems)
   const { hosts, warnings } = await Hosts.open(catalog, locations, log)
   const agents = new Agents(settings.agents)
@@ -38,6 +39,11 @@ export async function openServices(
     areSettingsSound: settingsProblems.length === 0,
     retention,
     locations,
-    warnings: [...settingsProblems, ...catalog.warnings, ...unsettledMoves, ...warnings],
+    warnings: [
+      ...settingsProblems.map((text): Warning => ({ kind: 'settings', text })),
+      ...catalog.warnings,
+      ...waitingMoves,
+      ...warnings,
+    ],
   }
 }

@@ -4,7 +4,8 @@ import { InvalidArgumentError, type Command } from 'commander'
 import { nobodyListens } from '../../common/errors.js'
 import { tryFileLock } from '../../common/file-lock.js'
 import { locate, type Locations } from '../../common/locations.js'
-import { explained } from '../client/server.js'
+import { callInternal } from '../client/internal.js'
+import { explained, ProblemError } from '../client/server.js'
 import { serverProgram } from '../client/start-server.js'
 import { createTransport } from '../client/transport.js'
 import { addCommand, print, type CommonOptions } from './command.js'
@@ -40,11 +41,16 @@ export function addLifecycleCommands(program: Command): void {
   addCommand(program, 'stop', 'stop the server; the next hook or command starts it again').action(
     async (options: CommonOptions) => {
       const locations = locate()
-      const response = await createTransport(locations)('/internal/stop', {
-        method: 'POST',
-        statesVersion: false,
-      }).catch((error: unknown) => {
-        if (!nobodyListens(error)) throw explained(error, locations)
+      const response = await callInternal(
+        createTransport(locations),
+        'stop',
+        {},
+        { statesVersion: false },
+      ).catch((error: unknown) => {
+        // A server that is stopping already refuses the request.
+        if (error instanceof ProblemError) return error
+        if (nobodyListens(error)) return undefined
+        throw explained(error, locations)
       })
       if (response) await untilStopped(locations)
       print(options, { stopped: Boolean(response) }, [

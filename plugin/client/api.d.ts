@@ -602,6 +602,19 @@ export interface components {
             tabs: number;
             panes: number;
         };
+        PreviewPane: {
+            id: string;
+            label: string;
+        };
+        Preview: {
+            /** @description The pane shown: the one asked for, or the one last focused in the tab or workspace. */
+            paneId?: string;
+            /** @description Its last lines, with control characters spelt out. */
+            lines: string[];
+            layout?: components["schemas"]["Layout"];
+            /** @description The panes of that pane's tab. */
+            panes: components["schemas"]["PreviewPane"][];
+        };
         /** @enum {string} */
         SessionKind: "id" | "path";
         Conversation: {
@@ -662,105 +675,6 @@ export interface components {
             herdrPaneId: string;
             /** @description Of that pane. A conversation may be running in another session. */
             partition: string;
-        };
-        /** @enum {string} */
-        ImportSource: "sesh" | "cueloop" | "orca" | "resurrect";
-        ImportRequest: {
-            source: components["schemas"]["ImportSource"];
-            /** @description A file on the server's machine. Default: where that tool keeps it. */
-            path?: string;
-            /** @description Only say what would be imported. */
-            dryRun?: boolean;
-        };
-        ImportItem: {
-            /** @enum {string} */
-            outcome: "imported" | "skipped";
-            /** @description workspace, tab, pane, document, draft, conversation, visit, key, save, layout, program, field, session or file. */
-            kind: string;
-            /** @description What the source calls it, or the key or name that it gets here. */
-            name: string;
-            /** @description Where it goes, if that is known. */
-            partition?: string;
-            /** @description Why it was skipped: `already_imported`, `already_known`, `not_open`, `unproven`, `other_session`, `invalid`, `too_large`, `unsupported` or `unreadable`. */
-            code?: string;
-            /** @description For people. On what was imported, it says why that came in closed or renamed. */
-            reason?: string;
-        };
-        ImportResult: {
-            source: components["schemas"]["ImportSource"];
-            dryRun: boolean;
-            /**
-             * @description `incomplete` if an item is `unreadable`. The rest is imported all the same.
-             * @enum {string}
-             */
-            outcome: "imported" | "nothing" | "incomplete";
-            /** @description Those that were read. */
-            files: string[];
-            items: components["schemas"]["ImportItem"][];
-        };
-        PlaceEntry: {
-            /** @description Of the record, conversation or loss, or the name of the save. */
-            id: string;
-            /** @enum {string} */
-            kind: "workspace" | "tab" | "pane" | "conversation" | "loss" | "save";
-            /** @enum {string} */
-            section: "open" | "closed" | "lost" | "conversations" | "saves";
-            /**
-             * @description The route that gets there. `copy` is a restore in another partition, with `fromPartition`.
-             * @enum {string}
-             */
-            action: "focus" | "reopen" | "restore" | "resume" | "copy" | "none";
-            /** @description Its id, or its uid if it is retired. */
-            partition: string;
-            /** @description The `baseRevision` for forgetting it. */
-            revision: string;
-            /** @description Its session, application or host, unless that is the caller's herdr. */
-            elsewhere?: string;
-            label: string;
-            /** @description What runs or ran there, and its keys. */
-            detail?: string;
-            cwd?: string;
-            branch?: string;
-            /** @description The other names, paths and commands in it, to search by. */
-            contents?: string[];
-            /** @description What to know before choosing it, such as "worktree missing". */
-            note?: string;
-            /**
-             * Format: date-time
-             * @description When it was visited, ended or saved.
-             */
-            at?: string;
-            lossId?: string;
-            /** @description The record to preview. */
-            previewId?: string;
-            /** @description It has or is a conversation, or runs an agent. */
-            agent?: boolean;
-            /** @description It can be forgotten, or as a save deleted. */
-            forgettable?: boolean;
-            /** @description The caller's herdr has the focus there. */
-            current?: boolean;
-            /** @description The last pane left in another tab, else in this one. */
-            previous?: boolean;
-        };
-        PlaceList: {
-            items: components["schemas"]["PlaceEntry"][];
-        };
-        Focused: {
-            id: string;
-            herdrId: string;
-        };
-        PreviewPane: {
-            id: string;
-            label: string;
-        };
-        Preview: {
-            /** @description The pane shown: the one asked for, or the one last focused in the tab or workspace. */
-            paneId?: string;
-            /** @description Its last lines, with control characters spelt out. */
-            lines: string[];
-            layout?: components["schemas"]["Layout"];
-            /** @description The panes of that pane's tab. */
-            panes: components["schemas"]["PreviewPane"][];
         };
         /** @enum {string} */
         Scope: "workspace" | "tab" | "pane";
@@ -860,6 +774,41 @@ export interface components {
             /** @description What you would give ssh: an alias, `user@host` or `ssh://user@host:port`. Default: the name. */
             target?: string;
         };
+        /** @enum {string} */
+        ImportSource: "sesh" | "cueloop" | "orca" | "resurrect";
+        ImportRequest: {
+            source: components["schemas"]["ImportSource"];
+            /** @description A file on the server's machine. Default: where that tool keeps it. */
+            path?: string;
+            /** @description Only say what would be imported. */
+            dryRun?: boolean;
+        };
+        ImportItem: {
+            /** @enum {string} */
+            outcome: "imported" | "skipped";
+            /** @description workspace, tab, pane, document, draft, conversation, visit, key, save, layout, program, field, session or file. */
+            kind: string;
+            /** @description What the source calls it, or the key or name that it gets here. */
+            name: string;
+            /** @description Where it goes, if that is known. */
+            partition?: string;
+            /** @description Why it was skipped: `already_imported`, `already_known`, `not_open`, `unproven`, `other_session`, `invalid`, `too_large`, `unsupported` or `unreadable`. */
+            code?: string;
+            /** @description For people. On what was imported, it says why that came in closed or renamed. */
+            reason?: string;
+        };
+        ImportResult: {
+            source: components["schemas"]["ImportSource"];
+            dryRun: boolean;
+            /**
+             * @description `incomplete` if an item is `unreadable`. The rest is imported all the same.
+             * @enum {string}
+             */
+            outcome: "imported" | "nothing" | "incomplete";
+            /** @description Those that were read. */
+            files: string[];
+            items: components["schemas"]["ImportItem"][];
+        };
         PartitionList: {
             items: components["schemas"]["Partition"][];
         };
@@ -867,6 +816,57 @@ export interface components {
             partition: string;
             /** @description Opaque. It changes with the records, and is never used twice. */
             revision: string;
+        };
+        PlaceEntry: {
+            /** @description Of the record, conversation or loss, or the name of the save. */
+            id: string;
+            /** @enum {string} */
+            kind: "workspace" | "tab" | "pane" | "conversation" | "loss" | "save";
+            /** @enum {string} */
+            section: "open" | "closed" | "lost" | "conversations" | "saves";
+            /**
+             * @description The route that gets there. `copy` is a restore in another partition, with `fromPartition`.
+             * @enum {string}
+             */
+            action: "focus" | "reopen" | "restore" | "resume" | "copy" | "none";
+            /** @description Its id, or its uid if it is retired. */
+            partition: string;
+            /** @description The `baseRevision` for forgetting it. */
+            revision: string;
+            /** @description Its session, application or host, unless that is the caller's herdr. */
+            elsewhere?: string;
+            label: string;
+            /** @description What runs or ran there, and its keys. */
+            detail?: string;
+            cwd?: string;
+            branch?: string;
+            /** @description The other names, paths and commands in it, to search by. */
+            contents?: string[];
+            /** @description What to know before choosing it, such as "worktree missing". */
+            note?: string;
+            /**
+             * Format: date-time
+             * @description When it was visited, ended or saved.
+             */
+            at?: string;
+            lossId?: string;
+            /** @description The record to preview. */
+            previewId?: string;
+            /** @description It has or is a conversation, or runs an agent. */
+            agent?: boolean;
+            /** @description It can be forgotten, or as a save deleted. */
+            forgettable?: boolean;
+            /** @description The caller's herdr has the focus there. */
+            current?: boolean;
+            /** @description The last pane left in another tab, else in this one. */
+            previous?: boolean;
+        };
+        PlaceList: {
+            items: components["schemas"]["PlaceEntry"][];
+        };
+        Focused: {
+            id: string;
+            herdrId: string;
         };
         DirectoryMove: {
             from: string;

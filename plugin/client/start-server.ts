@@ -3,11 +3,14 @@ import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { tryFileLock } from '../../common/file-lock.js'
+import { newerFormatExitCode } from '../../common/internal.js'
 import type { Locations } from '../../common/locations.js'
 import { packageRoot } from '../../common/release.js'
 import type { Transport } from './transport.js'
 
 export const serverProgram = join(packageRoot, 'dist/server.js')
+
+export class StoreIsNewer extends Error {}
 
 const longestStartMs = 20_000
 const pollMs = 25
@@ -22,6 +25,7 @@ export async function startServer(locations: Locations, send: Transport): Promis
     while (performance.now() < deadline) {
       release ??= tryFileLock(locations.startLock)
       if (await isServing(send)) return
+      if (server?.exitCode === newerFormatExitCode) throw new StoreIsNewer(whyItFailed(locations))
       if (server?.exitCode || server?.signalCode) throw new Error(whyItFailed(locations))
       // One that exits cleanly met its predecessor still at work.
       if (release && (!server || server.exitCode === 0)) server = await spawnDetached(locations)

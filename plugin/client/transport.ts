@@ -14,6 +14,8 @@ export interface Call {
   body?: string
   headers?: Record<string, string>
   signal?: AbortSignal
+  /** Whether the server answers at once. That is the default for a GET. */
+  isQuick?: boolean
   /** Off for a call that must not make an older server make way. */
   statesVersion?: boolean
 }
@@ -25,11 +27,10 @@ export type Transport<Answer extends Reply = Reply> = (url: string, call: Call) 
 export function prepare(
   locations: Locations,
   url: string,
-  { method, headers, signal, statesVersion = true }: Call,
+  { method, headers, signal, statesVersion = true, isQuick = method === 'GET' }: Call,
 ) {
   assertSocketFolderIsOurs(locations)
   const address = new URL(url, origin)
-  const isQuick = method === 'GET' || address.pathname.startsWith('/internal/')
   return {
     address,
     headers: statesVersion ? { ...headers, [versionHeader]: version } : headers,

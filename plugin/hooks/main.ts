@@ -15,7 +15,7 @@ const url = `/internal/${route}?${query.toString()}`
 const locations = locate()
 const call = reachServerBy(createFetchTransport(locations), locations)
 
-await call(url, { method: 'POST' }).catch((error: unknown) => {
+await call(url, { method: 'POST', isQuick: true }).catch((error: unknown) => {
   console.error(printable(messageOf(error)))
   process.exitCode = 1
 })

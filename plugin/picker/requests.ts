@@ -1,8 +1,8 @@
 // What Enter and Ctrl+D ask of the server. They name things by retrace's ids, which are never reused.
+import { bodyOf, type Client, type Schemas } from '../client/client.js'
 import { partitionPath } from '../present/partition.js'
 import { withProgress } from '../present/progress.js'
 import { canRecreateWorktrees, itemLines, leftoversOf, outcomeLine } from '../present/recovery-text.js'
-import { bodyOf, type Client, type Schemas } from '../client/client.js'
 import type { Entry } from './entries.js'
 
 export interface Outcome {
@@ -67,15 +67,16 @@ async function bringBack(client: Client, entry: Entry, manner: Manner): Promise<
   const { action, id, kind } = entry
   const path = action === 'copy' ? await partitionPath(client, {}) : { partition: entry.partition }
   const params = { path }
-  const reply = bodyOf(
-    action === 'reopen'
-      ? client.POST('/v1/partitions/{partition}/reopen', { params, body: { id, recreateWorktrees } })
-      : client.POST('/v1/partitions/{partition}/restore', {
-          params,
-          body: { ...restoreRequestFor(entry), recreateWorktrees },
-        }),
-  )
-  const recovery = await withProgress(path.partition, reply, onProgress)
+  const ask = (options: Pick<Schemas['RestoreRequest'], 'recreateWorktrees' | 'dryRun'>) =>
+    bodyOf(
+      action === 'reopen'
+        ? client.POST('/v1/partitions/{partition}/reopen', { params, body: { id, ...options } })
+        : client.POST('/v1/partitions/{partition}/restore', {
+            params,
+            body: { ...restoreRequestFor(entry), ...options },
+          }),
+    )
+  const recovery = await withProgress(path.partition, ask({ recreateWorktrees }), onProgress)
   const { items } = recovery
   const back = items.filter(({ herdrId }) => herdrId)
   // A worktree may bring its repository's workspace along. A copy has ids of its own.
@@ -96,6 +97,6 @@ async function bringBack(client: Client, entry: Entry, manner: Manner): Promise<
   return {
     lines: [...where, ...report],
     isDone: target !== undefined,
-    lacksWorktree: canRecreateWorktrees(recovery),
+    lacksWorktree: !recreateWorktrees && (await canRecreateWorktrees(recovery, ask)),
   }
 }

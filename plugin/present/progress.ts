@@ -1,6 +1,7 @@
 import type { Progress } from '../../common/internal.js'
 import { locate } from '../../common/locations.js'
 import { counted } from '../../common/text.js'
+import { callInternal } from '../client/internal.js'
 import { createTransport } from '../client/transport.js'
 
 const pollMs = 400
@@ -11,26 +12,23 @@ function describe({ toCreate, created, filling, agents }: Progress): string {
   return `Starting programs in ${counted(filling, 'pane')}${agents > 0 ? `: ${counted(agents, 'agent')} running` : ''}`
 }
 
-/** Says how a restore is getting on while it lasts. One that is over before the first look says nothing. */
+/** Says how a restore is getting on while it lasts. One that is over before the first poll says nothing. */
 export async function withProgress<Result>(
   partition: string,
   work: Promise<Result>,
   show: (line: string) => void,
 ): Promise<Result> {
-  // Not a client that starts the server: a look must have no effect.
+  // Not a client that starts the server: a poll must have no effect.
   const send = createTransport(locate())
-  const url = `/internal/partitions/${encodeURIComponent(partition)}/progress`
   const startedAt = performance.now()
   let isOver = false
-  const look = async () => {
-    const reply = await send(url, { method: 'GET', statesVersion: false })
-    const progress = (await reply.json()) as Progress
-    if (reply.ok && !isOver)
-      show(`${describe(progress)} (${Math.floor((performance.now() - startedAt) / 1000)} s)`)
+  const poll = async () => {
+    const progress = await callInternal(send, 'progress', { partition }, { statesVersion: false })
+    if (!isOver) show(`${describe(progress)} (${Math.floor((performance.now() - startedAt) / 1000)} s)`)
   }
   const timer = setTimeout(
     () =>
-      void look()
+      void poll()
         .catch(() => undefined)
         .then(() => isOver || timer.refresh()),
     pollMs,

@@ -1,6 +1,6 @@
 import { counted } from '../../common/text.js'
-import type { Schemas } from '../client/client.js'
 import { columns } from '../cli/command.js'
+import type { Schemas } from '../client/client.js'
 
 type Item = Schemas['RecoveryItem']
 export type Verb = 'reopen' | 'restore'
@@ -9,8 +9,17 @@ export type Verb = 'reopen' | 'restore'
 export const leftoversOf = ({ items }: Schemas['Recovery']) =>
   items.filter(({ fix, failed }) => fix !== undefined || failed)
 
-export const canRecreateWorktrees = ({ items }: Schemas['Recovery']) =>
-  items.some(({ fix }) => fix?.endsWith('--recreate-worktrees'))
+const missingWorktrees = ({ items }: Schemas['Recovery']) =>
+  items.filter(({ code }) => code === 'worktree_missing').length
+
+/** A worktree that was on no branch cannot be recreated, so this asks the server for a plan that tries. */
+export async function canRecreateWorktrees(
+  recovery: Schemas['Recovery'],
+  askAgain: (options: { recreateWorktrees: true; dryRun: true }) => Promise<Schemas['Recovery']>,
+): Promise<boolean> {
+  const missing = missingWorktrees(recovery)
+  return missing > 0 && missingWorktrees(await askAgain({ recreateWorktrees: true, dryRun: true })) < missing
+}
 
 export function lossSummary({ lost, interrupted }: Schemas['Loss']): string {
   const largest = (['workspace', 'tab', 'pane'] as const).find((kind) => lost[`${kind}s`] > 0)

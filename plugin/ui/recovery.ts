@@ -1,4 +1,10 @@
 import { locate } from '../../common/locations.js'
+import { bodyOf, connect, type Schemas } from '../client/client.js'
+import { callInternal } from '../client/internal.js'
+import { lossesOf } from '../client/lists.js'
+import { reachServer } from '../client/server.js'
+import type { Entry } from '../picker/entries.js'
+import { choose } from '../picker/requests.js'
 import { partitionPath } from '../present/partition.js'
 import { withProgress } from '../present/progress.js'
 import {
@@ -9,11 +15,6 @@ import {
   outcomeLine,
   type Verb,
 } from '../present/recovery-text.js'
-import { bodyOf, connect, type Schemas } from '../client/client.js'
-import { lossesOf } from '../client/lists.js'
-import { reachServer } from '../client/server.js'
-import type { Entry } from '../picker/entries.js'
-import { choose } from '../picker/requests.js'
 import { handOverIfOutOfSight, type Report } from './report.js'
 import { ask, draw } from './screen.js'
 
@@ -55,7 +56,9 @@ async function runRestore(lossId: string, recreateWorktrees = false): Promise<vo
   const recovery = await withProgress(partition, restore({ lossId, recreateWorktrees }), (line) =>
     draw(['Restoring…', line], ''),
   )
-  await showLeftovers(recovery, 'restore', canRecreateWorktrees(recovery) ? { lossId } : undefined)
+  const canRecreate =
+    !recreateWorktrees && (await canRecreateWorktrees(recovery, (options) => restore({ lossId, ...options })))
+  await showLeftovers(recovery, 'restore', canRecreate ? { lossId } : undefined)
 }
 
 async function chooseAgain(entry: Entry): Promise<void> {
@@ -83,7 +86,7 @@ export async function announceLoss(id = process.env.RETRACE_LOSS ?? ''): Promise
   const path = { ...(await partitionPath(client, {})), id }
   if (answer === 'd')
     return void (await client.POST('/v1/partitions/{partition}/losses/{id}/dismiss', { params: { path } }))
-  await reachServer(locate())(`/internal/partitions/${path.partition}/losses/${id}/later`, { method: 'POST' })
+  await callInternal(reachServer(locate()), 'postponeLoss', path)
   if (answer === 'enter') await runRestore(id)
 }
 

@@ -1,5 +1,6 @@
 import { messageOf } from '../../common/errors.js'
 import { locate } from '../../common/locations.js'
+import { callInternal } from '../client/internal.js'
 import { reachServer } from '../client/server.js'
 import { applyPlan, planLines } from '../setup/apply.js'
 import { updateJournal } from '../setup/journal.js'
@@ -11,9 +12,8 @@ const { RETRACE_OFFER: isOffer, HERDR_SOCKET_PATH: herdrSocket = '' } = process.
 
 /** An offer that nobody asked for gives way to a loss, and to an answer given in another session. */
 async function leaveIfUnwelcome(): Promise<void> {
-  const url = `/internal/setup/offer?${new URLSearchParams({ herdrSocket }).toString()}`
-  const reply = await reachServer(locations)(url, { method: 'POST' })
-  if (!((await reply.json()) as { mayStay: boolean }).mayStay) process.exit()
+  const { mayStay } = await callInternal(reachServer(locations), 'setupOffer', { herdrSocket })
+  if (!mayStay) process.exit()
 }
 
 async function answerTo(lines: string[], footer: string, keys?: string[]): Promise<string> {

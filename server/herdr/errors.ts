@@ -1,6 +1,8 @@
 /** herdr gave no usable answer, so nothing is known: what was asked for may or may not exist. */
 export class HerdrUnavailable extends Error {}
 
+export class HerdrTooOld extends Error {}
+
 /** herdr answered, and the answer was no. */
 export class HerdrRefusal extends Error {
   readonly code: string

@@ -1,4 +1,5 @@
 import { isNewer } from '../../common/release.js'
+import { HerdrTooOld } from './errors.js'
 
 /** docs/herdr-versions.md says where each of these was read. */
 export interface Quirks {
@@ -51,6 +52,6 @@ export const eventPassMs = 100
 
 export function quirksOf(version: string): Quirks {
   const row = table.find(({ since }) => !isNewer(since, version))
-  if (!row) throw new Error(`herdr ${version} is too old: retrace needs ${oldestSupported} or newer.`)
+  if (!row) throw new HerdrTooOld(`herdr ${version} is too old: retrace needs ${oldestSupported} or newer.`)
   return row.quirks
 }

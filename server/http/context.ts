@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox'
 import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from 'fastify'
+import type { Warning } from '../../common/internal.js'
 import type { Locations } from '../../common/locations.js'
 import type { Agents } from '../agents/agents.js'
 import { herdrSocketOf, isApplication } from '../model/records.js'
@@ -47,7 +48,7 @@ export interface Context {
   locations: Locations
   lifecycle: Lifecycle
   /** What went wrong while starting, for `status`. */
-  warnings: string[]
+  warnings: Warning[]
 }
 
 /** What a key in herdr runs. It returns what to tell the user, if there is anything. */

@@ -24,6 +24,8 @@ export const InterruptionSchema = Type.Object({
   lossId: Type.Optional(Type.String()),
   cwd: Type.Optional(Type.String()),
   program: Type.Optional(ProgramSchema),
+  /** A reopen created the pane and has not got as far as its program. The next reopen finishes that first. */
+  isHalfReopened: Type.Optional(Type.Boolean()),
 })
 
 export type Program = Static<typeof ProgramSchema>

@@ -47,6 +47,13 @@ export function openPanes<Tree extends Workspace>({ workspaces }: Holder<Tree>):
   return panesIn(workspaces).filter(({ pane }) => isOpen(pane))
 }
 
+/** Sorts the panes of one workspace: those of its active tab first, and within a tab the one that had the focus. */
+export function lastFocusedFirst(places: PanePlace[]): PanePlace[] {
+  const rank = ({ workspace, tab, pane }: PanePlace) =>
+    2 * +(workspace.activeTabId === tab.id) + +(tab.focusedPaneId === pane.id)
+  return places.toSorted((a, b) => rank(b) - rank(a))
+}
+
 /** The workspace itself, then each tab followed by its panes. */
 export function placesIn<Tree extends Workspace>(workspace: Tree): Place<Tree>[] {
   return [

@@ -4,14 +4,12 @@ import { openPanes } from '../model/tree.js'
 import type { HerdrPane } from '../model/workspace.js'
 import type { Session } from '../sessions/session.js'
 import { jobPidsOf } from '../shells/jobs.js'
+import { readOccupant } from '../shells/occupant.js'
 
 export interface RunningIn {
   session: Session
   pane: HerdrPane
 }
-
-/** herdr starts the agents that it resumes within seconds of its own start. */
-const herdrResumesWithinMs = 30_000
 
 /** The pane where a conversation runs, or where herdr is about to start it. Asks herdr about each likely one. */
 export async function findRunning(ref: ConversationRef, sessions: Session[]): Promise<RunningIn | undefined> {
@@ -27,8 +25,7 @@ export async function findRunning(ref: ConversationRef, sessions: Session[]): Pr
 }
 
 async function isOrWillBeIn(session: Session, pane: HerdrPane, ref: ConversationRef): Promise<boolean> {
-  const observed = await session.herdr.pane(pane.herdrId)
-  const foreground = observed && (await session.herdr.foreground(observed))
+  const { is, pane: observed, foreground } = await readOccupant(session, pane.herdrId)
   const isHeld = isSameConversation(ref, observed?.agentSession)
   const { program } = foreground ?? {}
   // Ctrl+Z takes an agent out of the foreground, and herdr then forgets it.
@@ -36,20 +33,7 @@ async function isOrWillBeIn(session: Session, pane: HerdrPane, ref: Conversation
   const isSuspended =
     foreground && pid !== undefined && pid !== program?.pid && (await jobPidsOf(foreground)).includes(pid)
   if (isSuspended) return true
-  if (program?.agent !== ref.agent) return isHeld && (await isAwaitingHerdr(session, pane))
+  if (program?.agent !== ref.agent) return isHeld && is === 'agent'
   const bound = conversationOf(pane, program)
   return bound ? isSameConversation(ref, bound) : isHeld || wasResumedWith(ref, program)
-}
-
-/** Until it types the command, herdr lists the pane with its agent and session but with no process, or an idle one. */
-export async function isAwaitingHerdr(
-  { herdr, startedAt }: Session,
-  { herdrId }: Pick<HerdrPane, 'herdrId'>,
-): Promise<boolean> {
-  const observed = await herdr.pane(herdrId)
-  if (!observed?.agentSession || !observed.agent) return false
-  const foreground = await herdr.foreground(observed)
-  return (
-    !foreground || foreground.program?.agent !== undefined || Date.now() - startedAt < herdrResumesWithinMs
-  )
 }

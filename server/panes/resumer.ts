@@ -29,25 +29,25 @@ interface Settings {
 /** Resumes conversations for this whole host: each in one place at most, and not all at once. */
 export class Resumer {
   readonly #sessions: Sessions
-  readonly agents: Agents
+  readonly #agents: Agents
   readonly #settings: Settings
   readonly #turns = new KeyedQueue()
   #nextStartAt = 0
 
   constructor(sessions: Sessions, agents: Agents, settings: Settings) {
     this.#sessions = sessions
-    this.agents = agents
+    this.#agents = agents
     this.#settings = settings
   }
 
   /** Stored flags pass the list again, so a changed setting or an edited file cannot smuggle one in. */
   flagsOf({ agent, flags = [] }: Conversation): string[] {
-    return this.agents.flagsIn(agent, flags, this.#settings.resume_bypass_flags)
+    return this.#agents.flagsIn(agent, flags, this.#settings.resume_bypass_flags)
   }
 
   async commandFor(conversation: Conversation): Promise<string[] | undefined> {
     const { agent, sessionId, path = '' } = conversation
-    const [program, ...args] = this.agents.resumeCommand(agent, sessionId) ?? []
+    const [program, ...args] = this.#agents.resumeCommand(agent, sessionId) ?? []
     if (!program) return undefined
     // An upgrade can move the program, and then the pane's shell has to find it.
     return [
@@ -60,7 +60,7 @@ export class Resumer {
     ]
   }
 
-  /** From the check that it is not running until it has been seen to start. */
+  /** Holds a conversation's turn, from the check that it is not running until it has been seen to start. */
   inTurn<Result>({ agent, sessionId }: ConversationRef, work: () => Promise<Result>): Promise<Result> {
     return this.#turns.take(`${agent} ${sessionId}`, work)
   }
@@ -79,7 +79,7 @@ export class Resumer {
   ): Promise<Resumption> {
     const { herdr, recorder, partition } = session
     await this.#pace()
-    const typing = await typeAtPrompt(herdr, pane.herdrId, { ...command, enter: true }, isNew)
+    const typing = await typeAtPrompt(session, pane.herdrId, { ...command, enter: true }, isNew)
     if (typing !== 'entered') return { result: typing }
 
     await untilStartedOrEnded(session, pane)
@@ -116,9 +116,9 @@ export class Resumer {
 const notFound = /not found|Unknown command|No such file/
 
 async function untilStartedOrEnded(session: Session, pane: HerdrPane): Promise<void> {
-  const look = () => session.herdr.foreground(pane)
+  const readForeground = () => session.herdr.foreground(pane)
   const hasBegun = async () => {
-    const { program, shell } = (await look()) ?? {}
+    const { program, shell } = (await readForeground()) ?? {}
     return { program, isMissing: !program && shell && notFound.test(await lastWords(session, pane)) }
   }
   const { program } = await pollUntil(
@@ -127,7 +127,7 @@ async function untilStartedOrEnded(session: Session, pane: HerdrPane): Promise<v
     (now) => Boolean(now.program ?? now.isMissing),
     50,
   )
-  if (program) await pollUntil(shortestRunMs, look, (now) => now?.shell !== undefined, 50)
+  if (program) await pollUntil(shortestRunMs, readForeground, (now) => now?.shell !== undefined, 50)
 }
 
 /** The line above the prompt. */

@@ -12,7 +12,7 @@ export function banner({ locations, lifecycle, sessions, warnings }: Context): s
     watched.length > 0
       ? `Watching ${watched.join(', ')}.`
       : 'No herdr is running. It will be watched when it starts.',
-    ...[...warnings, ...sessions.problems()].map((warning) => `Warning: ${warning}`),
+    ...[...warnings, ...sessions.problems()].map(({ text }) => `Warning: ${text}`),
     `Try: curl --unix-socket ${shellWord(locations.socket)} http://localhost/v1/partitions`,
   ]
   return lines.map(printable).join('\n')

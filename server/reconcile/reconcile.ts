@@ -40,6 +40,8 @@ export function reconcile(
       const { program } = pane.interrupted ?? {}
       const isBack = program ? isSameProgram(program, pane.program) : pane.interrupted?.cwd === pane.cwd
       if (isBack) delete pane.interrupted
+      // The user has put the pane to another use, so the reopen key must not return to it.
+      else if (pane.program) delete pane.interrupted?.isHalfReopened
     }
     dropExpired(next, at, retention)
     // The time is stored when it proves that herdr outlived an exit, which a restart would otherwise count as a loss.

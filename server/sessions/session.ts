@@ -10,7 +10,7 @@ import type { Retention } from '../model/retention.js'
 import type { Visit } from '../model/visits.js'
 import type { HerdrPartition } from '../store/partition.js'
 import { FocusTracker } from './focus/tracker.js'
-import { Recorder } from './recording/recorder.js'
+import { Recorder, type Snapshot } from './recording/recorder.js'
 import { Sweeper } from './recording/sweeper.js'
 
 export interface SessionOptions {
@@ -30,7 +30,7 @@ interface Events {
   visit: [Visit]
   /** The focus is somewhere else, as far as we can tell so far. */
   moved: []
-  /** The id of the pane that it has left. */
+  /** The id of the pane that the focus has left. */
   left: [string]
   /** About once a second, while herdr answers. */
   stepped: []
@@ -51,23 +51,17 @@ export class Session extends EventEmitter<Events> {
   readonly version: string
   readonly startedAt = Date.now()
   readonly partition: HerdrPartition
-  /** Our changes to herdr and our looks at it take turns here. */
+  /** Snapshots take turns here with whatever they must not see half done, such as creating panes. */
   readonly queue: LimitFunction
   readonly recorder: Recorder
   readonly focus: FocusTracker
-  /** herdr's ids of the workspaces that carry our sidebar token. */
-  marked = new Set<string>()
-  /** Ids of the panes that we are typing into. That waits for their shells, so it happens outside the queue. */
-  readonly beingFilled = new Set<string>()
-  /** What a pane last showed. Whoever keeps that sets this, since lines outlast a session. */
-  lastLinesOf?: (paneId: string) => string[] | undefined
   pluginEnabled = false
   isAnswering = true
   /** Why the records may be behind, until a step succeeds. */
-  problem?: string
+  problem?: unknown
   readonly #log: Logger
   readonly #sweeper: Sweeper
-  #focusedAtSnapshot?: string
+  #snapshot?: Snapshot
   #timers: NodeJS.Timeout[] = []
   #steps = 0
   #ended = false
@@ -82,9 +76,8 @@ export class Session extends EventEmitter<Events> {
     this.recorder = new Recorder({
       ...options,
       onFailure: this.logFailure,
-      onRecorded: ({ markedHerdrIds, focusedHerdrPaneId }) => {
-        this.marked = new Set(markedHerdrIds)
-        this.#focusedAtSnapshot = focusedHerdrPaneId
+      onRecorded: (snapshot) => {
+        this.#snapshot = snapshot
         this.emit('recorded')
       },
     })
@@ -106,22 +99,28 @@ export class Session extends EventEmitter<Events> {
     })
   }
 
+  /** The snapshot behind the present records. */
+  get snapshot(): Snapshot | undefined {
+    return this.#snapshot
+  }
+
   /** For failures in the background, where no caller waits. A lasting one is logged once. */
   readonly logFailure = (error: unknown): void => {
     if (this.#ended) return
-    if (this.problem === undefined) this.#log.warn({ partition: this.partition.name }, messageOf(error))
-    this.problem = messageOf(error)
+    if (messageOf(this.problem) !== messageOf(error))
+      this.#log.warn({ partition: this.partition.name, err: error }, messageOf(error))
+    this.problem = error
     if (error instanceof HerdrUnavailable) this.#setAnswering(false)
   }
 
-  /** Takes the first look. Events may be passed on only after this. */
+  /** Takes the first snapshot. Events may be passed on only after this. */
   async attach(): Promise<void> {
     this.pluginEnabled = await this.herdr.hasPluginEnabled()
     await this.recorder.refresh()
   }
 
   follow(): void {
-    this.focus.attachAt(this.#focusedAtSnapshot)
+    this.focus.attachAt(this.#snapshot?.focusedHerdrPaneId)
     const step = setTimeout(() => void this.#step().finally(() => this.#ended || step.refresh()), stepMs)
     const poll = setTimeout(() => {
       if (!this.focus.needsPolling) return

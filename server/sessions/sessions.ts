@@ -1,13 +1,14 @@
 import { EventEmitter } from 'node:events'
-import { setTimeout as delay } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.js'
 import { shortHash } from '../../common/hash.js'
+import type { Warning } from '../../common/internal.js'
 import { HerdrUnavailable } from '../herdr/errors.js'
 import { isSocket, sessionSockets } from '../herdr/sockets.js'
 import { herdrSocketOf } from '../model/records.js'
 import { canonicalPath } from '../platform/paths.js'
 import { StorageError } from '../store/disk.js'
 import type { Partition } from '../store/partition.js'
+import { withTimeout } from '../timing/timeout.js'
 import type { Session } from './session.js'
 import { Watcher, type WatcherOptions } from './watcher.js'
 
@@ -41,7 +42,7 @@ export class Sessions extends EventEmitter<{ attached: [Session]; status: [Parti
     for (const socket of ownSocket ? [ownSocket, ...known] : known) this.#watch(socket)
     this.#discovery = setInterval(() => this.#discover(), discoveryMs)
     const attempts = Promise.all([...this.#watchers.values()].map((watcher) => watcher.connect()))
-    await Promise.race([attempts, delay(longestStartMs, undefined, { ref: false })])
+    await withTimeout(attempts, longestStartMs)
   }
 
   async stop(): Promise<void> {
@@ -86,10 +87,11 @@ export class Sessions extends EventEmitter<{ attached: [Session]; status: [Parti
     await watcher?.stop()
   }
 
-  problems(): string[] {
+  problems(): Warning[] {
     return [...this.#watchers].flatMap(([name, { session, failure }]) => {
-      const problem = session?.problem ?? (failure ? messageOf(failure) : undefined)
-      return problem ? [`${name}: ${problem}`] : []
+      const problem = session?.problem ?? failure
+      const kind = problem instanceof StorageError ? 'unwritable' : 'watching'
+      return problem ? [{ kind, text: `${name}: ${messageOf(problem)}`, about: name }] : []
     })
   }
 

@@ -1,10 +1,10 @@
 import { realpath } from 'node:fs/promises'
 import type { Herdr } from '../herdr/herdr.js'
-import type { ObservedPane } from '../model/observation.js'
-import { showAbovePrompt } from './show-last-lines.js'
 import { pollUntil } from '../timing/poll.js'
-import { shellLine } from './quote.js'
 import { shellsWithoutEditor } from './jobs.js'
+import { waitForIdle, type Connected, type Occupant } from './occupant.js'
+import { shellLine } from './quote.js'
+import { showAbovePrompt } from './show-last-lines.js'
 
 export interface Command {
   cwd: string
@@ -30,36 +30,35 @@ const slowestEchoMs = 3000
  * Nothing signals that a shell is ready, and its startup files may run programs, change directory or eat input.
  */
 export async function typeAtPrompt(
-  herdr: Herdr,
+  connected: Connected,
   herdrId: string,
   command: Command,
   isNew: boolean,
 ): Promise<Typing> {
-  const look = async () => {
-    const screen = await herdr.screen(herdrId)
-    const pane = await herdr.pane(herdrId)
-    return { screen, pane, ...(pane && (await herdr.foreground(pane))) }
-  }
-  const { pane, shell, shellPid, screen } = await pollUntil(
-    slowestShellMs,
-    look,
-    ({ pane, screen, shell, isShellBusy }) => {
-      return !pane || (screen.trim() !== '' && !isShellBusy && (!isNew || shell !== undefined))
-    },
-  )
-  if (!pane) return 'gone'
-  if (!shell) return 'busy'
+  const { herdr } = connected
+  const spellings = [command.cwd, await realpath(command.cwd).catch(() => command.cwd)]
+  const commandsFor = ({ pane }: Occupant) => [
+    ...(spellings.includes(pane?.foregroundCwd ?? pane?.reportedCwd ?? '') ? [] : [['cd', command.cwd]]),
+    ...(command.argv ? [command.argv] : []),
+  ]
+  const needsNothing = (occupant: Occupant) => occupant.is === 'shell' && commandsFor(occupant).length === 0
+  const occupant = await waitForIdle(connected, herdrId, {
+    patienceMs: slowestShellMs,
+    // A program in a new pane belongs to the shell's startup files, and will end.
+    givesUpOn: (occupant) => needsNothing(occupant) || (!isNew && occupant.is === 'program'),
+  })
+  const { is, screen, foreground: { shell, shellPid } = {} } = occupant
+  if (is === 'gone') return 'gone'
+  // A shell that is still `starting` by now has an empty prompt.
+  if (!shell || !(is === 'idle' || is === 'starting' || needsNothing(occupant))) return 'busy'
 
-  // Only once the screen has been judged, as old lines hold prompts and commands too. They are no reason to fail.
+  // Old lines hold prompts and commands too, so they are shown only after the screen has been judged.
   const showLastLines = async () => {
     if (shellPid && command.lastLines)
       await showAbovePrompt(shellPid, command.lastLines).catch(() => undefined)
   }
 
-  const commands = [
-    ...((await isIn(pane, command.cwd)) ? [] : [['cd', command.cwd]]),
-    ...(command.argv ? [command.argv] : []),
-  ]
+  const commands = commandsFor(occupant)
   if (commands.length === 0) return showLastLines().then(() => 'entered')
   // Read after the directory, so that it shows any `cd` by which the user got there.
   if (command.onlyIfUnused && looksUsed(await herdr.screen(herdrId)))
@@ -111,10 +110,4 @@ function looksUsed(screen: string): boolean {
     .split('\n')
     .map((line) => line.trim()[0])
   return starts.indexOf(starts.at(-1)) < starts.length - 1 || /\bcd\b/.test(screen)
-}
-
-async function isIn({ foregroundCwd, reportedCwd }: ObservedPane, directory: string): Promise<boolean> {
-  return [directory, await realpath(directory).catch(() => directory)].includes(
-    foregroundCwd ?? reportedCwd ?? '',
-  )
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '../../common/errors.js'
+import { codeOf, messageOf } from '../../common/errors.js'
 import { packageRoot, version } from '../../common/release.js'
 import { shellWord } from '../../common/text.js'
 import { canLookUpUser } from '../../common/user.js'
@@ -49,9 +49,17 @@ export function sshFailure(target: string, errors: string): HostUnavailable {
   return new HostUnavailable(lastLine(refusal[0]), `${fix} Then add the host again.`, true)
 }
 
+/** Recognises a host that has gone silent. */
+export function silenceIn(error: unknown): HostUnavailable | undefined {
+  const isSilence = ['UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'].includes(codeOf(error) ?? '')
+  return isSilence ? new HostUnavailable('It has stopped answering.') : undefined
+}
+
 /** `sshErrors` are those of a tunnel that had opened. */
 export function linkFailure(error: unknown, target: string, sshErrors?: string): HostUnavailable {
   if (error instanceof HostUnavailable) return error
+  const silence = silenceIn(error)
+  if (silence) return silence
   if (error instanceof BadReply) return new HostUnavailable(`Its answer ${error.message}.`)
   // ssh accepts a forwarding that sshd forbids, and then resets each connection.
   if (sshErrors?.includes('open failed'))

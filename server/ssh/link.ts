@@ -6,7 +6,7 @@ import type { KeyedQueue } from '../timing/keyed-queue.js'
 import { HostUnavailable, linkFailure } from './failures.js'
 import { news, type Listed, type Listing } from './feed.js'
 import { Mirroring } from './mirroring.js'
-import { Remote } from './remote.js'
+import type { Remote } from './remote.js'
 import { openTunnel, removeSockets, type Tunnel } from './tunnel.js'
 
 export interface LinkOptions {
@@ -63,7 +63,7 @@ export class Link {
     if (!this.failure?.isRefusal) this.#wake.abort()
   }
 
-  /** Resolves once the mirrors reflect a look that began after this call. A failure ends the connection. */
+  /** Resolves once the mirrors reflect a listing that began after this call. A failure ends the connection. */
   async sync(): Promise<void> {
     const connection = this.#connection
     await this.#mirroring?.sync().catch((error: unknown) => connection.abort(error))
@@ -94,7 +94,7 @@ export class Link {
       await delay(failure.isRefusal ? retryAfterRefusalMs : retryMs, undefined, { signal }).catch(
         () => undefined,
       )
-      // However often it is hurried.
+      // Wait at least this long between attempts, even when a write asks for one at once.
       if (signal.aborted && !this.#stopped) await delay(Math.max(0, startedAt + firstRetryMs - Date.now()))
     }
   }
@@ -106,13 +106,18 @@ export class Link {
     let tunnel: Tunnel | undefined
     try {
       tunnel = await openTunnel(target, socketPrefix, connection)
+      // undici is loaded only now, since most servers have no host and would pay for it in memory.
+      const { Remote } = await import('./remote.js')
       const remote = new Remote(tunnel.socket, connection.signal)
-      // Before the first look, so that no change falls between the two.
+      // The stream opens before the first listing, so that no change falls between the two.
       const changes = await remote.changes()
       const listing = await remote.listing()
       await onMet(listing)
       this.#mirroring = new Mirroring({ host: name, server: listing.server, catalog, remote, turns })
-      Object.assign(this, { remote, version: listing.version, heardAt: Date.now(), failure: undefined })
+      this.remote = remote
+      this.version = listing.version
+      this.heardAt = Date.now()
+      this.failure = undefined
       void this.sync().then(() => connection.signal.aborted || this.#onTried())
 
       for await (const chunk of changes) {

@@ -1,7 +1,6 @@
 import { Low, type Adapter } from 'lowdb'
 import { Type, type Static } from 'typebox'
-import { messageOf } from '../../common/errors.js'
-import { StorageError } from '../store/disk.js'
+import { StorageError, unreadable } from '../store/disk.js'
 import { DurableFile } from '../store/durable-file.js'
 import { NewerFormat } from '../store/format.js'
 import { readDb } from '../store/stored-file.js'
@@ -33,7 +32,6 @@ export async function readHostList(path: string) {
       read: () => file.read(),
       write: () => Promise.reject(new StorageError(path, 'it could not be read')),
     }
-    const warning = `${path} could not be read and is left as it is: ${messageOf(error)}`
-    return { db: new Low(refusing, empty), warnings: [...file.warnings, warning] }
+    return { db: new Low(refusing, empty), warnings: [...file.warnings, unreadable(path, error)] }
   }
 }

@@ -33,7 +33,7 @@ export class Mirroring {
     this.#options = options
   }
 
-  /** Calls that wait for their turn share one look. */
+  /** Calls that wait for their turn share one listing. */
   sync(): Promise<void> {
     const { turns, server, remote } = this.#options
     return (this.#queued ??= turns.take(server, async () => {
@@ -86,7 +86,10 @@ export class Mirroring {
     this.problems = problems
   }
 
-  /** One made under this name belongs to another name, if that still leads to its server and this one does not. */
+  /**
+   * A mirror is ours if it is of our server. So is one that was made under our host's name, of a server that no
+   * name leads to any more: that host was rebuilt, and its old mirrors must be retired.
+   */
   #isOurs(mirror: Mirror | undefined): boolean {
     const { catalog, host, server } = this.#options
     if (!mirror || mirror.server === server) return mirror !== undefined

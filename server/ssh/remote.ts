@@ -1,52 +1,68 @@
-import { once } from 'node:events'
-import { Agent, request, type IncomingMessage } from 'node:http'
 import { Check } from 'typebox/schema'
+import { errors, Pool } from 'undici'
 import { messageOf } from '../../common/errors.js'
 import { faultOfShape } from '../../common/json-shape.js'
 import type { Draft } from '../model/draft.js'
 import { decodeDraft, draftOf } from '../store/drafts.js'
 import { decode, type Format } from '../store/format.js'
-import { BadReply, HostUnavailable } from './failures.js'
+import { BadReply, HostUnavailable, silenceIn } from './failures.js'
 import { feedPath, heartbeatMs, ListingSchema, type DocumentName, type Listing } from './feed.js'
+import { parse, textOf } from './replies.js'
 
 const largestReplyBytes = 128 * 1024 * 1024
 const silenceMs = 3.5 * heartbeatMs
-const storedShape = { depth: 512, values: 5_000_000 }
+
+interface Sent {
+  body?: string
+  headers?: Record<string, string>
+  timeoutMs?: number
+}
+
+const silentFor = (ms: number) => ({ headersTimeout: ms, bodyTimeout: ms })
 
 /** The retrace server at the far end of a tunnel. It never states our version, which would make an older one stop. */
 export class Remote {
-  readonly #socket: string
+  readonly #pool: Pool
   readonly #signal: AbortSignal
-  readonly #agent = new Agent({ keepAlive: true, maxSockets: 32, timeout: 30_000 })
 
-  constructor(socket: string, signal: AbortSignal) {
-    this.#socket = socket
+  constructor(socketPath: string, signal: AbortSignal) {
+    this.#pool = new Pool('http://localhost', {
+      socketPath,
+      connections: 32,
+      maxResponseSize: largestReplyBytes,
+    })
     this.#signal = signal
-    signal.addEventListener('abort', () => this.#agent.destroy())
+    signal.addEventListener('abort', () => void this.#pool.destroy())
   }
 
-  /** A change may take minutes, as a restore does, so only the end of the link ends the wait for it. */
-  async send(method: string, path: string, body?: string, timeoutMs = 0) {
+  /** A change may take minutes, as a restore does, so by default only the end of the link ends the wait for it. */
+  async send(method: string, path: string, { timeoutMs = 0, ...content }: Sent = {}) {
     try {
-      const response = await this.#open(method, path, body, timeoutMs)
-      const chunks: Buffer[] = []
-      let size = 0
-      for await (const chunk of response as AsyncIterable<Buffer>) {
-        if ((size += chunk.length) > largestReplyBytes)
-          throw new BadReply(`is larger than ${largestReplyBytes} bytes`)
-        chunks.push(chunk)
-      }
-      return { status: response.statusCode ?? 0, body: Buffer.concat(chunks) }
+      const { statusCode, body } = await this.#pool.request({
+        method,
+        path,
+        ...content,
+        ...silentFor(timeoutMs),
+      })
+      return { status: statusCode, body: Buffer.from(await body.arrayBuffer()) }
     } catch (error) {
-      throw error instanceof BadReply ? error : this.#unavailable(error)
+      if (error instanceof errors.ResponseExceededMaxSizeError)
+        throw new BadReply(`is larger than ${largestReplyBytes} bytes`)
+      throw this.#unavailable(error)
     }
   }
 
   /** The stream of changes, which fails when even its heartbeats stop. */
   async changes(): Promise<AsyncIterable<Buffer>> {
-    const response = await this.#open('GET', `${feedPath}/changes`, undefined, silenceMs)
-    if (response.statusCode === 200) return response
-    throw new HostUnavailable(`Its retrace answered ${response.statusCode}.`, 'Upgrade retrace there.')
+    const { statusCode, body } = await this.#pool.request({
+      method: 'GET',
+      path: `${feedPath}/changes`,
+      ...silentFor(silenceMs),
+    })
+    // The link may end before anyone reads the stream, and the reader then gets the error.
+    body.on('error', () => undefined)
+    if (statusCode === 200) return body
+    throw new HostUnavailable(`Its retrace answered ${statusCode}.`, 'Upgrade retrace there.')
   }
 
   async listing(): Promise<Listing> {
@@ -75,46 +91,14 @@ export class Remote {
   }
 
   async #read(path: string): Promise<Buffer | undefined> {
-    const { status, body } = await this.send('GET', path, undefined, silenceMs)
+    const { status, body } = await this.send('GET', path, { timeoutMs: silenceMs })
     if (status === 200 || status === 404) return status === 200 ? body : undefined
     throw new HostUnavailable(`Its retrace answered ${status}.`)
   }
 
-  async #open(
-    method: string,
-    path: string,
-    body: string | undefined,
-    timeout: number,
-  ): Promise<IncomingMessage> {
-    this.#signal.throwIfAborted()
-    // Node would send the body of a DELETE without it.
-    const headers = body === undefined ? {} : { 'content-length': Buffer.byteLength(body) }
-    const sent = request({ socketPath: this.#socket, agent: this.#agent, method, path, headers })
-    let response: IncomingMessage | undefined = undefined
-    sent.setTimeout(timeout, () =>
-      (response ?? sent).destroy(new HostUnavailable('It has stopped answering.')),
-    )
-    sent.on('error', () => undefined).end(body)
-    ;[response] = (await once(sent, 'response', { signal: this.#signal })) as [IncomingMessage]
-    return response
-  }
-
   #unavailable(error: unknown): HostUnavailable {
-    return new HostUnavailable(messageOf(this.#signal.aborted ? this.#signal.reason : error))
-  }
-}
-
-function textOf(content: Buffer | undefined): string {
-  const fault = content ? faultOfShape(content, storedShape) : 'is missing'
-  if (fault) throw new BadReply(fault)
-  return String(content)
-}
-
-export function parse(content: Buffer | undefined): unknown {
-  const text = textOf(content)
-  try {
-    return JSON.parse(text)
-  } catch {
-    throw new BadReply('is not JSON')
+    return (
+      silenceIn(error) ?? new HostUnavailable(messageOf(this.#signal.aborted ? this.#signal.reason : error))
+    )
   }
 }

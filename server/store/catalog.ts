@@ -4,10 +4,11 @@ import { existsSync } from 'node:fs'
 import { readdir, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
-import { ignoreMissing, messageOf } from '../../common/errors.js'
+import { ignoreMissing } from '../../common/errors.js'
+import type { Warning } from '../../common/internal.js'
 import { homeOf } from '../model/mirror.js'
 import { emptyApplicationRecords, emptyHerdrRecords, type Records } from '../model/records.js'
-import { flushFolder, StorageError } from './disk.js'
+import { flushFolder, StorageError, unreadable, unwritable } from './disk.js'
 import type { Drafts } from './drafts.js'
 import { damagedSuffix } from './durable-file.js'
 import { NewerFormat } from './format.js'
@@ -35,7 +36,7 @@ const oldestFirst = ({ records: { data: a } }: Partition, { records: { data: b }
 /** Every partition that this server is home to or mirrors, each in a folder named by its uid. */
 export class Catalog extends EventEmitter<{ changed: [Partition] }> {
   /** What went wrong while reading the store. */
-  readonly warnings: string[] = []
+  readonly warnings: Warning[] = []
   /** The server that each host's name leads to. Two names may lead to one. */
   readonly servers = new Map<string, string>()
   readonly #folder: string
@@ -57,9 +58,7 @@ export class Catalog extends EventEmitter<{ changed: [Partition] }> {
       await catalog.#load(uid).catch((error: unknown) => {
         // Carrying on would start a second, empty memory of the same session beside the newer one.
         if (error instanceof NewerFormat) throw error
-        catalog.warnings.push(
-          `${join(folder, uid)} could not be read and is left as it is: ${messageOf(error)}`,
-        )
+        catalog.warnings.push(unreadable(join(folder, uid), error))
       })
     }
     return catalog
@@ -137,22 +136,24 @@ export class Catalog extends EventEmitter<{ changed: [Partition] }> {
   }
 
   /** What is wrong now: writes that fail, and files that an earlier server set aside. */
-  async problems(): Promise<string[]> {
-    const documents = this.all().flatMap(storedFilesOf)
+  async problems(): Promise<Warning[]> {
+    const failedWrites = this.all()
+      .flatMap(storedFilesOf)
+      .flatMap(({ writeFailure }) => (writeFailure ? unwritable(writeFailure) : []))
     // An unreadable folder has its own warning.
     const files = await readdir(this.#folder, { recursive: true }).catch(() => [])
     const setAside = files
-      .filter(
-        (file) => file.includes(damagedSuffix) && !this.warnings.some((warning) => warning.includes(file)),
-      )
-      .map((file) => `${join(this.#folder, file)} was set aside as damaged. Delete it to clear this warning.`)
-    return [
-      ...documents.flatMap(({ writeFailure }) => (writeFailure ? messageOf(writeFailure) : [])),
-      ...setAside,
-      ...this.all().flatMap(({ drafts }) =>
-        [...drafts.damaged].map((file) => `The draft ${file} is missing or damaged.`),
-      ),
-    ]
+      .filter((file) => file.includes(damagedSuffix))
+      .map((file) => join(this.#folder, file))
+      .filter((file) => !this.warnings.some(({ about }) => about === file))
+      .map((file): Warning => ({
+        kind: 'damagedFile',
+        text: `${file} was set aside as damaged. Delete it to clear this warning.`,
+      }))
+    const damagedDrafts = this.all()
+      .flatMap(({ drafts }) => [...drafts.damaged])
+      .map((file): Warning => ({ kind: 'damagedDraft', text: `The draft ${file} is missing or damaged.` }))
+    return [...failedWrites, ...setAside, ...damagedDrafts]
   }
 
   async close(): Promise<void> {

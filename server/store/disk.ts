@@ -1,6 +1,7 @@
 import { mkdir, open, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { messageOf } from '../../common/errors.js'
+import type { Warning } from '../../common/internal.js'
 
 export class StorageError extends Error {
   constructor(file: string, cause: unknown) {
@@ -25,3 +26,9 @@ export async function makePrivateFolder(folder: string): Promise<void> {
   for (let made = folder; made.length >= firstMade.length; made = dirname(made))
     await flushFolder(dirname(made))
 }
+
+export function unreadable(path: string, error: unknown): Warning {
+  return { kind: 'unreadable', text: `${path} could not be read and is left as it is: ${messageOf(error)}` }
+}
+
+export const unwritable = (error: unknown): Warning => ({ kind: 'unwritable', text: messageOf(error) })

@@ -3,7 +3,8 @@ import { readFile, rename, rm } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import type { Adapter } from 'lowdb'
 import { ignoreMissing } from '../../common/errors.js'
-import { flushFolder, makePrivateFolder, StorageError, writePrivateFile } from './disk.js'
+import type { Warning } from '../../common/internal.js'
+import { flushFolder, makePrivateFolder, StorageError, unwritable, writePrivateFile } from './disk.js'
 import { currentVersion, DamagedFile, decode, encode, type Format } from './format.js'
 
 export const damagedSuffix = '.damaged-'
@@ -11,7 +12,7 @@ export const damagedSuffix = '.damaged-'
 /** A lowdb adapter that flushes, keeps the last good copy, and never builds on a damaged file. */
 export class DurableFile<Data> implements Adapter<Data> {
   /** What the user should know about the last read. */
-  readonly warnings: string[] = []
+  readonly warnings: Warning[] = []
   readonly #file: string
   readonly #backup: string
   /** The server lock leaves one writer, so a fixed name is safe and a crash leaves no pile of them. */
@@ -36,13 +37,19 @@ export class DurableFile<Data> implements Adapter<Data> {
     const backup = await this.#readOrSetAside(this.#backup)
     if (!backup) {
       if (this.warnings.length > 0)
-        this.warnings.push(`${this.#file} had no usable backup, so it starts empty.`)
+        this.warnings.push({
+          kind: 'damagedFile',
+          text: `${this.#file} had no usable backup, so it starts empty.`,
+        })
       return null
     }
-    this.warnings.push(`${this.#file} was recovered from its backup, which may lack the last change.`)
+    this.warnings.push({
+      kind: 'damagedFile',
+      text: `${this.#file} was recovered from its backup, which may lack the last change.`,
+    })
     const recovered = this.#format.recovered?.(backup) ?? backup
     // If the disk is full the backup still stands, and the next start recovers from it again.
-    await this.write(recovered).catch((error: StorageError) => this.warnings.push(error.message))
+    await this.write(recovered).catch((error: unknown) => this.warnings.push(unwritable(error)))
     return recovered
   }
 
@@ -95,7 +102,11 @@ export class DurableFile<Data> implements Adapter<Data> {
       if (!(error instanceof DamagedFile)) throw error
       const aside = `${file}${damagedSuffix}${Date.now()}`
       await rename(file, aside)
-      this.warnings.push(`${file} was damaged (${error.message}) and is set aside as ${aside}.`)
+      this.warnings.push({
+        kind: 'damagedFile',
+        text: `${file} was damaged (${error.message}) and is set aside as ${aside}.`,
+        about: aside,
+      })
       return undefined
     }
   }

@@ -1,3 +1,4 @@
+import type { Warning } from '../../common/internal.js'
 import { draftsIn, entriesOf, forgetEntries } from '../model/edits.js'
 import type { Departure } from '../model/pending.js'
 import { mintId, type Records } from '../model/records.js'
@@ -68,16 +69,17 @@ async function arrive(source: Partition, target: Partition, { id, workspace }: D
 }
 
 /** Concludes the moves that a crash cut short, and says which must wait. */
-export async function concludeInterruptedMoves(catalog: Catalog): Promise<string[]> {
-  const warnings: string[] = []
+export async function concludeInterruptedMoves(catalog: Catalog): Promise<Warning[]> {
+  const warnings: Warning[] = []
   for (const source of catalog.all()) {
     for (const departure of source.records.data.pending?.departures ?? []) {
       const target = catalog.find(departure.toUid)
       // It may have arrived, so putting it back could double it.
       if (!target && catalog.hasFolder(departure.toUid))
-        warnings.push(
-          `${departure.workspace.label} left ${source.name} for ${departure.toUid}, which cannot be read.`,
-        )
+        warnings.push({
+          kind: 'unreadable',
+          text: `${departure.workspace.label} left ${source.name} for ${departure.toUid}, which cannot be read.`,
+        })
       else await concludeMove(source, target, departure)
     }
   }

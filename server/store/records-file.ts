@@ -25,6 +25,7 @@ export class RecordsFile extends StoredFile<Records> {
 /** The same file, once it is known to hold a herdr's records. A partition never changes its kind. */
 export interface HerdrRecordsFile extends RecordsFile {
   readonly data: HerdrRecords
+  update<Result>(change: (current: HerdrRecords) => { data: HerdrRecords; result: Result }): Promise<Result>
   commit(change: (current: HerdrRecords) => HerdrRecords): Promise<void>
   edit<Result>(edit: Edit<HerdrRecords, Result>, options?: { dryRun?: boolean }): Promise<Result>
 }

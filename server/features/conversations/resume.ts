@@ -1,15 +1,15 @@
-import { setTimeout as delay } from 'node:timers/promises'
+import { toProblem } from '../../http/errors.js'
 import { Problem } from '../../http/problem.js'
-import { findRecord, isOpen, locatePane, openPane } from '../../model/tree.js'
+import { openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
-import { isAwaitingHerdr } from '../../panes/find-running.js'
 import type { Resumer, Resumption } from '../../panes/resumer.js'
 import { withDeadline } from '../../sessions/deadline.js'
+import { show } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
-import { isRunningBuiltins } from '../../shells/jobs.js'
+import { waitForIdle } from '../../shells/occupant.js'
 import { usableDirectory } from '../../shells/usable-directory.js'
-import { pollUntil } from '../../timing/poll.js'
 import type { Held } from './listing.js'
+import { newPane } from './new-pane.js'
 
 export interface Resumed {
   outcome: 'resumed' | 'focused'
@@ -25,59 +25,75 @@ interface Choice {
   fromHerdrPaneId?: string
 }
 
-const longestCallerExitMs = 5000
+interface Means {
+  resumer: Resumer
+  restoreShell: RestoreShell
+}
 
-export function resume(
-  { resumer, restoreShell }: { resumer: Resumer; restoreShell: RestoreShell },
+const longestCallerExitMs = 5000
+/** A shell that is only drawing its prompt looks busy for a moment. */
+const longestPromptMs = 300
+
+export function resume(means: Means, session: Session, held: Held, choice: Choice): Promise<Resumed> {
+  return new Promise((resolve, reject) => {
+    let isCallerGone = false
+    const releaseCaller = (resumed: Resumed) => {
+      isCallerGone = true
+      resolve(resumed)
+    }
+    means.resumer
+      .inTurn(held.conversation, () => resumeInTurn(means, session, held, choice, releaseCaller))
+      .then(resolve, (error: Error) => (isCallerGone ? showLateFailure(session, error) : reject(error)))
+  })
+}
+
+/** `releaseCaller` answers early, for a caller that has to exit before the agent can have its pane. */
+async function resumeInTurn(
+  { resumer, restoreShell }: Means,
   session: Session,
   { conversation, place }: Held,
   choice: Choice,
+  releaseCaller: (resumed: Resumed) => void,
 ): Promise<Resumed> {
   const { herdr, recorder, partition } = session
-  return new Promise((answer, fail) => {
-    const work = async () => {
-      const running = await withDeadline(() =>
-        recorder.refresh().then(() => resumer.findRunning(conversation)),
-      )
-      if (running) {
-        await running.session.herdr.focus('pane', running.pane.herdrId)
-        return answer({
-          outcome: 'focused',
-          herdrPaneId: running.pane.herdrId,
-          partition: running.session.partition.name,
-        })
-      }
-
-      const argv = await resumer.commandFor(conversation)
-      if (!argv)
-        throw new Problem(
-          'not_resumable',
-          `Add [agents.${conversation.agent}] with a "resume" list to the settings.`,
-        )
-      const wanted = choice.cwd ?? conversation.cwd ?? ''
-      const cwd = wanted && (await usableDirectory(wanted))
-      if (!cwd)
-        throw new Problem('directory_missing', `The directory ${wanted} is missing. Give another with --cwd.`)
-
-      const home = openPane(partition.records.data, place?.pane.id)
-      const resumedIn = ({ herdrId }: HerdrPane) =>
-        answer({ outcome: 'resumed', herdrPaneId: herdrId, partition: partition.name })
-      if (home && (await isCallersOwn(session, home, choice))) {
-        resumedIn(home)
-        await pollUntil(longestCallerExitMs, () => isIdle(session, home), Boolean)
-      }
-      const own = home
-        ? (await isIdle(session, home)) && home
-        : place && (await restoreShell(session, place.pane.id, cwd))
-      const pane = own || (await newPane(session, place?.workspace.id, cwd))
-      await herdr.focus('pane', pane.herdrId)
-      const resumption = await resumer.start(session, pane, conversation, { cwd, argv }, pane !== home)
-      if (resumption.result === 'missing' && !own) await herdr.commands.closePane(pane.herdrId)
-      if (resumption.result !== 'resumed') throw problemOf(resumption, argv[0] ?? '')
-      resumedIn(pane)
+  const running = await withDeadline(() => recorder.refresh().then(() => resumer.findRunning(conversation)))
+  if (running) {
+    await running.session.herdr.focus('pane', running.pane.herdrId)
+    return {
+      outcome: 'focused',
+      herdrPaneId: running.pane.herdrId,
+      partition: running.session.partition.name,
     }
-    resumer.inTurn(conversation, work).catch(fail)
+  }
+
+  const argv = await resumer.commandFor(conversation)
+  if (!argv)
+    throw new Problem(
+      'not_resumable',
+      `Add [agents.${conversation.agent}] with a "resume" list to the settings.`,
+    )
+  const wanted = choice.cwd ?? conversation.cwd ?? ''
+  const cwd = wanted && (await usableDirectory(wanted))
+  if (!cwd)
+    throw new Problem('directory_missing', `The directory ${wanted} is missing. Give another with --cwd.`)
+
+  const resumedIn = ({ herdrId }: HerdrPane): Resumed => ({
+    outcome: 'resumed',
+    herdrPaneId: herdrId,
+    partition: partition.name,
   })
+  const open = openPane(partition.records.data, place?.pane.id)
+  const isCallers = open !== undefined && (await isCallersOwn(session, open, choice))
+  if (isCallers) releaseCaller(resumedIn(open))
+  const own = open
+    ? (await becomesFree(session, open, isCallers)) && open
+    : place && (await restoreShell(session, place.pane.id, cwd))
+  const pane = own || (await newPane(session, place?.workspace.id, cwd))
+  await herdr.focus('pane', pane.herdrId)
+  const resumption = await resumer.start(session, pane, conversation, { cwd, argv }, pane !== open)
+  if (resumption.result === 'missing' && !own) await herdr.commands.closePane(pane.herdrId)
+  if (resumption.result !== 'resumed') throw problemOf(resumption, argv[0] ?? '')
+  return resumedIn(pane)
 }
 
 async function isCallersOwn(
@@ -89,29 +105,18 @@ async function isCallersOwn(
   return caller?.herdrId === pane.herdrId && !(await herdr.foreground(caller))?.program?.agent
 }
 
-async function isIdle(session: Session, pane: HerdrPane): Promise<boolean> {
-  const foreground = await session.herdr.foreground(pane)
-  if (!foreground?.shell || (await isAwaitingHerdr(session, pane))) return false
-  // A shell that is only drawing its prompt looks the same for a moment.
-  return !((await isRunningBuiltins(foreground)) && (await delay(300, foreground).then(isRunningBuiltins)))
+/** Whether the pane's shell can take the command, now or once it has started. */
+async function becomesFree(session: Session, { herdrId }: HerdrPane, isCallers: boolean): Promise<boolean> {
+  const wait = isCallers
+    ? { patienceMs: longestCallerExitMs, givesUpOn: () => false }
+    : { patienceMs: longestPromptMs }
+  const { is, foreground } = await waitForIdle(session, herdrId, wait)
+  return is === 'idle' || (is === 'starting' && foreground?.shell !== undefined)
 }
 
-/** A tab in the conversation's own workspace, else a workspace of its own. */
-function newPane(
-  { queue, herdr, recorder, partition }: Session,
-  workspaceId: string | undefined,
-  cwd: string,
-): Promise<HerdrPane> {
-  return queue(async () => {
-    const workspace = findRecord(partition.records.data, workspaceId ?? '')?.workspace
-    const { herdrId } = await (workspace && isOpen(workspace)
-      ? herdr.commands.createTab(workspace.herdrId, cwd)
-      : herdr.commands.createWorkspace(cwd))
-    await recorder.record()
-    const pane = locatePane(partition.records.data, herdrId)?.pane
-    if (!pane) throw new Problem('resume_failed', 'The new shell ended at once.')
-    return pane
-  })
+function showLateFailure(session: Session, error: Error): void {
+  session.logFailure(error)
+  show(session.herdr, { message: toProblem(error).message, isFailure: true }).catch(session.logFailure)
 }
 
 function problemOf(resumption: Resumption, program: string): Problem {

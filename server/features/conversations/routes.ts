@@ -1,4 +1,5 @@
 import { requirePartition, requireSession, type Action, type App, type Context } from '../../http/context.js'
+import { fromMirror } from '../../http/forwarding.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams, noContent, PartitionParams } from '../../http/schemas.js'
 import { isApplication } from '../../model/records.js'
@@ -31,6 +32,7 @@ export function addConversations(
   app.get(
     path,
     {
+      config: fromMirror,
       schema: {
         ...shared,
         operationId: 'listConversations',
@@ -80,6 +82,7 @@ export function addConversations(
   app.post(
     `${path}/:id/resume`,
     {
+      config: { forwarding: { runs: 'home', reply: 'namesPartition' } },
       schema: {
         ...shared,
         operationId: 'resumeConversation',

@@ -8,20 +8,23 @@ const token = '↩'
 export function markPreviousWorkspace(session: Session, history: SessionHistory): () => Promise<void> {
   let isQueued = false
   let isWanted = true
+  /** herdr's ids of the workspaces that carry the token. */
+  let marked = new Set(session.snapshot?.markedHerdrIds)
+  session.on('recorded', () => (marked = new Set(session.snapshot?.markedHerdrIds)))
 
   const sync = () =>
     session.queue(async () => {
       isQueued = false
       const previous = previousPlace(history.current(), session.partition.records.data, 'workspace')
       const wanted = isWanted ? previous?.record.herdrId : undefined
-      for (const herdrId of session.marked) {
+      for (const herdrId of marked) {
         if (herdrId === wanted) continue
         await session.herdr.mark(herdrId, null)
-        session.marked.delete(herdrId)
+        marked.delete(herdrId)
       }
-      if (!wanted || session.marked.has(wanted)) return
+      if (!wanted || marked.has(wanted)) return
       await session.herdr.mark(wanted, token)
-      session.marked.add(wanted)
+      marked.add(wanted)
     })
 
   const syncSoon = () => {

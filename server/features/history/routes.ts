@@ -1,5 +1,6 @@
 import type { Static } from 'typebox'
 import { requirePartition, requireSession, type App, type Context } from '../../http/context.js'
+import { fromMirror } from '../../http/forwarding.js'
 import { Problem } from '../../http/problem.js'
 import { isoTime, noContent, PartitionParams } from '../../http/schemas.js'
 import { displayLabel } from '../../model/labels.js'
@@ -48,6 +49,7 @@ export function historyRoutes(app: App, context: Context, history: History): voi
   app.get(
     path,
     {
+      config: fromMirror,
       schema: {
         ...shared,
         operationId: 'getHistory',

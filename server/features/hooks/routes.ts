@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { Type, type Static } from 'typebox'
 import type { Size } from '../../../common/picker/screen.js'
 import type { Action, App, Context } from '../../http/context.js'
@@ -8,6 +7,7 @@ import { toProblem } from '../../http/errors.js'
 import { exactly } from '../../http/schemas.js'
 import { mention, show } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
+import { withTimeout } from '../../timing/timeout.js'
 import { ticketPattern } from './inbox.js'
 import { makeWayForReinstalls } from './reinstalls.js'
 import { serveTickets } from './tickets.js'
@@ -40,7 +40,7 @@ export function hookRoutes(
   const onHook = async (session: Session) => {
     session.noteHook()
     // Nobody reads the output of a server that a hook started.
-    const [warning, ...others] = context.warnings.slice(warningsShown)
+    const [warning, ...others] = context.warnings.slice(warningsShown).map(({ text }) => text)
     const known = context.warnings.length
     const message = others.length > 0 ? `${warning} "retrace status" has more.` : warning
     if (message && (await mention(session.herdr, message).catch(session.logFailure))) warningsShown = known
@@ -56,7 +56,7 @@ export function hookRoutes(
       })
       // Not awaited: a stalled herdr must not hold the press, and it shows the notice when it wakes.
       .then((notice) => void (notice && show(session.herdr, notice).catch(session.logFailure)))
-    await Promise.race([finished, delay(longestPressMs, undefined, { ref: false })])
+    await withTimeout(finished, longestPressMs)
   }
 
   const respond = (session: Session, action: string, herdrPaneId?: string) =>

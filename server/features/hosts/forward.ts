@@ -1,13 +1,14 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import { messageOf } from '../../../common/errors.js'
-import type { Link } from '../../ssh/link.js'
-import { parse } from '../../ssh/remote.js'
-import { requirePartition, type Context } from '../../http/context.js'
+import { requirePartition, type App, type Context } from '../../http/context.js'
+import { callersPartitionHeader, type Forwarding } from '../../http/forwarding.js'
 import { describePartition } from '../../http/partitions.js'
 import { Problem } from '../../http/problem.js'
 import { homeOf, mirrorName } from '../../model/mirror.js'
+import type { Link } from '../../ssh/link.js'
+import { parse } from '../../ssh/replies.js'
 import { packSource } from '../../store/restore-source.js'
+import { withTimeout } from '../../timing/timeout.js'
 
 /** A slow copy of something else must not hold back an acknowledgement. */
 const longestCatchUpMs = 5000
@@ -39,17 +40,23 @@ function homeFor({ catalog, hosts }: Context, address: string): Home | undefined
   }
 }
 
-/** A hook that sends each write or action on a mirror to its home, so that no route ever changes one. */
-export function forwardToHome(context: Context) {
+/** Sends each write or action on a mirror to its home, and each read that a mirror cannot answer. */
+export function addForwarding(app: App, context: Context): void {
+  app.addHook('onRoute', ({ method, url, config }) => {
+    if (method === 'GET' && url.split('/').includes(':partition') && !config?.forwarding)
+      throw new Error(`GET ${url} must say whether a mirror can answer it: give it a forwarding config.`)
+  })
+  app.addHook('preHandler', forwardToHome(context))
+}
+
+function forwardToHome(context: Context) {
   return async (request: FastifyRequest, reply: FastifyReply) => {
     const { method, routeOptions } = request
-    const route = routeOptions.url ?? ''
+    const { forwarding = { runs: 'home' } } = routeOptions.config
     const params = request.params as Record<string, string>
-    const isPartition = route.endsWith('/:partition')
-    const staysHere = ['GET', 'HEAD'].includes(method)
-      ? !route.endsWith('/preview')
-      : isPartition && method === 'DELETE'
-    const home = staysHere || params.partition === undefined ? undefined : homeFor(context, params.partition)
+    const { partition: address } = params
+    if (address === undefined || forwarding.runs === 'here') return undefined
+    const home = homeFor(context, address)
     if (!home) return undefined
 
     const { host, link } = home
@@ -59,16 +66,25 @@ export function forwardToHome(context: Context) {
       const why = link ? (link.problems[0] ?? 'It has not answered yet.') : 'It is no longer a listed host.'
       throw new Problem('partition_offline', `${host} is offline, so nothing was done. ${why}`)
     }
-    const sent = await translated(context, home, route, request.body as Record<string, unknown> | undefined)
+    const sent = await translated(
+      context,
+      home,
+      routeOptions.url ?? '',
+      forwarding,
+      request.body as Record<string, unknown> | undefined,
+    )
     const path = sent.route.replace(/:(\w+)/g, (_, name: string) =>
       encodeURIComponent(name === 'partition' ? home.address : (params[name] ?? '')),
     )
     const query = new URLSearchParams(request.query as Record<string, string>).toString()
     const { status, answer } = await remote
-      .send(method === 'HEAD' ? 'GET' : method, query ? `${path}?${query}` : path, JSON.stringify(sent.body))
+      .send(method === 'HEAD' ? 'GET' : method, query ? `${path}?${query}` : path, {
+        body: JSON.stringify(sent.body),
+        headers: { [callersPartitionHeader]: encodeURI(address) },
+      })
       .then(({ status, body }) => ({ status, answer: status === 204 ? undefined : (parse(body) as object) }))
       .catch((error: unknown) => {
-        // Heartbeats can outlive the way in for new requests. A failed look makes a new link.
+        // Heartbeats can outlive the way in for new requests. A failed sync makes a new link.
         void link.sync()
         throw new Problem(
           'partition_offline',
@@ -77,21 +93,28 @@ export function forwardToHome(context: Context) {
       })
 
     // Whoever reads next, also after a conflict, finds what the home has now.
-    if (method !== 'GET')
-      await Promise.race([link.sync(), delay(longestCatchUpMs, undefined, { ref: false })])
+    if (method !== 'GET') await withTimeout(link.sync(), longestCatchUpMs)
     void reply.code(status)
     if (status >= 400) return reply.type('application/problem+json').send(JSON.stringify(answer))
-    if (isPartition)
-      return reply.send(describePartition(context, requirePartition(context, params.partition ?? '')))
+    if (forwarding.reply === 'partition')
+      return reply.send(describePartition(context, requirePartition(context, address)))
     const { partition } = (answer ?? {}) as { partition?: unknown }
     return reply.send(
-      typeof partition === 'string' ? { ...answer, partition: mirrorName(host, partition) } : answer,
+      forwarding.reply === 'namesPartition' && typeof partition === 'string'
+        ? { ...answer, partition: mirrorName(host, partition) }
+        : answer,
     )
   }
 }
 
 /** A partition that the body names has another name there, or is not there at all. */
-async function translated(context: Context, home: Home, route: string, body?: Record<string, unknown>) {
+async function translated(
+  context: Context,
+  home: Home,
+  route: string,
+  { hasTarget, routeWithSource }: Forwarding,
+  body?: Record<string, unknown>,
+) {
   const { toPartition, fromPartition, only } = (body ?? {}) as {
     toPartition?: string
     fromPartition?: string
@@ -103,12 +126,12 @@ async function translated(context: Context, home: Home, route: string, body?: Re
       mirror?.host === home.host || (!!mirror && mirror.server === context.catalog.servers.get(home.host))
     )
   }
-  if (toPartition !== undefined) {
+  if (hasTarget && toPartition !== undefined) {
     const target = requirePartition(context, toPartition)
     if (!isThere(toPartition)) throw new Problem('read_only', `${target.name} is not on ${home.host}.`)
     return { route, body: { ...body, toPartition: target.records.data.mirror?.homeUid } }
   }
-  if (fromPartition === undefined) return { route, body }
+  if (!routeWithSource || fromPartition === undefined) return { route, body }
   const source = await packSource(requirePartition(context, fromPartition), isThere(fromPartition), only)
-  return { route: route.replace('/v1/', '/internal/'), body: { request: body, source } }
+  return { route: routeWithSource, body: { request: body, source } }
 }

@@ -59,7 +59,7 @@ export const importCueloop: Importer = async (context, { address, path, dryRun }
   const { partition, recorder } = await requireSession(context, address)
   const folder = process.env.CUELOOP_HOME || join(context.locations.userHome, '.cueloop')
   const file = await readSource(path ?? findFile('cueloop', [join(folder, 'herdr-tabs.json')]))
-  await withDeadline(() => recorder.afterSnapshot(() => undefined, { thorough: true }))
+  await withDeadline(() => recorder.refreshThoroughly())
 
   await partition.records.edit((next) => importKeys(next, file.content, report.about(partition.name)), {
     dryRun,

@@ -4,6 +4,8 @@ import { Low } from 'lowdb'
 import pLimit from 'p-limit'
 import { Type, type Static } from 'typebox'
 import { ignoreMissing } from '../../../common/errors.js'
+import type { Warning } from '../../../common/internal.js'
+import { unreadable, unwritable } from '../../store/disk.js'
 import { DurableFile } from '../../store/durable-file.js'
 import { readDb } from '../../store/stored-file.js'
 
@@ -24,21 +26,24 @@ const saveDelayMs = 10_000
 export class LinesFile {
   readonly #home: string
   readonly #file: DurableFile<{ panes: PaneLines[] }>
-  readonly #onFailure: (error: unknown) => void
+  readonly #onWarning: (warning: Warning) => void
   readonly #inTurn = pLimit(1)
   #unsaved?: PaneLines[]
   #timer?: NodeJS.Timeout
 
-  constructor(home: string, onFailure: (error: unknown) => void) {
+  constructor(home: string, onWarning: (warning: Warning) => void) {
     this.#home = home
     this.#file = new DurableFile(join(home, name), format)
-    this.#onFailure = onFailure
+    this.#onWarning = onWarning
   }
 
-  async read(): Promise<PaneLines[]> {
-    const { data } = await readDb(this.#file, { panes: [] })
-    for (const warning of this.#file.warnings) this.#onFailure(warning)
-    return data.panes
+  /** Nothing if the file cannot be read. */
+  async read(): Promise<PaneLines[] | undefined> {
+    const db = await readDb(this.#file, { panes: [] }).catch((error: unknown) =>
+      this.#onWarning(unreadable(join(this.#home, name), error)),
+    )
+    this.#file.warnings.forEach(this.#onWarning)
+    return db?.data.panes
   }
 
   saveSoon(panes: PaneLines[]): void {
@@ -61,7 +66,7 @@ export class LinesFile {
       await new Low(this.#file, { panes }).write()
       // A backup would still hold what has been forgotten.
       await removeLinesFiles(this.#home, `${name}.`)
-    }).catch(this.#onFailure)
+    }).catch((error: unknown) => this.#onWarning(unwritable(error)))
   }
 }
 

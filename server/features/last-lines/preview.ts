@@ -1,26 +1,26 @@
 import type { Static } from 'typebox'
 import { displayLabel } from '../../model/labels.js'
 import { keepLeaves, leavesOf } from '../../model/layout.js'
-import { endedTogether, isOpen, panesIn, type Place, type PanePlace } from '../../model/tree.js'
-import type * as schemas from '../places/schemas.js'
+import {
+  endedTogether,
+  isOpen,
+  lastFocusedFirst,
+  panesIn,
+  type PanePlace,
+  type Place,
+} from '../../model/tree.js'
+import type { Preview } from './schemas.js'
 
 /** The panes that stand for a record, the one that had the focus first. */
-export function seatsToShow({ kind, record, workspace }: Place): PanePlace[] {
-  const rank = ({ tab, pane }: PanePlace) =>
-    2 * +(workspace.activeTabId === tab.id) + +(tab.focusedPaneId === pane.id)
+export function panesToShow({ kind, record, workspace }: Place): PanePlace[] {
   const belongs = ({ pane }: PanePlace) =>
     isOpen(record)
       ? isOpen(pane)
       : endedTogether(pane, record) || (!!pane.lossId && pane.lossId === record.lossId)
-  return panesIn([workspace])
-    .filter((place) => place[kind] === record && belongs(place))
-    .sort((a, b) => rank(b) - rank(a))
+  return lastFocusedFirst(panesIn([workspace]).filter((place) => place[kind] === record && belongs(place)))
 }
 
-export function describePreview(
-  place: PanePlace | undefined,
-  lines: string[] = [],
-): Static<typeof schemas.Preview> {
+export function describePreview(place: PanePlace | undefined, lines: string[] = []): Static<typeof Preview> {
   if (!place) return { lines, panes: [] }
   const { workspace, tab, pane } = place
   const known = new Map(tab.panes.map((record) => [record.id, record]))

@@ -1,4 +1,5 @@
 import { requirePartition, type App, type Context } from '../../http/context.js'
+import { fromMirror } from '../../http/forwarding.js'
 import { describePartition } from '../../http/partitions.js'
 import { Problem } from '../../http/problem.js'
 import { noContent, PartitionParams } from '../../http/schemas.js'
@@ -34,6 +35,7 @@ export function partitionRoutes(app: App, context: Context): void {
   app.get(
     path,
     {
+      config: fromMirror,
       schema: {
         ...shared,
         operationId: 'getPartition',
@@ -47,6 +49,7 @@ export function partitionRoutes(app: App, context: Context): void {
   app.put(
     path,
     {
+      config: { forwarding: { runs: 'home', reply: 'partition' } },
       schema: {
         ...shared,
         operationId: 'putPartition',
@@ -70,6 +73,7 @@ export function partitionRoutes(app: App, context: Context): void {
   app.delete(
     path,
     {
+      config: { forwarding: { runs: 'here' } },
       schema: {
         ...shared,
         operationId: 'deletePartition',

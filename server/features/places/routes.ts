@@ -1,14 +1,6 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { firstEntries } from '../../../common/picker/entries.js'
 import type { Size } from '../../../common/picker/screen.js'
-import {
-  requirePartition,
-  requireRecord,
-  requireSession,
-  type Action,
-  type App,
-  type Context,
-} from '../../http/context.js'
+import { requireRecord, requireSession, type Action, type App, type Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams } from '../../http/schemas.js'
 import type { HerdrRecords } from '../../model/records.js'
@@ -16,8 +8,7 @@ import { isOpen, type HerdrPlace } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
 import type { Session } from '../../sessions/session.js'
 import type { Partition } from '../../store/partition.js'
-import { keepLastLines, readLines } from '../last-lines/line-reader.js'
-import { describePreview, seatsToShow } from '../last-lines/preview.js'
+import { withTimeout } from '../../timing/timeout.js'
 import { firstFrameOf } from './first-frame.js'
 import { listPlaces } from './listing.js'
 import * as schemas from './schemas.js'
@@ -34,14 +25,9 @@ const longestWaitMs = 1200
 /** The popup starts the picker only after the first frame, so a late one is worse than none. */
 const longestFrameWaitMs = 50
 
-function withTimeout<Result>(work: Promise<Result>, ms = longestWaitMs): Promise<Result | undefined> {
-  return Promise.race([work.catch(() => undefined), delay(ms, undefined, { ref: false })])
-}
-
 /** Adds the routes behind the picker, and returns the action that opens it and what draws its first frame. */
 export function addPlaces(app: App, context: Context, history: History) {
   const { sessions } = context
-  const lastLines = keepLastLines(app, context)
 
   const upToDate = async (herdrSocket: string) => {
     const partition = await sessions.partitionOn(herdrSocket)
@@ -62,7 +48,11 @@ export function addPlaces(app: App, context: Context, history: History) {
       },
     },
     async ({ query: { herdrSocket, limit } }) => {
-      if (herdrSocket) await withTimeout(upToDate(herdrSocket))
+      if (herdrSocket)
+        await withTimeout(
+          upToDate(herdrSocket).catch(() => undefined),
+          longestWaitMs,
+        )
       const own = herdrSocket ? sessions.partitionKnownOn(herdrSocket) : undefined
       return { items: listPlaces(context, history.visitsOf, own, Number(limit ?? Infinity)) }
     },
@@ -90,29 +80,6 @@ export function addPlaces(app: App, context: Context, history: History) {
     },
   )
 
-  app.get(
-    `${path}/preview`,
-    {
-      schema: {
-        tags,
-        operationId: 'previewRecord',
-        summary: "Read a place's layout, and its pane's last lines",
-        params: IdParams,
-        response: { 200: schemas.Preview },
-      },
-    },
-    async ({ params }) => {
-      const partition = requirePartition(context, params.partition)
-      const places = seatsToShow(requireRecord(partition.records.data, params.id))
-      const kept = lastLines()
-      const session = sessions.watcherOf(partition)?.session
-      const [first] = places
-      if (kept && session && first) await withTimeout(readLines(session, first.pane.id, kept))
-      const place = places.find(({ pane }) => kept?.of(partition, pane.id)) ?? first
-      return describePreview(place, place && kept?.of(partition, place.pane.id))
-    },
-  )
-
   const picker: Action = async (session) => {
     await session.herdr.popups.open('picker')
     return undefined
@@ -121,7 +88,10 @@ export function addPlaces(app: App, context: Context, history: History) {
   /** None while history is catching up: Enter must go to the row that the user sees selected. */
   const firstFrame = async ({ herdr, partition }: Session, size: Size) => {
     const isUpToDate = await withTimeout(
-      upToDate(herdr.socket).then(() => true),
+      upToDate(herdr.socket).then(
+        () => true,
+        () => false,
+      ),
       longestFrameWaitMs,
     )
     if (!isUpToDate) return undefined

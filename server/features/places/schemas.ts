@@ -1,6 +1,5 @@
 import { Type, type Static } from 'typebox'
 import { exactly, listOf, named, oneOf, optionalText, timestamp } from '../../http/schemas.js'
-import type { Layout } from '../../model/layout.js'
 import { kinds } from '../../model/tree.js'
 
 const flag = (description: string) => Type.Optional(Type.Boolean({ description }))
@@ -49,17 +48,3 @@ export const PlaceQuery = exactly({
 })
 
 export const Focused = named('Focused', Type.Object({ id: Type.String(), herdrId: Type.String() }))
-
-export const Preview = named(
-  'Preview',
-  Type.Object({
-    paneId: optionalText(
-      'The pane shown: the one asked for, or the one last focused in the tab or workspace.',
-    ),
-    lines: Type.Array(Type.String(), { description: 'Its last lines, with control characters spelt out.' }),
-    layout: Type.Optional(Type.Unsafe<Layout>({ $ref: 'Layout#' })),
-    panes: Type.Array(named('PreviewPane', Type.Object({ id: Type.String(), label: Type.String() })), {
-      description: "The panes of that pane's tab.",
-    }),
-  }),
-)

@@ -1,9 +1,7 @@
 import { counted } from '../../../common/text.js'
 import type { Action } from '../../http/context.js'
-import type { ClosedEntry } from '../../model/closed.js'
 import type { Notice } from '../../sessions/notices.js'
-import type { RecoveryPolicy } from './plan/plan.js'
-import { reopen, restore } from './recover.js'
+import { reopen, restore, type Means } from './recover.js'
 import { hasFailed, type Step } from './step.js'
 
 /** For this long, the key passes over an entry that it could not bring back. */
@@ -20,17 +18,13 @@ function noticeOf(steps: Step[], isWorthSaying: (step: Step) => boolean, hint = 
   }
 }
 
-export function recoveryActions(policy: RecoveryPolicy): Record<string, Action> {
+export function recoveryActions(means: Means): Record<string, Action> {
   const passedOver = new Map<string, number>()
-
-  const nextToReopen = (entries: ClosedEntry[]) => {
-    for (const [id, since] of passedOver) if (Date.now() - since > passOverMs) passedOver.delete(id)
-    return entries.find(({ places }) => places.some(({ pane }) => !passedOver.has(pane.id)))?.record.id
-  }
 
   return {
     async reopen(session) {
-      const steps = await reopen(session, nextToReopen, policy)
+      for (const [id, since] of passedOver) if (Date.now() - since > passOverMs) passedOver.delete(id)
+      const steps = await reopen(means, session, { passesOver: (paneId) => passedOver.has(paneId) })
       if (steps.length === 0) return { message: 'Nothing to reopen.' }
       for (const { place } of steps.filter(hasFailed)) passedOver.set(place.pane.id, Date.now())
       const checkout = steps.find(({ skip }) => skip?.code === 'worktree_missing')?.place.workspace
@@ -41,7 +35,7 @@ export function recoveryActions(policy: RecoveryPolicy): Record<string, Action> 
     },
 
     async restore(session) {
-      const steps = await restore(session, policy)
+      const steps = await restore(means, session, {})
       if (steps.length === 0) return { message: 'Nothing to restore.' }
       const earlier =
         session.partition.records.data.losses.length > 0 ? ' Press again for an earlier loss.' : ''

@@ -3,9 +3,10 @@ import { panesOfLoss } from '../../model/losses.js'
 import type { Loss } from '../../model/records.js'
 import { isOpen } from '../../model/tree.js'
 import type { Session } from '../../sessions/session.js'
+import { readOccupant } from '../../shells/occupant.js'
 import type { Partition } from '../../store/partition.js'
+import type { Returning } from './returning.js'
 import { requireLoss } from './select/selection.js'
-import { obstacleIn } from './step.js'
 
 /** Long enough for a burst to end, so that one popup can give the whole count. */
 const quietMs = 2200
@@ -14,7 +15,7 @@ const quietMs = 2200
  * Keeps a popup about each loss in front of the user until they answer it. herdr opens a popup even with no client
  * attached, loses it when it stops, and from 0.9 hides or closes it with its tab.
  */
-export function announceLosses(session: Session): void {
+export function announceLosses(session: Session, returning: Returning): void {
   let offeredId: string | undefined
   let timer: NodeJS.Timeout | undefined
 
@@ -26,8 +27,8 @@ export function announceLosses(session: Session): void {
 
   const needsTheUser = async (loss: Loss) => {
     for (const place of panesOfLoss(session.partition.records.data, loss)) {
-      if (session.beingFilled.has(place.pane.id)) continue
-      if (!isOpen(place.pane) || (await obstacleIn(session, place))?.code !== 'agent_resuming') return true
+      if (returning.has(session, place.pane.id)) continue
+      if (!isOpen(place.pane) || (await readOccupant(session, place.pane.herdrId)).is !== 'agent') return true
     }
     return false
   }

@@ -1,13 +1,13 @@
 import type { Static } from 'typebox'
 import { isoTime } from '../../http/schemas.js'
 import { closedEntries } from '../../model/closed.js'
-import { panesOfLoss } from '../../model/losses.js'
 import { displayLabel } from '../../model/labels.js'
+import { panesOfLoss } from '../../model/losses.js'
 import { revisionText, type Loss, type Records } from '../../model/records.js'
 import type { Save } from '../../model/saves.js'
 import { findRecord, isOpen, panesIn, type PanePlace } from '../../model/tree.js'
-import { commandText, hasFailed, type Step } from './step.js'
 import type * as schemas from './schemas.js'
+import { commandText, hasFailed, type Step } from './step.js'
 
 export function describeSteps(
   records: Records,
@@ -25,7 +25,7 @@ export function describeSteps(
       tabId: place.tab.id,
       tabLabel: place.tab.label,
       cwd,
-      inPlace: step.inPlace !== undefined,
+      inPlace: step.isInPlace,
       action: skip ? ('skip' as const) : step.action,
       command: argv && commandText(argv),
       reason: step.reason,

@@ -2,20 +2,22 @@ import type { App, Context } from '../../http/context.js'
 import type { Session } from '../../sessions/session.js'
 import { recoveryActions } from './actions.js'
 import { announceLosses } from './announcer.js'
-import { restoreShell } from './recover.js'
+import { progressRoute } from './progress.js'
+import { restoreShell, type Means } from './recover.js'
 import { recoveryRoutes } from './routes.js'
 import { saveRoutes } from './save-routes.js'
 
 /** Adds reopen, restore and saves to the app, and returns what other features can use of them. */
-export function addRecovery(app: App, context: Context) {
-  const { settings, resumer } = context
-  const policy = { relaunch: settings.relaunch, safePrograms: settings.safe_programs, resumer }
-  context.sessions.on('attached', announceLosses)
-  recoveryRoutes(app, context, policy)
+export function addRecovery(app: App, context: Context, shared: Pick<Means, 'returning' | 'lastLinesOf'>) {
+  const { settings, agents, resumer, sessions } = context
+  const means = { settings, agents, resumer, ...shared }
+  sessions.on('attached', (session) => announceLosses(session, means.returning))
+  recoveryRoutes(app, context, means)
+  progressRoute(app, context, means.returning)
   saveRoutes(app, context)
   return {
-    actions: recoveryActions(policy),
+    actions: recoveryActions(means),
     restoreShell: (session: Session, paneId: string, cwd: string) =>
-      restoreShell(session, paneId, { ...policy, relaunch: 'none', cwd }),
+      restoreShell(means, session, paneId, cwd),
   }
 }

@@ -1,27 +1,89 @@
+// Every way of bringing panes back runs through `recover`: select → plan → prepare → create → start.
+import pLimit, { type LimitFunction } from 'p-limit'
 import { Problem } from '../../http/problem.js'
-import { closedEntries, type ClosedEntry } from '../../model/closed.js'
-import { findRecord, openPane, type PanePlace } from '../../model/tree.js'
+import type { HerdrRecords } from '../../model/records.js'
+import { findRecord, openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { usableDirectory } from '../../shells/usable-directory.js'
 import { answerLoss } from './announcer.js'
-import { Builder } from './create/builder.js'
-import { blueprintOf, revivalOf } from './plan/blueprint.js'
-import { plan, type Options } from './plan/plan.js'
+import { create } from './create/create.js'
+import { focusReopened } from './create/focus.js'
+import type { Options } from './plan/options.js'
+import { plan, type Plan, type Planner } from './plan/plan.js'
+import { prepare } from './prepare/prepare.js'
 import {
   selectClosed,
+  selectNewestClosed,
   selectToRestore,
   withRepositories,
   type RestoreChoice,
   type Selection,
 } from './select/selection.js'
-import { refill } from './start/start.js'
-import { isOpenNow, type Step } from './step.js'
+import { start, type Starter } from './start/start.js'
+import type { Step } from './step.js'
 
-export async function restore(session: Session, options: Options & RestoreChoice): Promise<Step[]> {
+export type Means = Planner & Starter
+
+interface Errand {
+  /** Runs on fresh records, since a close may be only milliseconds old. */
+  select: (records: HerdrRecords) => Selection | undefined
+  options: Options & { dryRun?: boolean }
+  /** Runs between `create` and `start`, and returns what is left to start. */
+  afterCreate?: (created: Plan) => Plan | Promise<Plan>
+}
+
+async function recover(
+  means: Means,
+  session: Session,
+  { select, options, afterCreate }: Errand,
+): Promise<Step[]> {
+  const cwd = options.cwd && (await usableDirectory(options.cwd))
+  if (options.cwd && !cwd) throw new Problem('directory_missing', `The directory ${options.cwd} is missing.`)
+  // Asking for the focus gets a stalled herdr its 503 in time, and lets history see where a close has put the user.
+  await withDeadline(() => session.focus.poll())
+
+  const endTurn = await takeTurn(session)
+  try {
+    await session.recorder.refresh()
+    const records = session.partition.records.data
+    const selection = select(records)
+    if (!selection) return []
+    const planned = await plan(means, session, withRepositories(selection, records), { ...options, cwd })
+    if (options.dryRun) return planned.steps
+
+    const paneIds = planned.steps.flatMap(({ place, skip }) => (skip ? [] : place.pane.id))
+    return await means.returning.during(session, paneIds, async () => {
+      const needsGit = planned.checkouts.length > 0
+      if (needsGit) endTurn()
+      const prepared = await prepare(planned)
+      if (needsGit) await session.recorder.refresh()
+      const created = await create(session, prepared)
+      endTurn()
+      return start(means, session, (await afterCreate?.(created)) ?? created)
+    })
+  } finally {
+    endTurn()
+  }
+}
+
+const turns = new WeakMap<Session, LimitFunction>()
+
+/** Recoveries take turns until their panes exist, so that quick presses undo closes in order. None waits for another's git. */
+function takeTurn(session: Session): Promise<() => void> {
+  const inTurn = turns.get(session) ?? pLimit(1)
+  turns.set(session, inTurn)
+  return new Promise((granted) => void inTurn(() => new Promise<void>((end) => granted(end))))
+}
+
+export async function restore(
+  means: Means,
+  session: Session,
+  options: Errand['options'] & RestoreChoice,
+): Promise<Step[]> {
   const { partition } = session
-  const steps = await recover(session, () => selectToRestore(partition, options), options)
+  const steps = await recover(means, session, { select: () => selectToRestore(partition, options), options })
   // The user has heard of the loss now, so what is left of it needs no popup.
   const lossIds = steps.map(({ place: { pane } }) => pane.lossId ?? pane.interrupted?.lossId)
   const unanswered = partition.records.data.losses.filter(({ id, answer }) => !answer && lossIds.includes(id))
@@ -29,100 +91,47 @@ export async function restore(session: Session, options: Options & RestoreChoice
   return steps
 }
 
-/** `choose` runs on fresh records, since the close may be only milliseconds old. */
+interface ReopenChoice {
+  id?: string
+  /** Without an id, the newest entry is reopened that has a pane which this does not pass over. */
+  passesOver?: (paneId: string) => boolean
+}
+
 export function reopen(
+  means: Means,
   session: Session,
-  choose: (entries: ClosedEntry[]) => string | undefined,
-  options: Options,
-) {
-  const wish = () => {
-    const records = session.partition.records.data
-    const id = choose(closedEntries(records))
-    return id === undefined ? undefined : selectClosed(records, id)
-  }
-  return recover(session, wish, options, (steps) => show(session, steps))
+  options: Errand['options'] & ReopenChoice,
+): Promise<Step[]> {
+  const { id, passesOver } = options
+  const isWanted = (paneId: string) => !means.returning.has(session, paneId) && !passesOver?.(paneId)
+  return recover(means, session, {
+    select: (records) =>
+      id === undefined ? selectNewestClosed(records, isWanted) : selectClosed(records, id),
+    options,
+    async afterCreate(created) {
+      // The programs matter more than the focus.
+      await focusReopened(session, created.steps).catch(session.logFailure)
+      return created
+    },
+  })
 }
 
 /** Brings a lost pane back as a bare shell, for the caller to fill. Nothing if it is not lost, or cannot come back. */
-export function restoreShell(
+export async function restoreShell(
+  means: Means,
   session: Session,
   paneId: string,
-  options: Options,
+  cwd: string,
 ): Promise<HerdrPane | undefined> {
-  const { partition, recorder } = session
-  return recorder.afterSnapshot(async () => {
-    const isLost = findRecord(partition.records.data, paneId)?.record.state === 'lost'
-    const asked = isLost && selectToRestore(partition, { only: [paneId] })
-    if (!asked) return undefined
-    const wish = withRepositories(asked, partition.records.data)
-    await create(session, wish, await plan(session, wish, options), options)
-    return openPane(partition.records.data, paneId)
+  const { partition } = session
+  const isLost = (records: HerdrRecords) => findRecord(records, paneId)?.record.state === 'lost'
+  await recover(means, session, {
+    select: (records) => (isLost(records) ? selectToRestore(partition, { only: [paneId] }) : undefined),
+    options: { relaunch: 'none', cwd },
+    afterCreate: (created) => ({
+      ...created,
+      steps: created.steps.filter(({ place }) => place.pane.id !== paneId),
+    }),
   })
-}
-
-async function recover(
-  session: Session,
-  wishOf: () => Selection | undefined,
-  options: Options,
-  onCreated?: (steps: Step[]) => Promise<void>,
-): Promise<Step[]> {
-  const { recorder } = session
-  const cwd = options.cwd && (await usableDirectory(options.cwd))
-  if (options.cwd && !cwd) throw new Problem('directory_missing', `The directory ${options.cwd} is missing.`)
-  // Outside the queue, so that a stalled herdr gives its 503 in time. It also shows history a close's forced hop.
-  await withDeadline(() => session.focus.poll())
-
-  const steps = await recorder.afterSnapshot(async () => {
-    const asked = wishOf()
-    const wish = asked && withRepositories(asked, session.partition.records.data)
-    const steps = wish ? await plan(session, wish, { ...options, cwd }) : []
-    if (wish && !options.dryRun) await create(session, wish, steps, options)
-    if (!options.dryRun)
-      for (const { place, skip } of steps) if (!skip) session.beingFilled.add(place.pane.id)
-    return steps
-  })
-  if (options.dryRun) return steps
-  const ours = steps.filter(({ skip }) => !skip)
-  try {
-    await onCreated?.(steps)
-    await refill(session, ours, options.resumer)
-  } finally {
-    for (const { place } of ours) session.beingFilled.delete(place.pane.id)
-  }
-  return steps
-}
-
-/** Runs in the session's queue, so no look sees the work half done and takes it for the user's. */
-async function create(
-  session: Session,
-  { source }: Selection,
-  steps: Step[],
-  options: Options,
-): Promise<void> {
-  const { records } = session.partition
-  const blueprints = await blueprintOf(records.data, source, steps, options)
-  if (blueprints.length === 0) return
-  await records.edit((next) => void (next.pending = { restores: revivalOf(blueprints) }))
-  const builder = new Builder(session)
-  await builder.build(blueprints, source)
-  await session.recorder.record()
-  for (const step of steps) {
-    const reason = builder.refusals.get(step.place.pane.id)
-    if (reason) step.skip = { code: 'refused', reason }
-  }
-}
-
-/** Focuses the pane that had the focus in what came back, zoomed if it was. */
-async function show({ herdr, partition, focus }: Session, steps: Step[]): Promise<void> {
-  const records = partition.records.data
-  const rank = ({ workspace, tab, pane }: PanePlace) =>
-    2 * +(workspace.activeTabId === tab.id) + +(tab.focusedPaneId === pane.id)
-  const back = steps.map(({ place }) => place).filter(({ pane }) => isOpenNow(records, pane.id))
-  const [place] = back
-    .filter(({ workspace }) => workspace === back[0]?.workspace)
-    .sort((a, b) => rank(b) - rank(a))
-  const pane = place && findRecord(records, place.pane.id)
-  if (!pane || !(await herdr.focus('pane', pane.record.herdrId))) return
-  if (place.tab.zoomed && place.tab.state !== 'open') await herdr.commands.zoom(pane.record.herdrId)
-  await focus.poll()
+  return openPane(partition.records.data, paneId)
 }

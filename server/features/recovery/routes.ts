@@ -1,6 +1,9 @@
+import type { IncomingHttpHeaders } from 'node:http'
 import { Type, type Static } from 'typebox'
+import { internalPaths } from '../../../common/internal.js'
 import { largeBodyLimit } from '../../http/bodies.js'
 import { requirePartition, requireSession, type App, type Context } from '../../http/context.js'
+import { callersPartition, fromMirror } from '../../http/forwarding.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams, noContent, PartitionParams } from '../../http/schemas.js'
 import { isApplication, isOfHerdr } from '../../model/records.js'
@@ -8,19 +11,26 @@ import { PackedSourceSchema, sourceOf, unpackSource, type Source } from '../../s
 import { answerLoss } from './announcer.js'
 import { reopenInApplication, restoreInApplication } from './applications.js'
 import { describeClosed, describeLoss, describeSteps } from './describe.js'
-import type { RecoveryPolicy } from './plan/plan.js'
-import { reopen, restore } from './recover.js'
+import { reopen, restore, type Means } from './recover.js'
 import * as schemas from './schemas.js'
 
+type Addressed = { headers: IncomingHttpHeaders; params: { partition: string } }
+
 const path = '/v1/partitions/:partition'
+const routeWithSource = '/internal/partitions/:partition/restore'
 const shared = { tags: ['recovery'], params: PartitionParams }
 
-export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolicy): void {
+export function recoveryRoutes(app: App, context: Context, means: Means): void {
+  /** Where several herdrs are live, or the request came from another host, a command has to name the partition. */
+  const partitionOption = ({ headers, params }: Addressed) =>
+    callersPartition(headers) ?? (context.sessions.live().length > 1 ? params.partition : undefined)
+
   const restoreInto = async (
-    address: string,
+    addressed: Addressed,
     request: Static<typeof schemas.RestoreRequest>,
     source?: Source,
   ) => {
+    const address = addressed.params.partition
     const partition = requirePartition(context, address)
     if (source && source.records.kind !== partition.records.data.kind)
       throw new Problem(
@@ -30,8 +40,8 @@ export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolic
     if (isApplication(partition.records.data)) return restoreInApplication(partition, { ...request, source })
     const herdrSource =
       source && isOfHerdr(source.records) ? { ...source, records: source.records } : undefined
-    const steps = await restore(await requireSession(context, address), {
-      ...policy,
+    const steps = await restore(means, await requireSession(context, address), {
+      partition: partitionOption(addressed),
       ...request,
       source: herdrSource,
     })
@@ -40,6 +50,7 @@ export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolic
   app.get(
     `${path}/closed`,
     {
+      config: fromMirror,
       schema: {
         ...shared,
         operationId: 'listClosed',
@@ -61,14 +72,11 @@ export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolic
         response: { 200: schemas.Recovery },
       },
     },
-    async ({ params, body }) => {
+    async ({ headers, params, body }) => {
       const partition = requirePartition(context, params.partition)
       if (isApplication(partition.records.data)) return reopenInApplication(partition, body)
       const session = await requireSession(context, params.partition)
-      const steps = await reopen(session, (entries) => body.id ?? entries[0]?.record.id, {
-        ...policy,
-        ...body,
-      })
+      const steps = await reopen(means, session, { ...body, partition: partitionOption({ headers, params }) })
       return describeSteps(session.partition.records.data, steps, body.dryRun)
     },
   )
@@ -76,6 +84,7 @@ export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolic
   app.get(
     `${path}/losses`,
     {
+      config: fromMirror,
       schema: {
         ...shared,
         operationId: 'listLosses',
@@ -107,7 +116,7 @@ export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolic
   )
 
   app.post(
-    '/internal/partitions/:partition/losses/:id/later',
+    internalPaths.postponeLoss,
     { schema: { hide: true, params: IdParams } },
     async ({ params }, reply) => {
       await answerLoss(requirePartition(context, params.partition), params.id, 'later')
@@ -118,6 +127,7 @@ export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolic
   app.post(
     `${path}/restore`,
     {
+      config: { forwarding: { runs: 'home', routeWithSource } },
       schema: {
         ...shared,
         operationId: 'restore',
@@ -126,11 +136,11 @@ export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolic
         response: { 200: schemas.Recovery },
       },
     },
-    async ({ params, body }) => {
+    async ({ headers, params, body }) => {
       const from =
         body.fromPartition === undefined ? undefined : requirePartition(context, body.fromPartition)
       return restoreInto(
-        params.partition,
+        { headers, params },
         body,
         from && (await sourceOf(from, !from.records.data.mirror, body.only)),
       )
@@ -139,7 +149,7 @@ export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolic
 
   // The same, asked by another host, which has the source and sends it along.
   app.post(
-    '/internal/partitions/:partition/restore',
+    routeWithSource,
     {
       bodyLimit: largeBodyLimit,
       schema: {
@@ -148,6 +158,7 @@ export function recoveryRoutes(app: App, context: Context, policy: RecoveryPolic
         body: Type.Object({ request: schemas.RestoreRequest, source: PackedSourceSchema }),
       },
     },
-    async ({ params, body }) => restoreInto(params.partition, body.request, unpackSource(body.source)),
+    async ({ headers, params, body }) =>
+      restoreInto({ headers, params }, body.request, unpackSource(body.source)),
   )
 }

@@ -1,4 +1,5 @@
 import { requirePartition, requireSession, type App, type Context } from '../../http/context.js'
+import { fromMirror } from '../../http/forwarding.js'
 import { noContent, PartitionParams, requireName } from '../../http/schemas.js'
 import { describeSave } from './describe.js'
 import { save } from './saves.js'
@@ -11,6 +12,7 @@ export function saveRoutes(app: App, context: Context): void {
   app.get(
     path,
     {
+      config: fromMirror,
       schema: {
         ...shared,
         operationId: 'listSaves',

@@ -18,9 +18,8 @@ function whatIsOpen(records: HerdrRecords): HerdrWorkspace[] {
 
 /** Reads every pane afresh, and keeps what is open under a name. A save of that name is replaced. */
 export async function save({ partition, recorder }: Session, name: string) {
-  const workspaces = await withDeadline(() =>
-    recorder.afterSnapshot(() => whatIsOpen(partition.records.data), { thorough: true }),
-  )
+  await withDeadline(() => recorder.refreshThoroughly())
+  const workspaces = whatIsOpen(partition.records.data)
   const taken: Save = { name, savedAt: Date.now(), workspaces }
   return partition.saves.update(({ items }) => {
     const others = items.filter((other) => other.name !== name)

@@ -1,8 +1,7 @@
 import type { Conversation } from '../../model/conversation.js'
 import type { Records } from '../../model/records.js'
-import { findRecord, type HerdrPanePlace, type PanePlace } from '../../model/tree.js'
-import { isAwaitingHerdr, type RunningIn } from '../../panes/find-running.js'
-import type { Session } from '../../sessions/session.js'
+import { findRecord, type PanePlace } from '../../model/tree.js'
+import type { RunningIn } from '../../panes/find-running.js'
 import { shellLine } from '../../shells/quote.js'
 import type { Relaunch } from './plan/relaunch.js'
 
@@ -26,15 +25,15 @@ export interface Skip {
   fix?: string
 }
 
-/** What will be done for one pane. Carrying it out updates it to what was done. */
-export interface Step extends Relaunch {
-  place: PanePlace
-  cwd: string
-  /** The open pane to refill. Without one the pane has to be created. */
-  inPlace?: HerdrPanePlace
+/** What is to be done for one pane. Each stage of a restore returns new steps, and the last stage's say what was done. */
+export interface Step extends Readonly<Relaunch> {
+  readonly place: PanePlace
+  readonly cwd: string
+  /** The pane is open already, and only lacks its program or directory. */
+  readonly isInPlace: boolean
   /** What `argv` resumes. */
-  conversation?: Conversation
-  skip?: Skip
+  readonly conversation?: Conversation
+  readonly skip?: Skip
 }
 
 export const commandText = (argv: string[]) => shellLine('bash', [argv]) ?? ''
@@ -54,10 +53,3 @@ export const busy = (what = 'something'): Skip => ({
   code: 'busy',
   reason: `${what} is running there; try again when it ends`,
 })
-
-export async function obstacleIn(session: Session, { pane }: HerdrPanePlace): Promise<Skip | undefined> {
-  if (await isAwaitingHerdr(session, pane))
-    return { code: 'agent_resuming', reason: 'herdr resumes its agent' }
-  const foreground = await session.herdr.foreground(pane)
-  return foreground?.shell ? undefined : busy(foreground?.program?.name)
-}

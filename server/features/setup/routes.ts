@@ -1,7 +1,8 @@
 import { Type } from 'typebox'
 import { messageOf, nobodyListens } from '../../../common/errors.js'
-import type { RunningHerdr } from '../../../common/internal.js'
+import { internalPaths, type RunningHerdr } from '../../../common/internal.js'
 import { reloadConfig, supportedVersionOf } from '../../herdr/administration.js'
+import { HerdrTooOld } from '../../herdr/errors.js'
 import { sessionSockets } from '../../herdr/sockets.js'
 import type { Action, App, Context } from '../../http/context.js'
 import { exactly } from '../../http/schemas.js'
@@ -22,7 +23,7 @@ export function addSetup(app: App, context: Context): Record<string, Action> {
   const offer = createOffer(context)
 
   app.post(
-    '/internal/herdrs/:errand',
+    internalPaths.askHerdrs,
     { schema: { hide: true, params: Type.Object({ errand: Type.Enum(['ping', 'reload']) }) } },
     async ({ params }) => {
       const answers = [...herdrNames(context)].map(async ([socket, name]): Promise<RunningHerdr[]> => {
@@ -31,7 +32,9 @@ export function addSetup(app: App, context: Context): Record<string, Action> {
           await reloadConfig(socket)
           return [{ name }]
         } catch (error) {
-          return nobodyListens(error) ? [] : [{ name, problem: messageOf(error) }]
+          return nobodyListens(error)
+            ? []
+            : [{ name, problem: messageOf(error), isTooOld: error instanceof HerdrTooOld }]
         }
       })
       return (await Promise.all(answers)).flat()
@@ -39,7 +42,7 @@ export function addSetup(app: App, context: Context): Record<string, Action> {
   )
 
   app.post(
-    '/internal/setup/offer',
+    internalPaths.setupOffer,
     { schema: { hide: true, querystring: exactly({ herdrSocket: Type.String({ minLength: 1 }) }) } },
     async ({ query }) => ({ mayStay: offer.mayStay(await context.sessions.onSocket(query.herdrSocket)) }),
   )

@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Type } from 'typebox'
+import { internalPaths } from '../../../common/internal.js'
 import { packageRoot, version } from '../../../common/release.js'
 import type { App, Context } from '../../http/context.js'
 import { named } from '../../http/schemas.js'
-import { progressRoute } from './progress.js'
 
 const tags = ['server']
 const identity = { version: Type.String(), pid: Type.Integer() }
@@ -24,7 +24,7 @@ const Status = named(
 
 export function statusRoutes(app: App, context: Context): void {
   const { catalog, locations, lifecycle, sessions, warnings } = context
-  progressRoute(app, context)
+  const allWarnings = async () => [...warnings, ...(await catalog.problems()), ...sessions.problems()]
 
   app.get(
     '/v1/health',
@@ -55,7 +55,7 @@ export function statusRoutes(app: App, context: Context): void {
       socket: locations.socket,
       url: lifecycle.url(),
       home: locations.home,
-      warnings: [...warnings, ...(await catalog.problems()), ...sessions.problems()],
+      warnings: (await allWarnings()).map(({ text }) => text),
     }),
   )
 
@@ -75,7 +75,9 @@ export function statusRoutes(app: App, context: Context): void {
       reply.type('application/yaml').send(await readFile(join(packageRoot, 'openapi.yaml'), 'utf8')),
   )
 
-  app.post('/internal/stop', { schema: { hide: true } }, async () => {
+  app.get(internalPaths.warnings, { schema: { hide: true } }, allWarnings)
+
+  app.post(internalPaths.stop, { schema: { hide: true } }, async () => {
     lifecycle.stop('asked to stop')
     return { pid: process.pid }
   })

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { Problem } from '../../http/problem.js'
 import type { ObservedPane } from '../../model/observation.js'
 import { assignKey, keyedPanes } from '../../model/tab-keys.js'
@@ -9,7 +8,7 @@ import { StorageError } from '../../store/disk.js'
 import { KeyedQueue } from '../../timing/keyed-queue.js'
 import { launchFor, neighbourFor } from './destination.js'
 import { launch, type Launched, type Order } from './launch.js'
-import { occupantOf } from './occupant.js'
+import { useOf } from './pane-use.js'
 import type { OpenedTab, OpenRequest } from './schemas.js'
 
 /** A tool that opens a tab itself types its command about when it sets the key, and the shell may not have read it yet. */
@@ -33,7 +32,7 @@ export class KeyedTabs {
   open(key: string, request: OpenRequest): Promise<OpenedTab> {
     // Two keys can share a pane, which only one of them may replace.
     const inPaneTurn = (work: () => Promise<OpenedTab>) =>
-      this.#paneTurns.take(this.#seatOf(key)?.pane.id ?? key, work)
+      this.#paneTurns.take(this.#placeOf(key)?.pane.id ?? key, work)
     return withDeadline((signal) =>
       this.#turns.take(key, () => inPaneTurn(() => this.#open(key, request, signal))),
     )
@@ -62,7 +61,7 @@ export class KeyedTabs {
     this.#unrecorded.delete(key)
   }
 
-  #seatOf(key: string) {
+  #placeOf(key: string) {
     return keyedPanes(this.#session.partition.records.data).get(key)
   }
 
@@ -74,27 +73,27 @@ export class KeyedTabs {
     // An earlier launch whose reply never came may have happened.
     const isPending = () =>
       partition.records.data.pending?.launches?.some(
-        (opening) => opening.key === key || opening.paneId === this.#seatOf(key)?.pane.id,
+        (pending) => pending.key === key || pending.paneId === this.#placeOf(key)?.pane.id,
       )
     if (isPending()) await recorder.refresh().catch(unlessStorage)
     if (!isPending() && this.#unrecorded.get(key)?.paneId) this.#unrecorded.delete(key)
 
-    const place = this.#seatOf(key)
+    const place = this.#placeOf(key)
     const live =
       this.#unrecorded.get(key) ?? (place && { herdrId: place.pane.herdrId, paneId: place.pane.id })
     const notBefore = (this.#justSet.get(key) ?? 0) + typingGraceMs
-    // Whatever holds it, its place gets the focus, so neither call waits for the other.
-    const [pane, occupant] = await Promise.all([
+    // The pane gets the focus whatever runs in it, so neither call waits for the other.
+    const [pane, use] = await Promise.all([
       live && (focus ? herdr.show(live.herdrId) : herdr.pane(live.herdrId)),
-      live && command && occupantOf(herdr, live.herdrId, command, notBefore),
+      live && command && useOf(this.#session, live.herdrId, command, notBefore),
     ])
     signal.throwIfAborted()
-    if (live && pane && occupant?.is !== 'idle' && occupant?.is !== 'gone') {
-      const otherProgram = occupant?.is === 'other' ? occupant.name : undefined
+    if (live && pane && use?.is !== 'idle' && use?.is !== 'gone') {
+      const otherProgram = use?.is === 'other' ? use.name : undefined
       return { ...replyFor(key, { ...pane, paneId: live.paneId }), outcome: 'focused', otherProgram }
     }
 
-    const idle = occupant?.is === 'idle' ? pane : undefined
+    const idle = use?.is === 'idle' ? pane : undefined
     const neighbour = idle ?? (await neighbourFor(herdr, request))
     const known = neighbour && locatePane(partition.records.data, neighbour.herdrId)?.pane
     const cwd =
@@ -109,21 +108,12 @@ export class KeyedTabs {
     return { ...replyFor(key, launched), outcome: idle ? 'restarted' : 'opened' }
   }
 
-  /** Answers as soon as the pane is there. The stored intent already ties it to the key, so the look can follow. */
-  #launch(order: Order, signal: AbortSignal): Promise<Launched> {
-    const { queue, recorder, logFailure } = this.#session
-    return new Promise((resolve, reject) => {
-      void queue(async () => {
-        const launched = await launch(this.#session, order, signal).catch(reject)
-        if (launched) {
-          this.#unrecorded.set(order.key, launched)
-          resolve(launched)
-          // The look would otherwise compete with the reply, and with the caller reading it.
-          await delay(1)
-        }
-        await recorder.record().then(() => launched?.paneId && this.#unrecorded.delete(order.key), logFailure)
-      })
-    })
+  /** Answers as soon as the pane is there. The stored intent already ties it to the key, so the snapshot can follow. */
+  async #launch(order: Order, signal: AbortSignal): Promise<Launched> {
+    const { made, recorded } = await launch(this.#session, order, signal)
+    this.#unrecorded.set(order.key, made)
+    if (made.paneId) recorded.then(() => this.#unrecorded.delete(order.key), this.#session.logFailure)
+    return made
   }
 }
 

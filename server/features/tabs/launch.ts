@@ -1,10 +1,9 @@
 import type { TabLaunch } from '../../herdr/commands.js'
 import { HerdrRefusal } from '../../herdr/errors.js'
 import type { ObservedPane } from '../../model/observation.js'
-import { mintId } from '../../model/records.js'
 import { locatePane } from '../../model/tree.js'
+import { createPanes } from '../../panes/create.js'
 import type { Session } from '../../sessions/session.js'
-import { StorageError } from '../../store/disk.js'
 import { noSuchProgram } from './destination.js'
 
 export interface Order {
@@ -23,11 +22,32 @@ export interface Launched {
   paneId?: string
 }
 
-/** Stores the intent, then makes the pane. For work that holds the session's queue, and looks at herdr next. */
-export async function launch(session: Session, order: Order, signal: AbortSignal): Promise<Launched> {
+/** Makes the pane for a key. A full disk must not keep a tab from opening, so the pane may come without a record. */
+export function launch(session: Session, order: Order, signal: AbortSignal) {
+  const { key, neighbour, placement } = order
+  return createPanes(session, {
+    intend(records, newId) {
+      const replaced =
+        placement === 'instead' && neighbour ? locatePane(records, neighbour.herdrId) : undefined
+      const paneId = replaced?.pane.id ?? newId('pane')
+      return { paneId, pending: { launches: [{ key, paneId, label: order.launch.label }] } }
+    },
+    make: async ({ paneId }, claim): Promise<Launched> => ({
+      ...(await makePane(session, order, signal, (herdrId) => claim(herdrId, paneId))),
+      paneId,
+    }),
+    makeUnstored: () => makePane(session, order, signal),
+  })
+}
+
+async function makePane(
+  session: Session,
+  order: Order,
+  signal: AbortSignal,
+  onMade?: (herdrId: string) => void,
+): Promise<Launched> {
   const { commands } = session.herdr
   const { launch, neighbour } = order
-  const paneId = await storeIntent(session, order)
   signal.throwIfAborted()
 
   const scaffold = neighbour ? undefined : await commands.createWorkspace(launch.cwd)
@@ -41,15 +61,15 @@ export async function launch(session: Session, order: Order, signal: AbortSignal
       ? noSuchProgram(launch.command[0] ?? '')
       : error
   })
-  if (paneId) session.recorder.created.set(made.herdrId, paneId)
+  onMade?.(made.herdrId)
 
   try {
-    return { ...made, ...(await arrange(session, made.herdrId, order)), paneId }
+    return { ...made, ...(await arrange(session, made.herdrId, order)) }
   } catch (error) {
     // A command that has already ended has taken its pane along, and that is no failure.
     if (error instanceof HerdrRefusal && !(await session.herdr.pane(made.herdrId))) {
       const { herdrId, herdrTabId } = order.placement === 'instead' && neighbour ? neighbour : made
-      return { herdrId, herdrTabId, paneId }
+      return { herdrId, herdrTabId }
     }
     await commands.closePane(made.herdrId)
     throw error
@@ -81,31 +101,4 @@ async function unzoom(herdr: Session['herdr'], herdrPaneId: string): Promise<voi
   const focused = await herdr.focusedPane()
   await herdr.commands.zoom(herdrPaneId, 'off')
   if (focused) await herdr.focus('pane', focused.herdrId)
-}
-
-/** A full disk must not keep a tab from opening. */
-async function storeIntent(
-  { partition }: Session,
-  { key, launch, neighbour, placement }: Order,
-): Promise<string | undefined> {
-  let paneId: string | undefined
-  try {
-    await partition.records.commit((records) => {
-      const next = { ...records, revision: records.revision + 1 }
-      const replaced =
-        placement === 'instead' && neighbour ? locatePane(records, neighbour.herdrId) : undefined
-      paneId = replaced?.pane.id ?? mintId(next, 'pane')
-      return {
-        ...next,
-        pending: {
-          ...records.pending,
-          launches: [...(records.pending?.launches ?? []), { key, paneId, label: launch.label }],
-        },
-      }
-    })
-    return paneId
-  } catch (error) {
-    if (error instanceof StorageError) return undefined
-    throw error
-  }
 }

@@ -1,4 +1,5 @@
 import { requirePartition, requireSession, type App, type Context } from '../../http/context.js'
+import { fromMirror } from '../../http/forwarding.js'
 import { Problem } from '../../http/problem.js'
 import { noContent, PartitionParams, requireName } from '../../http/schemas.js'
 import { isOfHerdr } from '../../model/records.js'
@@ -40,7 +41,7 @@ export function tabRoutes(app: App, context: Context): void {
   const onceRecorded = async (address: string): Promise<Partition> => {
     const partition = requirePartition(context, address)
     const session = context.sessions.watcherOf(partition)?.session
-    if (session && partition.records.data.pending?.launches)
+    if (session && partition.records.data.pending?.launches?.length)
       await withDeadline(() => session.queue(() => undefined))
     return partition
   }
@@ -58,6 +59,7 @@ export function tabRoutes(app: App, context: Context): void {
   app.get(
     path,
     {
+      config: fromMirror,
       schema: {
         ...shared,
         operationId: 'listTabs',
@@ -76,6 +78,7 @@ export function tabRoutes(app: App, context: Context): void {
   app.get(
     `${path}/:key`,
     {
+      config: fromMirror,
       schema: {
         ...shared,
         operationId: 'getTab',

@@ -70,6 +70,7 @@ export function recordRoutes(app: App, context: Context): void {
   app.post(
     `${path}/move`,
     {
+      config: { forwarding: { runs: 'home', hasTarget: true } },
       schema: {
         ...shared,
         operationId: 'moveWorkspace',

@@ -1,4 +1,5 @@
 import { requirePartition, type App, type Context } from '../../http/context.js'
+import { fromMirror } from '../../http/forwarding.js'
 import { IdParams, PartitionParams } from '../../http/schemas.js'
 import { draftsIn } from '../../model/edits.js'
 import { describeForgotten, describeWorkspace } from './describe.js'
@@ -14,6 +15,7 @@ export function workspaceRoutes(app: App, context: Context): void {
   app.get(
     path,
     {
+      config: fromMirror,
       schema: {
         tags,
         operationId: 'listWorkspaces',
@@ -34,6 +36,7 @@ export function workspaceRoutes(app: App, context: Context): void {
   app.get(
     `${path}/:id`,
     {
+      config: fromMirror,
       schema: {
         tags,
         operationId: 'getWorkspace',

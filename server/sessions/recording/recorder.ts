@@ -13,6 +13,11 @@ import type { HerdrPartition } from '../../store/partition.js'
 import { Foregrounds } from './foregrounds.js'
 import { SnapshotBudget } from './snapshot-budget.js'
 
+export type Snapshot = Awaited<ReturnType<Herdr['snapshot']>>
+
+/** Says that what herdr calls `herdrId` was created for our record `id`. */
+export type Claim = (herdrId: string, id: string) => void
+
 export interface RecorderOptions {
   herdr: Herdr
   incarnation: string
@@ -20,26 +25,26 @@ export interface RecorderOptions {
   queue: LimitFunction
   retention: Retention
   userHome: string
-  onRecorded: (snapshot: Awaited<ReturnType<Herdr['snapshot']>>) => void
+  onRecorded: (snapshot: Snapshot) => void
   onFailure: (error: unknown) => void
 }
 
-/** More than this many unread endEvents or visits can only be a flood, or a store that cannot be written. */
+/** More than this many unread end events or visits can only be a flood, or a store that cannot be written. */
 const backlogLimit = 10_000
 
-/** Keeps a partition's records equal to its herdr: events say when to look, and a snapshot says what is. */
+/** Keeps a partition's records equal to its herdr: events say when to take a snapshot, and the snapshot says what is there. */
 export class Recorder {
-  /** When the look behind the present records began. */
+  /** When the snapshot behind the present records was asked for. */
   snapshotAt = 0
-  /** Whether the last look failed, leaving the records behind herdr. */
+  /** Whether the last snapshot failed, leaving the records behind herdr. */
   isBehind = false
-  /** Our id by herdr's, for what queued work has created since the last look. */
-  readonly created = new Map<string, string>()
-  /** What is read here goes into the next look. */
+  /** What is read here goes into the next snapshot. */
   readonly foregrounds: Foregrounds
   readonly #options: RecorderOptions
   readonly #budget = new SnapshotBudget()
   readonly #endEvents = new Map<string, EndEvent>()
+  /** Our id by herdr's, for what has been created since the last snapshot. */
+  readonly #created = new Map<string, string>()
   #visits: Visit[] = []
   #waiting?: Promise<void>
   #timer?: NodeJS.Timeout
@@ -62,12 +67,12 @@ export class Recorder {
     if (this.#visits.length < backlogLimit) this.#visits.push(visit)
   }
 
-  /** Whether something is known to have changed since the last look. */
+  /** Whether something is known to have changed since the last snapshot. */
   get hasSnapshotDue(): boolean {
     return this.#timer !== undefined || this.#waiting !== undefined
   }
 
-  /** Looks as soon as herdr can spare the time. */
+  /** Takes a snapshot as soon as herdr can spare the time. */
   refreshSoon(): void {
     if (this.#stopped) return
     this.#timer ??= setTimeout(() => {
@@ -75,33 +80,33 @@ export class Recorder {
     }, this.#budget.waitMs())
   }
 
-  /** Resolves once the records reflect a look that began after this call. */
+  /** Resolves once the records reflect a snapshot that began after this call. */
   refresh(): Promise<void> {
-    const silence = this.#lastTimeout
+    const timeout = this.#lastTimeout
     this.#waiting ??= this.#options.queue(() => {
       this.#waiting = undefined
-      return this.#recordUnlessSilent(silence)
+      return this.#recordUnlessTimedOut(timeout)
     })
     return this.#waiting
   }
 
-  /** Takes a turn in the session's queue, for a look and then for work on the fresh records. */
-  afterSnapshot<Result>(work: () => Result | Promise<Result>, { thorough = false } = {}): Promise<Result> {
-    const silence = this.#lastTimeout
-    return this.#options.queue(() => this.#recordUnlessSilent(silence, thorough).then(work))
+  /** Like `refresh`, and also reads what runs in every pane. */
+  refreshThoroughly(): Promise<void> {
+    const timeout = this.#lastTimeout
+    return this.#options.queue(() => this.#recordUnlessTimedOut(timeout, true))
   }
 
-  /** For work that already holds the session's queue. A `thorough` look also reads what runs in every pane. */
-  async record({ thorough = false } = {}): Promise<void> {
-    this.#cancelTimer()
-    try {
-      await this.#takeSnapshot(thorough)
-      this.isBehind = false
-    } catch (error) {
-      this.isBehind = true
-      if (error instanceof HerdrUnavailable) this.#lastTimeout = error
-      throw error
-    }
+  /** For `createPanes` alone. Runs `work` and then a snapshot in one turn, so that no snapshot sees the work half done. */
+  beforeSnapshot(work: (claim: Claim) => Promise<void>): Promise<void> {
+    return this.#options.queue(async () => {
+      await work((herdrId, id) => this.#created.set(herdrId, id))
+      await this.#record()
+    })
+  }
+
+  /** Our ids for what has been created and is not in the records yet. */
+  get claimedIds(): Set<string> {
+    return new Set(this.#created.values())
   }
 
   /** The old subscription can outlast a handoff by a moment, during which ids would go to the new herdr. */
@@ -122,20 +127,35 @@ export class Recorder {
     this.#timer = undefined
   }
 
-  /** Those who waited behind an unanswered look share its failure, or each would add a deadline to the next one's wait. */
-  async #recordUnlessSilent(silenceWhenAsked?: HerdrUnavailable, thorough = false): Promise<void> {
-    const silence = this.isBehind && this.#lastTimeout !== silenceWhenAsked && this.#lastTimeout
-    if (!silence) return this.record({ thorough })
+  /**
+   * Fails at once if a snapshot has timed out since the caller asked. Otherwise each caller that is queued
+   * behind a stalled herdr would add a whole deadline to the next one's wait.
+   */
+  async #recordUnlessTimedOut(timeoutWhenAsked?: HerdrUnavailable, thorough = false): Promise<void> {
+    const timeout = this.isBehind && this.#lastTimeout !== timeoutWhenAsked && this.#lastTimeout
+    if (!timeout) return this.#record(thorough)
     this.#cancelTimer()
-    throw silence
+    throw timeout
+  }
+
+  async #record(thorough = false): Promise<void> {
+    this.#cancelTimer()
+    try {
+      await this.#takeSnapshot(thorough)
+      this.isBehind = false
+    } catch (error) {
+      this.isBehind = true
+      if (error instanceof HerdrUnavailable) this.#lastTimeout = error
+      throw error
+    }
   }
 
   async #takeSnapshot(thorough: boolean): Promise<void> {
     const { herdr, partition, incarnation, retention } = this.#options
-    // Taken first: only what was said before the snapshot is sure to be reflected in it.
+    // Events and visits are copied first: only those from before the snapshot are sure to be reflected in it.
     const endEvents = new Map(this.#endEvents)
     const visits = [...this.#visits]
-    const created = new Map(this.created)
+    const created = new Map(this.#created)
     const startedAt = Date.now()
     const known = thorough ? openPanes(partition.records.data).map(({ pane }) => pane) : []
     const [snapshot] = await Promise.all([
@@ -164,12 +184,12 @@ export class Recorder {
     await partition.records.commit((records) => reconcile(records, observation, retention))
     for (const herdrId of endEvents.keys()) this.#endEvents.delete(herdrId)
     this.#visits = this.#visits.slice(visits.length)
-    this.created.clear()
+    this.#created.clear()
     this.snapshotAt = startedAt
     this.#options.onRecorded(snapshot)
   }
 
-  /** A session must be tied to the process that has it now, not to one that we read earlier. */
+  /** A pane's process is read again when its agent or conversation changes, so that the two are never tied to an older process. */
   #isStale(pane: ObservedPane): boolean {
     const { herdrId, agent, agentSession } = pane
     const known = this.foregrounds.lastOf(pane)

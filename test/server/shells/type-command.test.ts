@@ -21,7 +21,12 @@ t.test(
     })
     const command = { cwd: home.directory('a'), enter: true, onlyIfUnused: true }
     t.equal(
-      await typeAtPrompt(new Herdr(herdr.socket, new Agents(), '/nonexistent'), 'w1:p1', command, true),
+      await typeAtPrompt(
+        { herdr: new Herdr(herdr.socket, new Agents(), '/nonexistent'), startedAt: 0 },
+        'w1:p1',
+        command,
+        true,
+      ),
       'busy',
     )
     t.has(await focused(), { cwd: wanted })

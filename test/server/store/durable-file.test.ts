@@ -18,6 +18,8 @@ async function writtenTwice(t) {
   return { file, adapter }
 }
 
+const textsOf = ({ warnings }) => warnings.map(({ text }) => text)
+
 t.test('files are private, carry their format, and keep the previous state beside them', async (t) => {
   const { file } = await writtenTwice(t)
   t.strictSame(stored(file), { formatVersion: 1, count: 2 })
@@ -41,7 +43,7 @@ for (const [damage, text] of Object.entries({
     writeFileSync(file, text)
     const adapter = new DurableFile(file, { ...format, recovered: (data) => ({ ...data, recovered: true }) })
     t.strictSame(await adapter.read(), { count: 1, recovered: true })
-    t.match(adapter.warnings, [/counter.json was damaged/, /recovered from its backup/])
+    t.match(textsOf(adapter), [/counter.json was damaged/, /recovered from its backup/])
     const aside = readdirSync(dirname(file)).find((name) => name.includes('.damaged-'))
     t.equal(readFileSync(join(dirname(file), aside), 'utf8'), text)
     t.equal(stored(`${file}.bak`).count, 1, 'the damage did not replace the backup')
@@ -54,7 +56,7 @@ t.test('with both copies damaged it starts empty, and says so', async (t) => {
   for (const path of [file, `${file}.bak`]) writeFileSync(path, '{')
   const adapter = new DurableFile(file, format)
   t.equal(await adapter.read(), null)
-  t.match(adapter.warnings, [/damaged/, /damaged/, /no usable backup/])
+  t.match(textsOf(adapter), [/damaged/, /damaged/, /no usable backup/])
 })
 
 t.test('a newer format is refused untouched, and the backup is not used', async (t) => {
@@ -116,7 +118,7 @@ t.test(
       writeFileSync(file, readFileSync(file, 'utf8').replace(from, to))
       const adapter = new DurableFile(file, format)
       t.same(await adapter.read(), { count: 1 })
-      t.match(adapter.warnings, [/checksum is wrong/])
+      t.match(textsOf(adapter), [/checksum is wrong/])
     }
   },
 )

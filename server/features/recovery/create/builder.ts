@@ -1,13 +1,15 @@
 import pLimit from 'p-limit'
 import { HerdrRefusal } from '../../../herdr/errors.js'
 import { splitSequence, type Insertion } from '../../../model/layout-insert.js'
-import { firstLeafOf, leavesOf } from '../../../model/layout.js'
+import { firstLeafOf, leavesOf, renameLeaves } from '../../../model/layout.js'
 import type { ObservedPane } from '../../../model/observation.js'
 import type { PendingPane } from '../../../model/pending.js'
 import { everyRecord, findRecord, isOpen, type Kind } from '../../../model/tree.js'
 import type { AnyRecord, Workspace } from '../../../model/workspace.js'
+import type { Claim } from '../../../sessions/recording/recorder.js'
 import type { Session } from '../../../sessions/session.js'
-import type { TabBlueprint, WorkspaceBlueprint } from '../plan/blueprint.js'
+import type { TabBlueprint, WorkspaceBlueprint } from './blueprint.js'
+import { rearrange } from './rearrange.js'
 
 /** While starting shells load the machine, some calls hit herdr's request poll. The others go on meanwhile. */
 const workspacesAtOnce = 4
@@ -17,9 +19,9 @@ const workspacesAtOnce = 4
  * has no limit on panes or depth, leaves no scaffolding, and cannot run a command.
  */
 export class Builder {
-  /** herdr's reasons for the panes that it would not make, by our id. */
-  readonly refusals = new Map<string, string>()
   readonly #session: Session
+  readonly #onCreated: Claim
+  readonly #refusals = new Map<string, string>()
   readonly #abandoned = new AbortController()
   /** herdr adds each new workspace at the end. */
   readonly #inOrder = pLimit(1)
@@ -28,7 +30,8 @@ export class Builder {
   /** Our ids in herdr's order, by the id of their workspace, or '' for the workspaces. */
   readonly #rows = new Map<string, string[]>()
 
-  constructor(session: Session) {
+  constructor(session: Session, claim: Claim) {
+    this.#onCreated = claim
     this.#session = session
     const records = session.partition.records.data
     for (const { record } of everyRecord(records))
@@ -38,11 +41,12 @@ export class Builder {
     for (const { id, tabs } of records.workspaces) this.#rows.set(id, openIds(tabs))
   }
 
-  /** Returns only when no call is under way, so that the next look sees all that was made. */
-  async build(blueprints: WorkspaceBlueprint[], source: Workspace[]): Promise<void> {
+  /** Returns herdr's refusals by pane id, and only when no call is under way, so that the next snapshot sees all that was made. */
+  async build(blueprints: WorkspaceBlueprint[], source: Workspace[]): Promise<Map<string, string>> {
     const limit = pLimit(workspacesAtOnce)
     await Promise.all(blueprints.map((workspace) => limit(() => this.#buildWorkspace(workspace, source))))
     this.#abandoned.signal.throwIfAborted()
+    return this.#refusals
   }
 
   /** A tab that herdr refuses does not stop the others. Silence stops everything. */
@@ -53,7 +57,10 @@ export class Builder {
         await (tab.existing ? this.#fillTab(tab, tab.existing) : this.#createTab(tab, workspace, source))
       } catch (error) {
         if (!(error instanceof HerdrRefusal)) return this.#abandoned.abort(error)
-        for (const { id } of tab.panes) if (!this.#herdrIds.has(id)) this.refusals.set(id, error.message)
+        const unmade = tab.panes.filter(({ id }) => !this.#herdrIds.has(id))
+        // If every pane exists, herdr refused to name or place the last one.
+        for (const { id } of unmade.length > 0 ? unmade : tab.panes.slice(-1))
+          this.#refusals.set(id, error.message)
       }
     }
   }
@@ -98,10 +105,13 @@ export class Builder {
     const { herdr, partition } = this.#session
     const focused = await herdr.focusedPane()
     const herdrWorkspaceId = findRecord(partition.records.data, tab.id)?.workspace.herdrId ?? ''
-    for (const insertion of insertions)
-      await this.#insert(insertion, paneIn(blueprint, insertion.paneId), tab.herdrId, herdrWorkspaceId)
-    // Moving the focused pane out and back leaves the focus on a neighbour.
-    if (focused?.herdrTabId === tab.herdrId) await herdr.focus('pane', focused.herdrId)
+    try {
+      for (const insertion of insertions)
+        await this.#insert(insertion, paneIn(blueprint, insertion.paneId), tab.herdrId, herdrWorkspaceId)
+    } finally {
+      // Moving the focused pane out and back leaves the focus on a neighbour.
+      if (focused?.herdrTabId === tab.herdrId) await herdr.focus('pane', focused.herdrId)
+    }
   }
 
   /** herdr splits only single panes, and always puts the new one second. Any other shape is regrown by moves. */
@@ -114,15 +124,16 @@ export class Builder {
     const { commands } = this.#session.herdr
     const present = leavesOf(split).filter((id) => id !== pane.id)
     const [anchor = ''] = present
-    // First, so that a refusal leaves the user's panes where they are. It also ends a zoom, which blocks moves.
+    // The split comes first, so that a refusal leaves the user's panes where they are. It also ends a zoom, which blocks moves.
     await this.#claimPane(pane, await commands.split(this.#herdrIdOf(anchor), split, pane.cwd))
     if (present.length === 1 && firstLeafOf(split) === anchor) return
 
-    const growth = splitSequence(split)
-    for (const { paneId } of growth) await commands.moveToNewTab(this.#herdrIdOf(paneId), herdrWorkspaceId)
-    for (const { paneId, beside, cut } of growth) {
-      await commands.moveBeside(this.#herdrIdOf(paneId), herdrTabId, this.#herdrIdOf(beside), cut)
-    }
+    await rearrange(
+      commands,
+      renameLeaves(split, (id) => this.#herdrIdOf(id)),
+      herdrTabId,
+      herdrWorkspaceId,
+    )
   }
 
   /** Moves something new from the end of its row to just after its nearest former predecessor that is there. */
@@ -149,7 +160,7 @@ export class Builder {
 
   #claim(id: string, herdrId: string): void {
     this.#herdrIds.set(id, herdrId)
-    this.#session.recorder.created.set(herdrId, id)
+    this.#onCreated(herdrId, id)
   }
 
   #herdrIdOf(id: string): string {

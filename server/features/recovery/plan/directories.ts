@@ -1,12 +1,7 @@
 import { join } from 'node:path'
-import type { Worktree } from '../../../model/workspace.js'
-
-export interface DirectoryChoice {
-  /** Folders that have moved. What is under `from` is looked for under `to`. */
-  directories?: { from: string; to: string }[]
-  /** Stands in for any directory that is missing. */
-  cwd?: string
-}
+import type { Step } from '../step.js'
+import type { Fixes } from './fixes.js'
+import type { DirectoryChoice } from './options.js'
 
 /** The part of `path` below `folder`, if it is that folder or in it. */
 export function pathWithin(folder: string, path: string): string | undefined {
@@ -21,7 +16,17 @@ export function moved(path: string, { directories = [] }: DirectoryChoice): stri
   return rule ? join(rule.to, pathWithin(rule.from, path) ?? '') : path
 }
 
-/** The worktree as it is after the moves. Its repository may have moved too. */
-export function movedWorktree(worktree: Worktree, choice: DirectoryChoice): Worktree {
-  return { ...worktree, path: moved(worktree.path, choice), repoRoot: moved(worktree.repoRoot, choice) }
+/** Points a step at its directory, which is `found` if it exists. If not, the step gets the stand-in or is skipped. */
+export function inDirectory(step: Step, found: string | undefined, fixes: Fixes, standIn?: string): Step {
+  if (found) return { ...step, cwd: found }
+  if (standIn) {
+    // A program belongs to its own directory, so in a stand-in the user decides whether it runs.
+    const demoted = step.action === 'run' && { action: 'type' as const, reason: `${step.cwd} is missing` }
+    return { ...step, ...demoted, cwd: standIn }
+  }
+  const reason = step.cwd ? `the directory ${step.cwd} is missing` : 'its directory is unknown'
+  return {
+    ...step,
+    skip: { code: 'directory_missing', reason, fix: fixes.retryElsewhere(step.place.pane.id) },
+  }
 }

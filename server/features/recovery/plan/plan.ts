@@ -1,127 +1,121 @@
-import { messageOf } from '../../../../common/errors.js'
+// Decides what to do for each selected pane. It reads herdr and the disk, and changes nothing.
+import type { Agents } from '../../../agents/agents.js'
 import { conversationOf } from '../../../model/bindings.js'
-import type { Program } from '../../../model/program.js'
-import { findRecord, isOpen, locatePane, type PanePlace } from '../../../model/tree.js'
-import type { Pane, Workspace } from '../../../model/workspace.js'
+import type { Interruption, Program } from '../../../model/program.js'
+import { openPane, type PanePlace } from '../../../model/tree.js'
+import type { HerdrPane, LaidOutWorkspace, Pane, Worktree } from '../../../model/workspace.js'
 import type { Resumer } from '../../../panes/resumer.js'
 import type { Session } from '../../../sessions/session.js'
+import type { Settings } from '../../../settings.js'
+import { readOccupant } from '../../../shells/occupant.js'
 import { usableDirectory } from '../../../shells/usable-directory.js'
-import { recreateCheckout } from '../prepare/checkout.js'
+import type { Returning } from '../returning.js'
 import type { Selection } from '../select/selection.js'
-import { alreadyRunning, commandText, isOpenNow, obstacleIn, type Skip, type Step } from '../step.js'
-import { moved, movedWorktree, pathWithin, type DirectoryChoice } from './directories.js'
-import { relaunchOf, type RelaunchPolicy } from './relaunch.js'
+import { alreadyRunning, busy, type Skip, type Step } from '../step.js'
+import { inDirectory, moved, pathWithin } from './directories.js'
+import { fixesFor, type Fixes } from './fixes.js'
+import type { Options } from './options.js'
+import { relaunchOf } from './relaunch.js'
+import { planWorktrees, type Checkout } from './worktrees.js'
 
-export interface RecoveryPolicy extends RelaunchPolicy {
+export interface Planner {
+  settings: Settings
+  agents: Agents
   resumer: Resumer
+  returning: Returning
 }
 
-export interface Options extends RecoveryPolicy, DirectoryChoice {
-  dryRun?: boolean
-  recreateWorktrees?: boolean
+export interface Plan {
+  selection: Selection
+  steps: Step[]
+  /** By workspace id, where each worktree is to be found now. */
+  worktrees: Map<string, Worktree>
+  /** The checkouts that git has to make first. */
+  checkouts: Checkout[]
+  fixes: Fixes
 }
 
-/** Decides what to do for each wanted pane. Unless it is a dry run, it recreates the checkouts that were asked for. */
-export async function plan(session: Session, wish: Selection, options: Options): Promise<Step[]> {
+export async function plan(
+  planner: Planner,
+  session: Session,
+  selection: Selection,
+  options: Options,
+): Promise<Plan> {
   const records = session.partition.records.data
-  const checkouts = new Map<Workspace, Skip | 'planned' | undefined>()
-  const fixFor = (id: string, ...flags: string[]) =>
-    commandText([
-      'retrace',
-      ...wish.command,
-      ...(wish.command[0] === 'restore' ? ['--only', id] : []),
-      ...flags,
-    ])
+  const fixes = fixesFor(selection, options)
+  const { worktrees, checkouts, obstacles } = await planWorktrees(records, selection, options, fixes)
 
-  const checkoutOf = async (workspace: Workspace) => {
-    const { id } = workspace
-    const worktree = workspace.worktree && movedWorktree(workspace.worktree, options)
-    const isNeeded = worktree?.linked && !isOpenNow(records, id) && !options.cwd
-    if (!isNeeded || (await usableDirectory(worktree.path))) return undefined
-    const { path, branch } = worktree
-    const missing = (reason: string, ...flags: string[]): Skip => ({
-      code: 'worktree_missing',
-      reason,
-      fix: fixFor(id, ...flags),
-    })
-    if (!branch) return missing(`the worktree ${path} is gone, and was on no branch`, '--cwd', 'DIR')
-    if (!options.recreateWorktrees)
-      return missing(`the worktree ${path} of branch ${branch} is gone`, '--recreate-worktrees')
-    if (options.dryRun) return 'planned'
-    return recreateCheckout(worktree, branch).then(
-      () => undefined,
-      (error: unknown) => missing(`git could not recreate ${path}: ${messageOf(error)}`, '--cwd', 'DIR'),
-    )
+  const obstacleTo = async (
+    place: PanePlace<LaidOutWorkspace>,
+    open?: HerdrPane,
+  ): Promise<Skip | undefined> => {
+    const { workspace, tab, pane } = place
+    if (planner.returning.has(session, pane.id) || (open && !open.interrupted))
+      return { code: 'already_open', reason: 'it is open' }
+    const inPane = open && (await obstacleIn(session, open))
+    if (inPane) return { ...inPane, fix: fixes.retry(pane.id) }
+    const doubted =
+      open || selection.isNamed ? undefined : [workspace, tab, pane].find(({ candidateId }) => candidateId)
+    if (!doubted) return obstacles.get(workspace.id)
+    return {
+      code: 'ambiguous',
+      reason: `${doubted.candidateId} is open and may be the same`,
+      fix: fixes.retry(doubted.id),
+    }
   }
 
-  const stepFor = async (place: PanePlace): Promise<Step> => {
-    const { workspace, tab, pane } = place
-    const live = findRecord(records, pane.id)?.record
-    const inPlace = live && isOpen(live) ? locatePane(records, live.herdrId) : undefined
-    const lacking = inPlace ? inPlace.pane.interrupted : pane.program ? pane : (pane.interrupted ?? pane)
-    const resumption =
-      wish.foreignHost && lacking?.program?.agent
-        ? leftOn(wish.foreignHost)
-        : await resumptionOf(inPlace?.pane ?? pane, lacking?.program, options)
-    const recordedCwd = moved(resumption?.conversation?.cwd ?? lacking?.cwd ?? pane.cwd ?? '', options)
-    const step = {
-      place,
-      inPlace,
-      cwd: recordedCwd,
-      ...(resumption ?? relaunchOf(lacking?.program, options, options.resumer.agents)),
-    }
-    const skipped = (skip: Skip) => ({ ...step, skip })
+  const stepFor = async (place: PanePlace<LaidOutWorkspace>): Promise<Step> => {
+    const open = openPane(records, place.pane.id)
+    const { program, cwd } = open ? (open.interrupted ?? {}) : workOf(place.pane)
+    const start = await startOf(planner, open ?? place.pane, program, selection, options)
+    const recordedCwd = moved(start.conversation?.cwd ?? cwd ?? place.pane.cwd ?? '', options)
+    const step = { place, isInPlace: open !== undefined, cwd: recordedCwd, ...start }
 
-    if (!lacking || session.beingFilled.has(pane.id))
-      return skipped({ code: 'already_open', reason: 'it is open' })
-    const doubted =
-      inPlace || wish.isNamed ? undefined : [workspace, tab, pane].find(({ candidateId }) => candidateId)
-    if (doubted) {
-      return skipped({
-        code: 'ambiguous',
-        reason: `${doubted.candidateId} is open and may be the same`,
-        fix: fixFor(doubted.id),
-      })
-    }
-    const obstacle = inPlace && (await obstacleIn(session, inPlace))
-    if (obstacle) return skipped({ ...obstacle, fix: fixFor(pane.id) })
-
-    if (!checkouts.has(workspace)) checkouts.set(workspace, await checkoutOf(workspace))
-    const checkout = checkouts.get(workspace)
-    if (typeof checkout === 'object') return skipped(checkout)
-    if (checkout && pathWithin(moved(workspace.worktree?.path ?? '', options), recordedCwd) !== undefined)
-      return step
-    const cwd = recordedCwd && (await usableDirectory(recordedCwd))
-    if (cwd) return { ...step, cwd }
-    // A program belongs to its own directory, so in a stand-in the user decides whether it runs.
-    const elsewhere =
-      step.action === 'run' ? { action: 'type' as const, reason: `${recordedCwd} is missing` } : {}
-    if (options.cwd) return { ...step, ...elsewhere, cwd: options.cwd }
-    const reason = recordedCwd ? `the directory ${recordedCwd} is missing` : 'its directory is unknown'
-    return skipped({ code: 'directory_missing', reason, fix: fixFor(pane.id, '--cwd', 'DIR') })
+    const skip = await obstacleTo(place, open)
+    if (skip) return { ...step, skip }
+    const checkout = checkouts.find(({ workspaceId }) => workspaceId === place.workspace.id)
+    // A directory in a checkout that is yet to be made can be tested only afterwards.
+    if (checkout && pathWithin(checkout.worktree.path, step.cwd) !== undefined) return step
+    return inDirectory(step, step.cwd && (await usableDirectory(step.cwd)), fixes, options.cwd)
   }
 
   const steps = new Map<string, Step>()
-  for (const place of wish.places)
+  for (const place of selection.places)
     if (!steps.has(place.pane.id)) steps.set(place.pane.id, await stepFor(place))
-  return [...steps.values()]
+  const isNeeded = ({ workspaceId }: Checkout) =>
+    [...steps.values()].some(({ place, skip }) => !skip && place.workspace.id === workspaceId)
+  return { selection, steps: [...steps.values()], worktrees, checkouts: checkouts.filter(isNeeded), fixes }
 }
 
-type Resumption = Pick<Step, 'action' | 'argv' | 'reason' | 'conversation'>
-
-function leftOn(host: string): Resumption {
-  return { action: 'shell', reason: `its conversation resumes only on ${host}, which has the transcript` }
+/** What an ended pane was running. If it ended as an idle shell, that is whatever an earlier restart took from it. */
+export function workOf(pane: Pane): Interruption {
+  return pane.program ? pane : (pane.interrupted ?? pane)
 }
 
-/** How to bring back an agent whose conversation is known. */
-async function resumptionOf(
+async function obstacleIn(session: Session, { herdrId }: HerdrPane): Promise<Skip | undefined> {
+  const { is, foreground } = await readOccupant(session, herdrId)
+  if (is === 'agent') return { code: 'agent_resuming', reason: 'herdr resumes its agent' }
+  return foreground?.shell ? undefined : busy(foreground?.program?.name)
+}
+
+/** How the pane's program comes back: as a resumed conversation if one is known, else by the rules for relaunching. */
+async function startOf(
+  { settings, agents, resumer }: Planner,
   pane: Pane,
   program: Program | undefined,
-  { relaunch, resumer }: Options,
-): Promise<Resumption | undefined> {
-  const conversation = relaunch !== 'safe' || !program ? undefined : conversationOf(pane, program)
+  { foreignHost }: Selection,
+  options: Options,
+): Promise<Pick<Step, 'action' | 'argv' | 'reason' | 'isPostponed' | 'conversation'>> {
+  if (foreignHost && program?.agent)
+    return {
+      action: 'shell',
+      reason: `its conversation resumes only on ${foreignHost}, which has the transcript`,
+    }
+  const relaunch = options.relaunch ?? settings.relaunch
+  const conversation = relaunch === 'safe' && program ? conversationOf(pane, program) : undefined
   const argv = conversation && (await resumer.commandFor(conversation))
-  if (!conversation || !argv) return undefined
+  if (!conversation || !argv)
+    return relaunchOf(program, { relaunch, safePrograms: settings.safe_programs }, agents)
   const running = await resumer.findRunning(conversation)
   return running ? alreadyRunning(running) : { action: 'run', argv, conversation }
 }

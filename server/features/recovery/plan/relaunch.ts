@@ -3,7 +3,7 @@ import type { Agents } from '../../../agents/agents.js'
 import type { Program } from '../../../model/program.js'
 import type { Settings } from '../../../settings.js'
 
-export interface RelaunchPolicy {
+interface RelaunchPolicy {
   relaunch: Settings['relaunch']
   /** The user's additions to the list. */
   safePrograms: string[]

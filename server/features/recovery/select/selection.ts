@@ -1,21 +1,24 @@
+import { requireRecord } from '../../../http/context.js'
 import { Problem } from '../../../http/problem.js'
 import { closedEntries } from '../../../model/closed.js'
 import { panesOfLoss } from '../../../model/losses.js'
 import type { HerdrRecords, Loss, Records } from '../../../model/records.js'
-import { endedTogether, findRecord, isOpen, panesIn, type PanePlace } from '../../../model/tree.js'
+import { endedTogether, isOpen, openPanes, panesIn, type PanePlace } from '../../../model/tree.js'
 import type { LaidOutWorkspace, Workspace } from '../../../model/workspace.js'
 import type { HerdrPartition } from '../../../store/partition.js'
 import type { Source } from '../../../store/restore-source.js'
 import { remapIds } from './remap-ids.js'
 
+type Selected = PanePlace<LaidOutWorkspace>
+
 /** What the user wants back. */
 export interface Selection {
   /** The tree that the places are in, whose order says where they belong. */
   source: LaidOutWorkspace[]
-  places: PanePlace[]
+  places: Selected[]
   /** Picked by the user, and so wanted even if something open may already be them. */
   isNamed: boolean
-  /** The command that makes this wish, for telling the user how to repeat it differently. */
+  /** The command that makes this selection, for telling the user how to repeat it differently. */
   command: string[]
   /** Where the agents' conversations are, if not on this host. */
   foreignHost?: string
@@ -27,11 +30,22 @@ export function requireLoss(records: Records, id: string): Loss {
   return loss
 }
 
-/** What is closed of the record with this id. */
+/** What is closed of the record with this id. If it is open, the panes in it that an earlier reopen left without their programs. */
 export function selectClosed(records: HerdrRecords, id: string): Selection | undefined {
-  const found = findRecord(records, id)
-  if (!found) throw new Problem('record_not_found', `${records.name} has no record ${JSON.stringify(id)}.`)
-  if (isOpen(found.record)) return undefined
+  const found = requireRecord(records, id)
+  const selecting = (places: Selected[]) => ({
+    source: records.workspaces,
+    places,
+    isNamed: true,
+    command: ['reopen', id],
+  })
+  if (isOpen(found.record)) {
+    const unfinished = openPanes(records).filter(
+      (place) =>
+        place[found.kind] === found.record && place.pane.interrupted && !place.pane.interrupted.lossId,
+    )
+    return unfinished.length > 0 ? selecting(unfinished) : undefined
+  }
   if (found.record.state === 'lost') {
     throw new Problem(
       'record_not_closed',
@@ -49,8 +63,28 @@ export function selectClosed(records: HerdrRecords, id: string): Selection | und
   const inEntry = new Set(entry?.places.map(({ pane }) => pane))
   const isWanted = (place: PanePlace) =>
     inEntry.has(place.pane) || (place.pane.state === 'closed' && comesAlong(place))
-  const places = panesIn(records.workspaces).filter(isWanted)
-  return { source: records.workspaces, places, isNamed: true, command: ['reopen', id] }
+  return selecting(panesIn(records.workspaces).filter(isWanted))
+}
+
+/** The newest closed entry that has a wanted pane. A reopen that was cut short after the last close comes before it. */
+export function selectNewestClosed(
+  records: HerdrRecords,
+  isWanted: (paneId: string) => boolean,
+): Selection | undefined {
+  const entry = closedEntries(records).find(({ places }) => places.some(({ pane }) => isWanted(pane.id)))
+  const closedAt = entry?.record.ended?.revision ?? 0
+  const halfReopened = openPanes(records).filter(
+    ({ pane }) => pane.interrupted?.isHalfReopened && pane.revision > closedAt && isWanted(pane.id),
+  )
+  const [first] = halfReopened
+  if (first)
+    return {
+      source: records.workspaces,
+      places: halfReopened,
+      isNamed: true,
+      command: ['reopen', first.workspace.id],
+    }
+  return entry && selectClosed(records, entry.record.id)
 }
 
 export interface RestoreChoice {
@@ -106,7 +140,7 @@ function selectFromPartition(
 }
 
 /** What an id or a workspace's label names, in the first list that has it. */
-function pick(lists: PanePlace[][], name: string, records: HerdrRecords): PanePlace[] {
+function pick(lists: Selected[][], name: string, records: HerdrRecords): Selected[] {
   const isNamed = ({ workspace, tab, pane }: PanePlace) =>
     [workspace.id, workspace.label, tab.id, pane.id].includes(name)
   const picked = lists.map((places) => places.filter(isNamed)).find((places) => places.length > 0)
@@ -120,21 +154,26 @@ function pick(lists: PanePlace[][], name: string, records: HerdrRecords): PanePl
 }
 
 /** herdr gives a worktree a workspace for its repository if it finds none, so the real one has to come too. */
-export function withRepositories(wish: Selection, records: HerdrRecords): Selection {
+export function withRepositories(selection: Selection, records: HerdrRecords): Selection {
   const isRepository =
     (repoKey: string) =>
     ({ worktree }: Workspace) =>
       worktree?.repoKey === repoKey && !worktree.linked
-  const repoKeys = wish.places.flatMap(({ workspace: { worktree } }) =>
+  const repoKeys = selection.places.flatMap(({ workspace: { worktree } }) =>
     worktree?.linked ? worktree.repoKey : [],
   )
-  const present = [...records.workspaces.filter(isOpen), ...wish.places.map(({ workspace }) => workspace)]
+  const present = [
+    ...records.workspaces.filter(isOpen),
+    ...selection.places.map(({ workspace }) => workspace),
+  ]
   const missing = [...new Set(repoKeys)].flatMap((repoKey) => {
-    const candidates = present.some(isRepository(repoKey)) ? [] : wish.source.filter(isRepository(repoKey))
+    const candidates = present.some(isRepository(repoKey))
+      ? []
+      : selection.source.filter(isRepository(repoKey))
     return candidates.sort((a, b) => (b.ended?.revision ?? 0) - (a.ended?.revision ?? 0)).slice(0, 1)
   })
   const places = panesIn(missing).filter(
     ({ workspace, pane }) => isOpen(pane) || endedTogether(pane, workspace),
   )
-  return { ...wish, places: [...wish.places, ...places] }
+  return { ...selection, places: [...selection.places, ...places] }
 }

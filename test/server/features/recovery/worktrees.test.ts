@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import t from 'tap'
 import { createRecoveryScene } from '../../../support/recovery.js'
@@ -117,4 +118,29 @@ t.test("a file that has taken a checkout's name is left alone", async (t) => {
     items: [{ code: 'worktree_missing', reason: 'something else has that name' }],
   })
   t.equal(readFileSync(checkout, 'utf8'), 'notes')
+})
+
+t.test('while git checks a worktree out, herdr is recorded and other panes reopen', async (t) => {
+  const { herdr, home, retrace, base, reopen, checkout, open, inStep, closed } = await groupScene(t)
+  const [started, gate] = [`${home.path}/started`, `${home.path}/gate`]
+  execFileSync('mkfifo', [gate])
+  writeFileSync(
+    `${home.directory('repo/.git/hooks')}/post-checkout`,
+    `#!/bin/sh\n: >${started}\ncat ${gate}\n`,
+    { mode: 0o755 },
+  )
+  await herdr.call('workspace.close', { workspace_id: 'w3' })
+  rmSync(checkout, { recursive: true })
+  const slow = reopen({ recreateWorktrees: true })
+  await until(() => existsSync(started), 'git to be at work')
+
+  try {
+    await herdr.call('workspace.close', { workspace_id: await open('other').finally(inStep) })
+    t.has(await retrace.send('PUT', `${base}/saves/meanwhile`), { status: 201 })
+    t.has(await reopen(), { outcome: 'done', items: [{ workspaceLabel: 'other' }] })
+  } finally {
+    writeFileSync(gate, '')
+  }
+  t.has(await slow, { outcome: 'done', items: { length: 2 } })
+  t.same(await closed(), [])
 })

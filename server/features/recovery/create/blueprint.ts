@@ -4,12 +4,12 @@ import type { PendingPane, PendingTab, PendingWorkspace } from '../../../model/p
 import type { HerdrRecords } from '../../../model/records.js'
 import { findRecord, isOpen } from '../../../model/tree.js'
 import type { HerdrTab, LaidOutTab, LaidOutWorkspace, Worktree } from '../../../model/workspace.js'
-import { usableDirectory } from '../../../shells/usable-directory.js'
+import { workOf, type Plan } from '../plan/plan.js'
+import type { Selection } from '../select/selection.js'
 import { isOpenNow, type Step } from '../step.js'
-import { moved, type DirectoryChoice } from './directories.js'
 
 export interface TabBlueprint extends PendingTab {
-  /** For a tab that is open. One that is not grows from its layout. */
+  /** Set for a tab that is open. Any other tab is built from its layout. */
   existing?: { tab: HerdrTab; insertions: Insertion[] }
 }
 
@@ -23,25 +23,26 @@ const customLabelOf = ({ label, customLabel }: LaidOutTab | LaidOutWorkspace) =>
   customLabel ? label : undefined
 
 /** Turns the steps that create a pane into the workspaces, tabs and splits to make, in order. */
-export async function blueprintOf(
+export function blueprintOf(
   records: HerdrRecords,
-  source: LaidOutWorkspace[],
-  steps: Step[],
-  choice: DirectoryChoice,
+  { selection, steps, worktrees }: Pick<Plan, 'selection' | 'steps' | 'worktrees'>,
 ) {
   const creating = new Map(
-    steps.filter(({ skip, inPlace }) => !skip && !inPlace).map((step) => [step.place.pane.id, step]),
+    steps
+      .filter(({ place, skip, isInPlace }) => !skip && !isInPlace && !isOpenNow(records, place.pane.id))
+      .map((step) => [step.place.pane.id, pendingPaneOf(step, selection)]),
   )
   const blueprints: WorkspaceBlueprint[] = []
-  for (const workspace of source) {
+  for (const workspace of selection.source) {
     const tabs = workspace.tabs.flatMap((tab) => tabBlueprint(records, tab, creating) ?? [])
     const firstPane = tabs[0]?.panes[0]
     if (!firstPane) continue
     // If the user has opened that checkout again by hand, the tabs go there.
+    const path = worktrees.get(workspace.id)?.path
     const standsForIt = (other: LaidOutWorkspace) =>
-      isOpen(other) && other.worktree?.linked && other.worktree.path === workspace.worktree?.path
+      isOpen(other) && other.worktree?.linked && other.worktree.path === path
     const { id } = (!isOpenNow(records, workspace.id) && records.workspaces.find(standsForIt)) || workspace
-    const worktree = isOpenNow(records, id) ? undefined : await worktreeOf(workspace, choice)
+    const worktree = isOpenNow(records, id) ? undefined : worktrees.get(workspace.id)
     // herdr opens a worktree at its root, from where the pane has to `cd`.
     if (worktree) firstPane.cwd = worktree.path
     blueprints.push({ id, label: customLabelOf(workspace), source: workspace, worktree, tabs })
@@ -50,23 +51,12 @@ export async function blueprintOf(
   return blueprints.sort((a, b) => Number(a.worktree?.linked ?? false) - Number(b.worktree?.linked ?? false))
 }
 
-async function worktreeOf(
-  { worktree }: LaidOutWorkspace,
-  choice: DirectoryChoice,
-): Promise<Worktree | undefined> {
-  if (!worktree) return undefined
-  const [path, repoRoot] = await Promise.all(
-    [worktree.path, worktree.repoRoot].map((folder) => usableDirectory(moved(folder, choice))),
-  )
-  return path && repoRoot ? { ...worktree, path, repoRoot } : undefined
-}
-
 function tabBlueprint(
   records: HerdrRecords,
   tab: LaidOutTab,
-  creating: Map<string, Step>,
+  creating: Map<string, PendingPane>,
 ): TabBlueprint | undefined {
-  // Undoing the endings from the last to the first passes through the very trees that they left.
+  // Panes return in the reverse order of their endings, so each finds the very layout that it left.
   const wanted = tab.panes
     .filter(({ id }) => creating.has(id))
     .sort((a, b) => (b.ended?.revision ?? 0) - (a.ended?.revision ?? 0))
@@ -86,17 +76,26 @@ function tabBlueprint(
   const order = open
     ? insertions.map(({ paneId }) => paneId)
     : [firstLeafOf(layout), ...splitSequence(layout).map(({ paneId }) => paneId)]
-  const panes = order.flatMap((id) => creating.get(id) ?? []).map(paneBlueprint)
+  const panes = order.flatMap((id) => creating.get(id) ?? [])
   return { id: tab.id, label: customLabelOf(tab), layout, panes, existing: open && { tab: open, insertions } }
 }
 
-function paneBlueprint({ place: { pane }, cwd, argv, isPostponed }: Step): PendingPane {
-  const program = argv || isPostponed ? (pane.program ?? pane.interrupted?.program) : undefined
-  return { id: pane.id, label: pane.label, cwd, interrupted: { lossId: pane.lossId, cwd, program } }
+function pendingPaneOf(
+  { place: { pane }, cwd, argv, isPostponed }: Step,
+  { command }: Selection,
+): PendingPane {
+  const program = argv || isPostponed ? workOf(pane).program : undefined
+  const isHalfReopened = command[0] === 'reopen' || undefined
+  return {
+    id: pane.id,
+    label: pane.label,
+    cwd,
+    interrupted: { lossId: pane.lossId, cwd, program, isHalfReopened },
+  }
 }
 
 /** The part that is stored while the work is under way. */
-export function revivalOf(blueprints: WorkspaceBlueprint[]): PendingWorkspace[] {
+export function pendingOf(blueprints: WorkspaceBlueprint[]): PendingWorkspace[] {
   return blueprints.map(({ id, label, tabs }) => ({
     id,
     label,

@@ -1,0 +1,36 @@
+import { Problem } from '../../http/problem.js'
+import { findRecord, isOpen, openPane } from '../../model/tree.js'
+import type { HerdrPane } from '../../model/workspace.js'
+import { createPanes } from '../../panes/create.js'
+import type { Session } from '../../sessions/session.js'
+
+/** A shell in a new tab of this workspace, or in a new workspace if that one is not open. */
+export async function newPane(
+  session: Session,
+  workspaceId: string | undefined,
+  cwd: string,
+): Promise<HerdrPane> {
+  const { herdr, partition } = session
+  const { made: id, recorded } = await createPanes(session, {
+    intend(records, newId) {
+      const known = findRecord(records, workspaceId)?.workspace
+      const workspace = known && isOpen(known) ? known : { id: newId('workspace'), herdrId: undefined }
+      const [tabId, paneId] = [newId('tab'), newId('pane')]
+      const tab = { id: tabId, layout: { paneId }, panes: [{ id: paneId, cwd }] }
+      return { workspace, tabId, paneId, pending: { restores: [{ id: workspace.id, tabs: [tab] }] } }
+    },
+    async make({ workspace, tabId, paneId }, claim) {
+      const made = await (workspace.herdrId
+        ? herdr.commands.createTab(workspace.herdrId, cwd)
+        : herdr.commands.createWorkspace(cwd))
+      claim(made.herdrWorkspaceId, workspace.id)
+      claim(made.herdrTabId, tabId)
+      claim(made.herdrId, paneId)
+      return paneId
+    },
+  })
+  await recorded
+  const pane = openPane(partition.records.data, id)
+  if (!pane) throw new Problem('resume_failed', 'The new shell ended at once.')
+  return pane
+}

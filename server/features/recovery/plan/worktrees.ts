@@ -1,0 +1,44 @@
+import type { Records } from '../../../model/records.js'
+import type { Worktree } from '../../../model/workspace.js'
+import { usableDirectory } from '../../../shells/usable-directory.js'
+import type { Selection } from '../select/selection.js'
+import { isOpenNow, type Skip } from '../step.js'
+import { moved } from './directories.js'
+import type { Fixes } from './fixes.js'
+import type { Options } from './options.js'
+
+/** A worktree whose folder is gone, and that is to be checked out again. */
+export interface Checkout {
+  workspaceId: string
+  worktree: Worktree
+  branch: string
+}
+
+/** Sorts the worktrees of the workspaces to create into those that are there, can be recreated, or are in the way. */
+export async function planWorktrees(records: Records, { places }: Selection, options: Options, fixes: Fixes) {
+  const worktrees = new Map<string, Worktree>()
+  const checkouts: Checkout[] = []
+  const obstacles = new Map<string, Skip>()
+  for (const { id, worktree: recorded } of new Set(places.map(({ workspace }) => workspace))) {
+    if (!recorded || isOpenNow(records, id)) continue
+    const worktree = {
+      ...recorded,
+      path: moved(recorded.path, options),
+      repoRoot: moved(recorded.repoRoot, options),
+    }
+    worktrees.set(id, worktree)
+    const { linked, path, branch } = worktree
+    if (!linked || options.cwd || (await usableDirectory(path))) continue
+
+    const missing = (reason: string, fix: string) =>
+      obstacles.set(id, { code: 'worktree_missing', reason, fix })
+    if (!branch) missing(`the worktree ${path} is gone, and was on no branch`, fixes.retryElsewhere(id))
+    else if (options.recreateWorktrees) checkouts.push({ workspaceId: id, worktree, branch })
+    else
+      missing(
+        `the worktree ${path} of branch ${branch} is gone`,
+        fixes.retry(id, { recreateWorktrees: true }),
+      )
+  }
+  return { worktrees, checkouts, obstacles }
+}

@@ -1,0 +1,70 @@
+// What holds a pane, and the one test of whether its shell is idle.
+import type { Herdr } from '../herdr/herdr.js'
+import type { Foreground, ObservedPane } from '../model/observation.js'
+import { pollUntil } from '../timing/poll.js'
+import { isRunningBuiltins } from './jobs.js'
+
+/** A herdr, and when we connected to it. */
+export interface Connected {
+  herdr: Herdr
+  startedAt: number
+}
+
+export interface Occupant {
+  /**
+   * - `agent`: herdr holds a conversation for the pane, and its agent runs or herdr is about to resume it.
+   * - `starting`: the pane has no process or no prompt yet, or its shell is running its startup files.
+   * - `shell`: only a shell is in the foreground. It may still be in a loop or a `read`.
+   * - `idle`: that shell waits at its prompt. Only `waitForIdle` says this.
+   */
+  is: 'gone' | 'agent' | 'starting' | 'program' | 'shell' | 'idle'
+  pane?: ObservedPane
+  foreground?: Foreground
+  screen: string
+}
+
+/** herdr starts the agents that it resumes within seconds of its own start. */
+const herdrResumesWithinMs = 30_000
+
+export async function readOccupant({ herdr, startedAt }: Connected, herdrId: string): Promise<Occupant> {
+  // The screen is read first, so that a prompt on it is from before the process was read.
+  const screen = await herdr.screen(herdrId)
+  const pane = await herdr.pane(herdrId)
+  if (!pane) return { is: 'gone', screen }
+  const foreground = await herdr.foreground(pane)
+  const facts = { pane, foreground, screen }
+
+  // Until herdr types an agent's command, it lists the pane with that agent but with no process, or an idle one.
+  const mayBeResuming =
+    !foreground || foreground.program?.agent || Date.now() - startedAt < herdrResumesWithinMs
+  if (pane.agent && pane.agentSession && mayBeResuming) return { is: 'agent', ...facts }
+  if (!foreground || foreground.isShellBusy || screen.trim() === '') return { is: 'starting', ...facts }
+  return { is: foreground.shell ? 'shell' : 'program', ...facts }
+}
+
+interface Wait {
+  patienceMs: number
+  /** The shell must stay idle for this long, and until this time. A shell between two commands looks idle for an instant. */
+  steadyMs?: number
+  notBefore?: number
+  /** Ends the wait early. By default a program or an agent does. */
+  givesUpOn?: (occupant: Occupant) => boolean
+}
+
+export const isTaken = ({ is }: Occupant) => is === 'program' || is === 'agent'
+
+/** Waits for a pane's shell to be idle at its prompt. If it is not, says what held the pane at the end. */
+export function waitForIdle(connected: Connected, herdrId: string, wait: Wait): Promise<Occupant> {
+  const { patienceMs, steadyMs = 0, notBefore = 0, givesUpOn = isTaken } = wait
+  let idleSince: number | undefined
+  const judge = async (): Promise<Occupant> => {
+    const occupant = await readOccupant(connected, herdrId)
+    const { is, foreground = {} } = occupant
+    const isAtPrompt = is === 'shell' && !givesUpOn(occupant) && !(await isRunningBuiltins(foreground))
+    idleSince = isAtPrompt ? (idleSince ?? Date.now()) : undefined
+    const isSteady = idleSince !== undefined && Date.now() >= Math.max(idleSince + steadyMs, notBefore)
+    return isSteady ? { ...occupant, is: 'idle' } : occupant
+  }
+  const isDecided = (occupant: Occupant) => ['idle', 'gone'].includes(occupant.is) || givesUpOn(occupant)
+  return pollUntil(patienceMs, judge, isDecided, steadyMs / 3 || undefined)
+}
