@@ -2,15 +2,9 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { Option, type Command } from 'commander'
 import { packageRoot } from '../../common/release.js'
+import type { SetupOptions } from '../setup/command.js'
 import type * as Bundle from '../setup/main.js'
 import { addCommand, type CommonOptions } from './command.js'
-
-export type SetupOptions = CommonOptions & {
-  yes?: boolean
-  undo?: boolean
-  dryRun?: boolean
-  print?: boolean
-}
 
 const load = async () =>
   (await import(pathToFileURL(join(packageRoot, 'dist/setup.js')).href)) as typeof Bundle

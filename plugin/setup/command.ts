@@ -1,11 +1,17 @@
 import { createInterface } from 'node:readline'
 import { locate } from '../../common/locations.js'
 import { printable } from '../../common/text.js'
-import { print } from '../cli/command.js'
-import type { SetupOptions } from '../cli/setup.js'
+import { print, type CommonOptions } from '../cli/command.js'
 import { applyPlan, planLines } from './apply.js'
 import { updateJournal } from './journal.js'
 import { planSetup, planUndo } from './plan.js'
+
+export type SetupOptions = CommonOptions & {
+  yes?: boolean
+  undo?: boolean
+  dryRun?: boolean
+  print?: boolean
+}
 
 async function confirm(): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr })

@@ -3,8 +3,12 @@ import type { ObservedPane } from '../model/observation.js'
 import type { Kind } from '../model/tree.js'
 import type { Worktree } from '../model/workspace.js'
 import { HerdrRefusal, ignoreNotFound } from './errors.js'
-import type { Herdr } from './herdr.js'
 import { readPane } from './snapshot.js'
+import type { Method, Result } from './wire.js'
+
+interface Caller {
+  call<Name extends Method>(method: Name, params: object): Promise<Result<Name>>
+}
 
 type Cut = Pick<Split, 'direction' | 'ratio'>
 
@@ -17,9 +21,9 @@ export interface TabLaunch {
 
 /** The calls that change what herdr has. None of them takes the focus unless it says so. */
 export class HerdrCommands {
-  readonly #herdr: Herdr
+  readonly #herdr: Caller
 
-  constructor(herdr: Herdr) {
+  constructor(herdr: Caller) {
     this.#herdr = herdr
   }
 
