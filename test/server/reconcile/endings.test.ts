@@ -78,7 +78,7 @@ t.test('a closed container is one entry, and one that was moved out of is none',
   t.equal(world.records.workspaces.length, 2)
   for (const pane of [panes[0], second]) world.end(pane, 'close')
   world.look()
-  t.match(closedEntries(world.records), [{ kind: 'workspace', seats: { length: 2 } }])
+  t.match(closedEntries(world.records), [{ kind: 'workspace', places: { length: 2 } }])
 })
 
 t.test('retention drops the oldest closed records and never a lost one', async (t) => {

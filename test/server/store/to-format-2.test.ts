@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { packageRoot } from '../../../common/release.js'
-import { DamagedFile, decode } from '../../../server/store/format.js'
+import { decode } from '../../../server/store/format.js'
 import { recordsFormat, savesFormat } from '../../../server/store/formats.js'
 
 const folder = join(packageRoot, 'test/fixtures/stores/format-1/data/partitions')
@@ -52,7 +52,7 @@ t.test('a save keeps its tab keys, and an imported one loses its empty ids', asy
   t.same([pane.tabKeys, pane.terminalId, pane.herdrId], [['k'], undefined, panes[0].herdrId])
 })
 
-t.test('a file of the wrong shape is damaged, not a crash', async (t) => {
+t.test('a file of the wrong shape is refused by the schema, and does not crash the migration', async (t) => {
   for (const workspaces of [null, [null], [{ tabs: 7 }], [{ tabs: [{ panes: ['x'] }] }]])
-    t.throws(() => migrated({ ...herdr, workspaces }), DamagedFile)
+    t.throws(() => migrated({ ...herdr, workspaces }), { message: /^\/workspaces.* must / })
 })
