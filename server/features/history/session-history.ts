@@ -4,7 +4,6 @@ import type { HerdrRecords } from '../../model/records.js'
 import { findRecord, type HerdrPlace } from '../../model/tree.js'
 import type { Visit, Visits } from '../../model/visits.js'
 import { withDeadline } from '../../sessions/deadline.js'
-import { catchUp } from '../../sessions/focus/catch-up.js'
 import type { Session } from '../../sessions/session.js'
 import { recordVisit } from './record-visit.js'
 
