@@ -3,7 +3,10 @@ import { startHerdr } from '../support/herdr/index.js'
 import { createHome } from '../support/home.js'
 import { retraceIn } from '../support/retrace.js'
 import { createScene, viewOf } from '../support/scene.js'
+import { serveInProcess } from '../support/serve-in-process.js'
 import { until } from '../support/until.js'
+
+serveInProcess(t)
 
 const jsonOf = async (reply) => JSON.parse((await reply).stdout)
 

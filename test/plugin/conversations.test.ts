@@ -4,7 +4,10 @@ import { packageRoot } from '../../common/release.js'
 import { createAgentScene } from '../server/features/conversations/scene.js'
 import { isReal } from '../support/herdr/index.js'
 import { run } from '../support/retrace.js'
+import { serveInProcess } from '../support/serve-in-process.js'
 import { until } from '../support/until.js'
+
+serveInProcess(t)
 
 const program = join(packageRoot, 'dist/retrace.js')
 

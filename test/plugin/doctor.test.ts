@@ -5,7 +5,10 @@ import { startHerdr } from '../support/herdr/index.js'
 import { createHome } from '../support/home.js'
 import { copyRelease } from '../support/release.js'
 import { retraceIn, run } from '../support/retrace.js'
+import { serveInProcess } from '../support/serve-in-process.js'
 import { createNewUser } from '../support/setup.js'
+
+serveInProcess(t)
 
 /** The exit status, and what is not well. */
 async function examine(cli, env = {}) {

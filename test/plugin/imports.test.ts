@@ -3,6 +3,9 @@ import { orcaData, tabs, terminal, write } from '../server/features/imports/scen
 import { createHome } from '../support/home.js'
 import { createRecoveryScene } from '../support/recovery.js'
 import { retraceIn } from '../support/retrace.js'
+import { serveInProcess } from '../support/serve-in-process.js'
+
+serveInProcess(t)
 
 t.test('import orca needs no herdr and no server, and says what came in and what did not', async (t) => {
   const home = createHome(t)

@@ -6,7 +6,10 @@ import { columns } from '../../plugin/cli/command.js'
 import { createHome } from '../support/home.js'
 import { createRecoveryScene } from '../support/recovery.js'
 import { retraceIn } from '../support/retrace.js'
+import { serveInProcess } from '../support/serve-in-process.js'
 import { until } from '../support/until.js'
+
+serveInProcess(t)
 
 /** An environment in which the command line takes its pipes for a terminal. */
 function atTerminal(home) {

@@ -1,8 +1,11 @@
 import { rmSync } from 'node:fs'
 import t from 'tap'
 import { createRecoveryScene } from '../support/recovery.js'
+import { serveInProcess } from '../support/serve-in-process.js'
 import { hides, shows } from '../support/setup.js'
 import { until } from '../support/until.js'
+
+serveInProcess(t)
 
 const five = ['a', 'b', 'c', 'd', 'e']
 

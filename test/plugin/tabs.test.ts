@@ -5,6 +5,9 @@ import { packageRoot } from '../../common/release.js'
 import { createTabScene } from '../server/features/tabs/scene.js'
 import { copyRelease } from '../support/release.js'
 import { retraceIn, run } from '../support/retrace.js'
+import { serveInProcess } from '../support/serve-in-process.js'
+
+serveInProcess(t)
 
 t.test(
   "open uses the caller's workspace, directory and PATH, and passes its arguments as they are",

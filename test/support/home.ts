@@ -9,6 +9,9 @@ processOnSpawn.removeAllListeners()
 /** `RETRACE_NO_PROC=1 npm test` has to reach the servers that tests and herdr start. */
 const portableWay = process.env.RETRACE_NO_PROC ? { RETRACE_NO_PROC: '1' } : {}
 
+/** Read once, because a server in this process changes the environment. */
+const { PATH } = process.env
+
 /** A private HOME that is removed, after everything started in it, when the test ends. */
 export function createHome(t) {
   // Not os.tmpdir(): on macOS it is too long to hold a socket path.
@@ -30,9 +33,11 @@ export function createHome(t) {
 
   return {
     path,
+    /** Set by `serveInProcess`. */
+    inProcess: t.options?.ownProcess ? undefined : t.context?.inProcess,
     env: {
       HOME: path,
-      PATH: process.env.PATH,
+      PATH,
       SHELL: '/bin/bash',
       TERM: 'xterm-256color',
       LANG: 'C.UTF-8',

@@ -44,11 +44,18 @@ export function retraceIn(home, { root = packageRoot, env: extraEnv = {} } = {})
   const served = []
   const send = (method, path, body?, headers?) =>
     exchange({ socketPath: locations.socket }, method, path, body, headers)
-  const pid = () =>
-    send('GET', '/v1/health').then(
-      ({ body }) => body.pid,
-      () => undefined,
-    )
+  /** The latest server that `serveInProcess` started for this home. */
+  let inProcessServer
+
+  function requireOwnProcess() {
+    if (inProcessServer?.isRunning()) throw new Error('This test needs the option { ownProcess: true }.')
+  }
+
+  async function pid() {
+    requireOwnProcess()
+    const reply = await send('GET', '/v1/health').catch(() => undefined)
+    return reply?.body.pid
+  }
 
   function isStopped() {
     if (!existsSync(locations.serverLock)) return true
@@ -58,6 +65,7 @@ export function retraceIn(home, { root = packageRoot, env: extraEnv = {} } = {})
   }
 
   async function kill(signal = 'SIGKILL') {
+    requireOwnProcess()
     process.kill(await until(pid, 'a server to signal'), signal)
     await until(isStopped, 'the server to end')
   }
@@ -68,7 +76,20 @@ export function retraceIn(home, { root = packageRoot, env: extraEnv = {} } = {})
     return reply.body
   }
 
+  async function serveInChild(args, wrapper) {
+    const [command, ...rest] = [...wrapper, process.execPath, program, 'serve', ...args]
+    const child = spawn(command, rest, { env, stdio: ['ignore', 'pipe', 'pipe'] })
+    served.push(child)
+    const errors = text(child.stderr)
+    const exited = once(child, 'close').then(([code]) => code)
+    const failed = exited.then(async () => Promise.reject(new Error(`retrace serve ended: ${await errors}`)))
+    const [banner] = await Promise.race([once(child.stdout, 'data'), failed])
+    return { child, exited, banner: String(banner) }
+  }
+
   home.onTeardown(async () => {
+    await inProcessServer?.stop()
+    home.inProcess?.release(home)
     for (const child of served) child.kill('SIGKILL')
     await until(async () => {
       const running = await pid()
@@ -86,22 +107,15 @@ export function retraceIn(home, { root = packageRoot, env: extraEnv = {} } = {})
     isStopped,
     get: (path) => succeed('GET', path),
     post: (path, body?) => succeed('POST', path, body),
-    stop: () => kill('SIGTERM'),
+    stop: () => (inProcessServer?.isRunning() ? inProcessServer.stop() : kill('SIGTERM')),
     cli: (args, more = {}) =>
       run(process.execPath, [program, ...args], { env: { ...env, ...more }, cwd: home.path }),
 
-    /** Starts `retrace serve`, optionally through a wrapper command, and resolves with its banner. */
+    /** Starts `retrace serve`, optionally through a wrapper command. In a process, it resolves with its banner. */
     async serve(args = [], wrapper = []) {
-      const [command, ...rest] = [...wrapper, process.execPath, program, 'serve', ...args]
-      const child = spawn(command, rest, { env, stdio: ['ignore', 'pipe', 'pipe'] })
-      served.push(child)
-      const errors = text(child.stderr)
-      const exited = once(child, 'close').then(([code]) => code)
-      const failed = exited.then(async () =>
-        Promise.reject(new Error(`retrace serve ended: ${await errors}`)),
-      )
-      const [banner] = await Promise.race([once(child.stdout, 'data'), failed])
-      return { child, exited, banner: String(banner) }
+      const isPlain = args.length + wrapper.length === 0 && root === packageRoot
+      if (!isPlain || !home.inProcess?.claim(home)) return serveInChild(args, wrapper)
+      inProcessServer = await home.inProcess.start(env)
     },
 
     configure(toml) {

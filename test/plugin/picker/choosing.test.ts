@@ -5,9 +5,12 @@ import { createAgentScene } from '../../server/features/conversations/scene.js'
 import { startHerdr } from '../../support/herdr/index.js'
 import { createRecoveryScene } from '../../support/recovery.js'
 import { keysConfig, viewOf } from '../../support/scene.js'
+import { serveInProcess } from '../../support/serve-in-process.js'
 import { withoutTmux } from '../../support/tmux.js'
 import { until } from '../../support/until.js'
 import { openPicker } from './scene.js'
+
+serveInProcess(t)
 
 const options = { skip: withoutTmux }
 const labels = async ({ shape }) => (await shape()).map(({ label }) => label)

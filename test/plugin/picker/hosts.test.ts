@@ -1,9 +1,12 @@
 import t from 'tap'
 import { createRecoveryScene } from '../../support/recovery.js'
+import { serveInProcess } from '../../support/serve-in-process.js'
 import { createMachine, withoutSshd } from '../../support/ssh.js'
 import { withoutTmux } from '../../support/tmux.js'
 import { until } from '../../support/until.js'
 import { openPicker } from './scene.js'
+
+serveInProcess(t)
 
 const options = { skip: withoutTmux || withoutSshd }
 

@@ -16,8 +16,11 @@ import { readHerdrConfig } from '../../../common/herdr-config.js'
 import { replaceConfig } from '../../../plugin/setup/config-file.js'
 import { isReal, startHerdr } from '../../support/herdr/index.js'
 import { viewOf } from '../../support/scene.js'
+import { serveInProcess } from '../../support/serve-in-process.js'
 import { createNewUser, shows } from '../../support/setup.js'
 import { until } from '../../support/until.js'
+
+serveInProcess(t)
 
 const backupsOf = (file) =>
   readdirSync(dirname(file))

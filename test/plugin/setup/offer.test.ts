@@ -2,8 +2,11 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import t from 'tap'
 import { packageRoot } from '../../../common/release.js'
+import { serveInProcess } from '../../support/serve-in-process.js'
 import { createNewUser, hides, shows } from '../../support/setup.js'
 import { inTerminal, withoutTmux } from '../../support/tmux.js'
+
+serveInProcess(t)
 
 const offer = 'y makes them'
 

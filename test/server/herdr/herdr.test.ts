@@ -5,7 +5,10 @@ import { Agents } from '../../../server/agents/agents.js'
 import { Herdr } from '../../../server/herdr/herdr.js'
 import { isReal } from '../../support/herdr/index.js'
 import { createScene } from '../../support/scene.js'
+import { serveInProcess } from '../../support/serve-in-process.js'
 import { until } from '../../support/until.js'
+
+serveInProcess(t)
 
 t.test(
   'reading a screen sends an idle agent no input',

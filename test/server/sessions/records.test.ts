@@ -2,7 +2,10 @@ import { readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { createScene } from '../../support/scene.js'
+import { serveInProcess } from '../../support/serve-in-process.js'
 import { until } from '../../support/until.js'
+
+serveInProcess(t)
 
 t.test('splits, ratios, zoom, names and order are recorded without being asked', async (t) => {
   const { herdr, home, workspaces } = await createScene(t, ['a', 'b'])

@@ -1,7 +1,10 @@
 import { rmSync } from 'node:fs'
 import t from 'tap'
 import { createScene } from '../../support/scene.js'
+import { serveInProcess } from '../../support/serve-in-process.js'
 import { until } from '../../support/until.js'
+
+serveInProcess(t)
 
 const idsIn = (workspaces) =>
   workspaces.map(({ id, tabs }) => [id, tabs.map(({ id, panes }) => [id, panes.map(({ id }) => id)])])

@@ -3,7 +3,10 @@ import { dirname, join } from 'node:path'
 import t from 'tap'
 import { startHerdr } from '../../support/herdr/index.js'
 import { createScene, viewOf } from '../../support/scene.js'
+import { serveInProcess } from '../../support/serve-in-process.js'
 import { until } from '../../support/until.js'
+
+serveInProcess(t)
 
 const simulated = (t, options = {}) => createScene(t, ['a', 'b', 'c'], { simulated: true, ...options })
 const callsTo = (herdr, name) => herdr.requests.filter(({ method }) => method === name).length
@@ -42,7 +45,7 @@ for (const version of ['0.8.2', '0.9.2']) {
   }
 }
 
-t.test('a herdr that is too old is named, with the version needed', async (t) => {
+t.test('a herdr that is too old is named, with the version needed', { ownProcess: true }, async (t) => {
   const { retrace } = await simulated(t, { version: '0.8.0', serve: false })
   t.match((await retrace.serve()).banner, 'herdr 0.8.0 is too old: retrace needs 0.8.2 or newer')
   t.same(await retrace.get('/v1/partitions'), { items: [] })

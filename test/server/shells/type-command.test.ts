@@ -3,7 +3,10 @@ import { Agents } from '../../../server/agents/agents.js'
 import { Herdr } from '../../../server/herdr/herdr.js'
 import { typeAtPrompt } from '../../../server/shells/type-command.js'
 import { createScene } from '../../support/scene.js'
+import { serveInProcess } from '../../support/serve-in-process.js'
 import { until } from '../../support/until.js'
+
+serveInProcess(t)
 
 t.test(
   "a cd that the user enters while a new shell is being checked is not taken for a startup file's",

@@ -1,14 +1,18 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
 import { createAgentScene } from './scene.js'
+
+serveInProcess(t)
 
 const recordsFile = async ({ retrace, summary }) =>
   join(retrace.locations.partitions, (await summary()).uid, 'records.json')
 
 t.test(
   'a binding keeps its flags but no prompt, and outlives the agent, a move and both restarts',
+  { ownProcess: true },
   async (t) => {
     const scene = await createAgentScene(t)
     const { herdr, home, retrace, startAgent, quitAgent, find, inStep, restart, summary } = scene

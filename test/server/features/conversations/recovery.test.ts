@@ -1,7 +1,10 @@
 import t from 'tap'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
 import { World } from '../../reconcile/world.js'
 import { createAgentScene } from './scene.js'
+
+serveInProcess(t)
 
 t.test(
   "close an agent's pane and press the reopen key: the same split, conversation and model",

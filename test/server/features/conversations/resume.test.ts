@@ -2,8 +2,11 @@ import { rmSync, writeFileSync } from 'node:fs'
 import t from 'tap'
 import { isReal, startHerdr } from '../../../support/herdr/index.js'
 import { viewOf } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
 import { createAgentScene } from './scene.js'
+
+serveInProcess(t)
 
 const bypass = '--dangerously-skip-permissions'
 

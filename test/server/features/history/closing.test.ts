@@ -3,8 +3,11 @@ import { placesVisited } from '../../../../server/features/history/destinations.
 import { recordVisit } from '../../../../server/features/history/record-visit.js'
 import { noVisits } from '../../../../server/model/visits.js'
 import { createScene } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
 import { World } from '../../reconcile/world.js'
+
+serveInProcess(t)
 
 const names = ['a', 'b', 'c', 'd', 'e']
 

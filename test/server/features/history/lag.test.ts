@@ -1,6 +1,9 @@
 import t from 'tap'
 import { createScene } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 const names = ['a', 'b', 'c', 'd']
 
@@ -21,7 +24,7 @@ for (const version of ['0.8.2', '0.9.1', '0.9.2']) {
   })
 }
 
-t.test('a round trip that no look could see still counts', async (t) => {
+t.test('a round trip that no look could see still counts', { ownProcess: true }, async (t) => {
   const { retrace, link, visit, focus, go, hooksDone } = await createScene(t, names, { version: '0.9.1' })
   await link()
   await visit('w2', 'w1')

@@ -2,7 +2,10 @@ import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { createScene } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 t.test('last goes to the previous workspace, and again comes back', async (t) => {
   const { visit, go, focused, history } = await createScene(t)
@@ -70,22 +73,26 @@ t.test('the file is not rewritten when herdr repeats the present focus', async (
   t.equal(statSync(file).mtimeMs, writtenAt)
 })
 
-t.test('history survives a kill of the server, and a replay of old events does not disturb it', async (t) => {
-  const { retrace, summary, focus, visit, go, history } = await createScene(t)
-  for (const id of ['w3', 'w2', 'w1', 'w3', 'w1']) await focus(id)
-  await go('forward')
-  await visit('w2')
-  const before = await history()
-  const file = join(retrace.locations.partitions, (await summary()).uid, 'visits.json')
-  await until(() => JSON.parse(readFileSync(file, 'utf8')).here.workspaceId === before[0].id)
+t.test(
+  'history survives a kill of the server, and a replay of old events does not disturb it',
+  { ownProcess: true },
+  async (t) => {
+    const { retrace, summary, focus, visit, go, history } = await createScene(t)
+    for (const id of ['w3', 'w2', 'w1', 'w3', 'w1']) await focus(id)
+    await go('forward')
+    await visit('w2')
+    const before = await history()
+    const file = join(retrace.locations.partitions, (await summary()).uid, 'visits.json')
+    await until(() => JSON.parse(readFileSync(file, 'utf8')).here.workspaceId === before[0].id)
 
-  await retrace.kill()
-  await retrace.serve()
-  t.same(await history(), before)
-  await go('forward')
-  await go('forward')
-  t.same(await history(), before, 'also once the replay is over')
-})
+    await retrace.kill()
+    await retrace.serve()
+    t.same(await history(), before)
+    await go('forward')
+    await go('forward')
+    t.same(await history(), before, 'also once the replay is over')
+  },
+)
 
 t.test('moves made while the server was down are read from a replay', async (t) => {
   const { retrace, focus, go } = await createScene(t)

@@ -1,6 +1,9 @@
 import t from 'tap'
 import { createScene } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 const markedIn = async (herdr) =>
   (await herdr.call('workspace.list')).workspaces

@@ -1,5 +1,8 @@
 import t from 'tap'
 import { createScene } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
+
+serveInProcess(t)
 
 const walk = async (go, ...steps) => {
   const landings = []

@@ -5,8 +5,11 @@ import { join } from 'node:path'
 import t from 'tap'
 import { editorOn } from '../../../support/editor.js'
 import { liveProcesses } from '../../../support/herdr/processes.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { createHostScene, createMachine, freePort, withoutSshd } from '../../../support/ssh.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 const skip = withoutSshd
 const machines = (t, options?) => [createMachine(t, options), createMachine(t)]
@@ -65,21 +68,25 @@ t.test(
   },
 )
 
-t.test("the user's jump host is used, and their forwardings and commands are not", { skip }, async (t) => {
-  const [devbox, laptop] = machines(t)
-  const port = await freePort()
-  await laptop.knows(devbox, 'gate', { config: 'Host *\nIgnoreUnknown UseKeychain\nUseKeychain yes' })
-  const config = `ProxyJump gate\nLocalForward 127.0.0.1:${port} 127.0.0.1:${devbox.wire.port}\nRemoteCommand false\nRequestTTY force\nControlMaster auto\nControlPersist 1h`
-  const tunnelOnly = 'SessionType none\nStdinNull yes\nForkAfterAuthentication yes'
-  await laptop.knows(devbox, 'devbox', { config: `${config}\n${tunnelOnly}` })
-  t.has(await laptop.retrace.cli(['host', 'add', 'devbox']), { code: 0 })
-  t.equal(devbox.wire.connections(), 2)
-  await t.rejects(once(connect(port, '127.0.0.1'), 'connect'), { code: 'ECONNREFUSED' })
+t.test(
+  "the user's jump host is used, and their forwardings and commands are not",
+  { skip, ownProcess: true },
+  async (t) => {
+    const [devbox, laptop] = machines(t)
+    const port = await freePort()
+    await laptop.knows(devbox, 'gate', { config: 'Host *\nIgnoreUnknown UseKeychain\nUseKeychain yes' })
+    const config = `ProxyJump gate\nLocalForward 127.0.0.1:${port} 127.0.0.1:${devbox.wire.port}\nRemoteCommand false\nRequestTTY force\nControlMaster auto\nControlPersist 1h`
+    const tunnelOnly = 'SessionType none\nStdinNull yes\nForkAfterAuthentication yes'
+    await laptop.knows(devbox, 'devbox', { config: `${config}\n${tunnelOnly}` })
+    t.has(await laptop.retrace.cli(['host', 'add', 'devbox']), { code: 0 })
+    t.equal(devbox.wire.connections(), 2)
+    await t.rejects(once(connect(port, '127.0.0.1'), 'connect'), { code: 'ECONNREFUSED' })
 
-  await laptop.retrace.kill()
-  const isOurSsh = ({ command }) => command.includes(`-F ${laptop.home.path}`)
-  t.ok(await until(async () => !(await liveProcesses()).some(isOurSsh)), 'no ssh outlives a killed server')
-})
+    await laptop.retrace.kill()
+    const isOurSsh = ({ command }) => command.includes(`-F ${laptop.home.path}`)
+    t.ok(await until(async () => !(await liveProcesses()).some(isOurSsh)), 'no ssh outlives a killed server')
+  },
+)
 
 t.test('an sshd that forbids forwarding is named', { skip }, async (t) => {
   const [devbox, laptop] = machines(t)

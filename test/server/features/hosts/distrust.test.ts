@@ -7,8 +7,11 @@ import t from 'tap'
 import { addDocument, addWorkspace } from '../../../../server/model/edits.js'
 import { emptyApplicationRecords } from '../../../../server/model/records.js'
 import { noVisits } from '../../../../server/model/visits.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { createMachine, withoutSshd } from '../../../support/ssh.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 const skip = withoutSshd
 

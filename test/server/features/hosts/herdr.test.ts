@@ -3,9 +3,12 @@ import t from 'tap'
 import { startHerdr } from '../../../support/herdr/index.js'
 import { shapeOf } from '../../../support/recovery.js'
 import { viewOf } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { createHostScene, createMachine, withoutSshd } from '../../../support/ssh.js'
 import { until } from '../../../support/until.js'
 import { createAgentScene } from '../conversations/scene.js'
+
+serveInProcess(t)
 
 const skip = withoutSshd
 const base = '/v1/partitions/ssh:devbox'

@@ -3,9 +3,12 @@ import { join } from 'node:path'
 import t from 'tap'
 import { shortHash } from '../../../../common/hash.js'
 import { editorOn } from '../../../support/editor.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { createMachine, withoutSshd } from '../../../support/ssh.js'
 import { until } from '../../../support/until.js'
 import { mirror, retired, scene } from './scene.js'
+
+serveInProcess(t)
 
 const skip = withoutSshd
 
@@ -50,7 +53,7 @@ t.test(
 
 t.test(
   'a host that is away stays readable, refuses writes, and brings nothing closed back',
-  { skip },
+  { skip, ownProcess: true },
   async (t) => {
     const { laptop, devbox, here, there } = await scene(t)
     await here.save({ tabs: [{ key: 'a', state: 'closed' }] })

@@ -2,9 +2,12 @@ import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { editorOn } from '../../../support/editor.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { withoutSshd } from '../../../support/ssh.js'
 import { until } from '../../../support/until.js'
 import { mirror, retired, scene, whileAway, work } from './scene.js'
+
+serveInProcess(t)
 
 const skip = withoutSshd
 
@@ -64,23 +67,27 @@ for (const [how, edits] of [
   })
 }
 
-t.test('a crash before the old mirror was retired leaves the name to the new one', { skip }, async (t) => {
-  const all = await scene(t)
-  const { laptop, here } = all
-  await rollBack(all, [])
-  const [{ uid }] = await retired(laptop)
-  await laptop.retrace.kill()
-  const file = join(laptop.retrace.locations.partitions, uid, 'records.json')
-  renameSync(`${file}.bak`, file)
-  await laptop.retrace.serve()
-  t.same(await here.tabs(), ['a', 'b'])
-  await laptop.sees(mirror, 'live')
-  t.ok(await laptop.sees(uid, 'retired'))
-})
+t.test(
+  'a crash before the old mirror was retired leaves the name to the new one',
+  { skip, ownProcess: true },
+  async (t) => {
+    const all = await scene(t)
+    const { laptop, here } = all
+    await rollBack(all, [])
+    const [{ uid }] = await retired(laptop)
+    await laptop.retrace.kill()
+    const file = join(laptop.retrace.locations.partitions, uid, 'records.json')
+    renameSync(`${file}.bak`, file)
+    await laptop.retrace.serve()
+    t.same(await here.tabs(), ['a', 'b'])
+    await laptop.sees(mirror, 'live')
+    t.ok(await laptop.sees(uid, 'retired'))
+  },
+)
 
 t.test(
   'a host with a new name and a new identity keeps its mirror, and a close finds its tab',
-  { skip },
+  { skip, ownProcess: true },
   async (t) => {
     const all = await scene(t)
     const { laptop, devbox, here, there } = all

@@ -1,6 +1,9 @@
 import t from 'tap'
 import { createRecoveryScene } from '../../../support/recovery.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { linesOf, write } from './scene.js'
+
+serveInProcess(t)
 
 const handle = (workspace) => ({ tabId: `${workspace}:t1`, paneId: `${workspace}:p1` })
 

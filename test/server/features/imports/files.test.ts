@@ -2,7 +2,10 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync, rmSync, symlinkSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { api, createOrcaScene, layout, orcaData, skipsOf, tabs, terminal, write } from './scene.js'
+
+serveInProcess(t)
 
 const { home, send, again, shown, list, partitions, conversations, reset } = await createOrcaScene(t)
 t.beforeEach(async () => {

@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import t from 'tap'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import {
   api,
   createOrcaScene,
@@ -16,6 +17,8 @@ import {
   tabs,
   terminal,
 } from './scene.js'
+
+serveInProcess(t)
 
 // With room for one closed record and one tombstone, the store soon has no trace of the others.
 const scene = await createOrcaScene(t, 'closed_limit = 1')

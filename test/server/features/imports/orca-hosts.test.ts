@@ -1,4 +1,5 @@
 import t from 'tap'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import {
   api,
   createOrcaScene,
@@ -13,6 +14,8 @@ import {
   terminal,
   unified,
 } from './scene.js'
+
+serveInProcess(t)
 
 const { run, read, list, shown, partitions, patch, restart, reset, retrace, baseOf } =
   await createOrcaScene(t)

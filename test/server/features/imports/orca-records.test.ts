@@ -1,4 +1,5 @@
 import t from 'tap'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import {
   api,
   createOrcaScene,
@@ -12,6 +13,8 @@ import {
   terminal,
   unified,
 } from './scene.js'
+
+serveInProcess(t)
 
 const { run, read, list, shown, partitions, patch, restart, reset, conversations } = await createOrcaScene(t)
 t.beforeEach(reset)

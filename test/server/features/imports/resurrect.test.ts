@@ -2,8 +2,11 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import t from 'tap'
 import { createRecoveryScene } from '../../../support/recovery.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
 import { filesIn, linesOf, skipsOf, write } from './scene.js'
+
+serveInProcess(t)
 
 const name = 'resurrect-20260706-180411'
 const snapshot = (workspaces, saved_at = '2026-07-06T18:04:11.123Z') => ({

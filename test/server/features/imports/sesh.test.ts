@@ -2,8 +2,11 @@ import { createHash } from 'node:crypto'
 import t from 'tap'
 import { startHerdr } from '../../../support/herdr/index.js'
 import { createScene, viewOf } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
 import { filesIn, linesOf, write } from './scene.js'
+
+serveInProcess(t)
 
 const folder = '.local/state/herdr/plugins/fullerzz.sesh'
 const unscoped = `${folder}/history.json`

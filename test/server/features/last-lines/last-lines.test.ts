@@ -3,7 +3,10 @@ import { join } from 'node:path'
 import t from 'tap'
 import { isReal } from '../../../support/herdr/index.js'
 import { createRecoveryScene } from '../../../support/recovery.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 const readsOf = ({ requests }, herdrId) =>
   requests.filter(({ method, params }) => method === 'pane.read' && params.pane_id === herdrId)

@@ -11,7 +11,10 @@ import { encode } from '../../../../server/store/format.js'
 import { createHome } from '../../../support/home.js'
 import { openInProcess } from '../../../support/in-process.js'
 import { createScene } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 t.test('a partition is found by id, uid or socket, and stays readable while its herdr is away', async (t) => {
   const { herdr, retrace, base, summary, visit, visited } = await createScene(t)

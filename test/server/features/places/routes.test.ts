@@ -1,5 +1,8 @@
 import t from 'tap'
 import { createRecoveryScene } from '../../../support/recovery.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
+
+serveInProcess(t)
 
 const placesOf = async ({ retrace, herdr }) =>
   (await retrace.get(`/v1/places?herdrSocket=${encodeURIComponent(herdr.socket)}`)).items

@@ -1,5 +1,8 @@
 import t from 'tap'
 import { createEditorScene } from '../../../support/editor.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
+
+serveInProcess(t)
 
 t.test('a restore that would overfill a partition is refused, and adds nothing', async (t) => {
   const { editor, retrace } = await createEditorScene(t)

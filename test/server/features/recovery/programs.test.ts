@@ -5,7 +5,10 @@ import { relaunchOf } from '../../../../server/features/recovery/plan/relaunch.j
 import { Agents } from '../../../../server/agents/agents.js'
 import { shellLine } from '../../../../server/shells/quote.js'
 import { createRecoveryScene } from '../../../support/recovery.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 t.test('only viewers and editors run again, and only with arguments that execute nothing', async (t) => {
   const actionFor = (line, more = {}) =>

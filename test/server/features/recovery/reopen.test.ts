@@ -1,7 +1,10 @@
 import { rmSync } from 'node:fs'
 import t from 'tap'
 import { createRecoveryScene } from '../../../support/recovery.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 /** `w2` has the tabs "edit" (p1 | (p2 / p3)), an unnamed one (p4), and "logs" (p5). */
 async function busyScene(t) {

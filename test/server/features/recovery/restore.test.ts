@@ -1,7 +1,10 @@
 import { renameSync, rmSync } from 'node:fs'
 import t from 'tap'
 import { createRecoveryScene } from '../../../support/recovery.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 async function richScene(t, options?) {
   const scene = await createRecoveryScene(t, ['a', 'b', 'c'], options)
@@ -179,28 +182,32 @@ for (const [method, nth] of [
   ['tab.create', 1],
   ['workspace.create', 3],
 ]) {
-  t.test(`killed as ${method} number ${nth} succeeds, a second run duplicates nothing`, async (t) => {
-    const { herdr, retrace, wipe, restore, shape, before, inStep, panes } = await richScene(t, {
-      simulated: true,
-    })
-    const ids = (await panes()).map(({ id }) => id)
-    await wipe()
-    let calls = 0
-    herdr.intercept(method, async (_params, proceed) => {
-      const result = await proceed()
-      if (++calls === nth) await retrace.kill()
-      return result
-    })
-    await t.rejects(restore())
-    await until(retrace.isStopped)
-    await retrace.serve().then(inStep)
-    await restore()
-    t.same(await shape(), before)
-    t.same(
-      (await panes()).map(({ id }) => id),
-      ids,
-    )
-  })
+  t.test(
+    `killed as ${method} number ${nth} succeeds, a second run duplicates nothing`,
+    { ownProcess: true },
+    async (t) => {
+      const { herdr, retrace, wipe, restore, shape, before, inStep, panes } = await richScene(t, {
+        simulated: true,
+      })
+      const ids = (await panes()).map(({ id }) => id)
+      await wipe()
+      let calls = 0
+      herdr.intercept(method, async (_params, proceed) => {
+        const result = await proceed()
+        if (++calls === nth) await retrace.kill()
+        return result
+      })
+      await t.rejects(restore())
+      await until(retrace.isStopped)
+      await retrace.serve().then(inStep)
+      await restore()
+      t.same(await shape(), before)
+      t.same(
+        (await panes()).map(({ id }) => id),
+        ids,
+      )
+    },
+  )
 }
 
 t.test('when a reply never comes the restore fails, and the next one goes on from what exists', async (t) => {

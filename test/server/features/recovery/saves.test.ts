@@ -1,6 +1,9 @@
 import t from 'tap'
 import { createRecoveryScene } from '../../../support/recovery.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 t.test('a save takes a fresh look, outlasts everything, and restores in part or whole', async (t) => {
   const scene = await createRecoveryScene(t, ['a', 'b', 'c'], { settings: 'closed_limit = 1' })

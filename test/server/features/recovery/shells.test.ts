@@ -2,7 +2,10 @@ import { existsSync, writeFileSync } from 'node:fs'
 import t from 'tap'
 import { isReal } from '../../../support/herdr/index.js'
 import { createRecoveryScene } from '../../../support/recovery.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 const needs = (shell) => ({
   skip: !(isReal && existsSync(shell)) && `needs ${shell} in real herdr: set HERDR_BIN`,

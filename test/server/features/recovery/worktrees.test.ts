@@ -2,7 +2,10 @@ import { execFileSync } from 'node:child_process'
 import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import t from 'tap'
 import { createRecoveryScene } from '../../../support/recovery.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 /** `w2` is a repository, with the worktrees `w3` and `w4`. */
 async function groupScene(t) {

@@ -1,8 +1,11 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
 import { createTabScene } from './scene.js'
+
+serveInProcess(t)
 
 const simulated = { simulated: true }
 const refuse = () => Promise.reject({ code: 'internal_error', message: 'no' })
@@ -57,20 +60,24 @@ for (const [isMade, outcome] of [
   [true, 'focused'],
   [false, 'opened'],
 ]) {
-  t.test(`killed ${isMade ? 'after' : 'before'} herdr made the tab, the next open leaves one`, async (t) => {
-    const { herdr, retrace, openKey, inStep, runs } = await createTabScene(t, simulated)
-    const undo = herdr.intercept('layout.apply', async (_params, proceed) => {
-      if (isMade) await proceed()
-      await retrace.kill()
-      return refuse()
-    })
-    await t.rejects(openKey('k'))
-    await until(retrace.isStopped).then(undo)
-    const stranger = (await herdr.call('tab.create', { workspace_id: 'w1' })).root_pane.pane_id
-    await retrace.serve().then(inStep)
-    const reply = await openKey('k')
-    t.same([reply.outcome, reply.herdrPaneId === stranger, runs().length], [outcome, false, 1])
-  })
+  t.test(
+    `killed ${isMade ? 'after' : 'before'} herdr made the tab, the next open leaves one`,
+    { ownProcess: true },
+    async (t) => {
+      const { herdr, retrace, openKey, inStep, runs } = await createTabScene(t, simulated)
+      const undo = herdr.intercept('layout.apply', async (_params, proceed) => {
+        if (isMade) await proceed()
+        await retrace.kill()
+        return refuse()
+      })
+      await t.rejects(openKey('k'))
+      await until(retrace.isStopped).then(undo)
+      const stranger = (await herdr.call('tab.create', { workspace_id: 'w1' })).root_pane.pane_id
+      await retrace.serve().then(inStep)
+      const reply = await openKey('k')
+      t.same([reply.outcome, reply.herdrPaneId === stranger, runs().length], [outcome, false, 1])
+    },
+  )
 }
 
 t.test('on a full disk the tab opens once, says that it is not stored, and is not', async (t) => {

@@ -2,8 +2,11 @@ import { writeFileSync } from 'node:fs'
 import t from 'tap'
 import { isReal, startHerdr } from '../../../support/herdr/index.js'
 import { viewOf } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
 import { createTabScene } from './scene.js'
+
+serveInProcess(t)
 
 const needsProcesses = { skip: !isReal && 'needs real shells: set HERDR_BIN' }
 

@@ -1,8 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
 import { createTabScene } from './scene.js'
+
+serveInProcess(t)
 
 for (const version of ['0.8.2', '0.9.0']) {
   t.test(
@@ -156,21 +159,25 @@ t.test('odd keys are only keys', async (t) => {
   )
 })
 
-t.test('handles can be set, read and deleted, and deleting closes nothing', async (t) => {
-  const { herdr, retrace, handle, openKey, paneIds } = await createTabScene(t)
-  const { root_pane } = await herdr.call('tab.create', { workspace_id: 'w2' })
-  const expected = { key: 'mine', herdrTabId: 'w2:t2', herdrPaneId: root_pane.pane_id }
-  t.has(await handle('GET', 'mine'), { status: 404, body: { code: 'key_not_found' } })
-  await handle('PUT', 'mine', { herdrPaneId: 'w1:p1' })
-  t.has(await handle('PUT', 'mine', { herdrPaneId: root_pane.pane_id, herdrTabId: 'w2:t2' }), {
-    status: 200,
-    body: expected,
-  })
-  await retrace.kill()
-  await retrace.serve()
-  t.has(await handle('GET', 'mine'), { body: expected })
-  t.has(await openKey('mine', { command: undefined }), { ...expected, outcome: 'focused' })
-  t.same([(await handle('DELETE', 'mine')).status, (await handle('DELETE', 'mine')).status], [204, 204])
-  t.has(await handle('GET', 'mine'), { status: 404 })
-  t.equal((await paneIds()).length, 3)
-})
+t.test(
+  'handles can be set, read and deleted, and deleting closes nothing',
+  { ownProcess: true },
+  async (t) => {
+    const { herdr, retrace, handle, openKey, paneIds } = await createTabScene(t)
+    const { root_pane } = await herdr.call('tab.create', { workspace_id: 'w2' })
+    const expected = { key: 'mine', herdrTabId: 'w2:t2', herdrPaneId: root_pane.pane_id }
+    t.has(await handle('GET', 'mine'), { status: 404, body: { code: 'key_not_found' } })
+    await handle('PUT', 'mine', { herdrPaneId: 'w1:p1' })
+    t.has(await handle('PUT', 'mine', { herdrPaneId: root_pane.pane_id, herdrTabId: 'w2:t2' }), {
+      status: 200,
+      body: expected,
+    })
+    await retrace.kill()
+    await retrace.serve()
+    t.has(await handle('GET', 'mine'), { body: expected })
+    t.has(await openKey('mine', { command: undefined }), { ...expected, outcome: 'focused' })
+    t.same([(await handle('DELETE', 'mine')).status, (await handle('DELETE', 'mine')).status], [204, 204])
+    t.has(await handle('GET', 'mine'), { status: 404 })
+    t.equal((await paneIds()).length, 3)
+  },
+)

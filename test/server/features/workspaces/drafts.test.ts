@@ -2,6 +2,9 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { createEditorScene } from '../../../support/editor.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
+
+serveInProcess(t)
 
 const limit = 10 * 1024 * 1024
 
@@ -22,24 +25,28 @@ async function draftScene(t) {
   }
 }
 
-t.test('drafts up to the limit come back unchanged, and only from the single read', async (t) => {
-  const { nvim, write, restart, retrace } = await draftScene(t)
-  const drafts = {
-    odd: '\ufeff\0\r\n\ud800 \u2028😀"\\',
-    controls: '\x01'.repeat(limit),
-    wide: 'é'.repeat(limit / 2),
-  }
-  for (const [key, draft] of Object.entries(drafts)) await write(draft, key)
-  await restart()
-  const read = await nvim.drafts()
-  t.same(
-    Object.keys(drafts).filter((key) => read[key] !== drafts[key]),
-    [],
-  )
-  t.match(await retrace.get(`${nvim.base}/workspaces`), {
-    items: [{ documents: [{ draftHash: /./, draft: undefined }] }],
-  })
-})
+t.test(
+  'drafts up to the limit come back unchanged, and only from the single read',
+  { ownProcess: true },
+  async (t) => {
+    const { nvim, write, restart, retrace } = await draftScene(t)
+    const drafts = {
+      odd: '\ufeff\0\r\n\ud800 \u2028😀"\\',
+      controls: '\x01'.repeat(limit),
+      wide: 'é'.repeat(limit / 2),
+    }
+    for (const [key, draft] of Object.entries(drafts)) await write(draft, key)
+    await restart()
+    const read = await nvim.drafts()
+    t.same(
+      Object.keys(drafts).filter((key) => read[key] !== drafts[key]),
+      [],
+    )
+    t.match(await retrace.get(`${nvim.base}/workspaces`), {
+      items: [{ documents: [{ draftHash: /./, draft: undefined }] }],
+    })
+  },
+)
 
 t.test('what is past a limit, or makes no sense, is refused by name and changes nothing', async (t) => {
   const { nvim, retrace } = await draftScene(t)
@@ -75,16 +82,20 @@ t.test('what is past a limit, or makes no sense, is refused by name and changes 
     t.has(await retrace.send('PUT', `/v1/partitions/${name}`), { status: 400 }, name)
 })
 
-t.test('a draft is kept while the records or their backup have it, and no longer', async (t) => {
-  const { nvim, write, texts, restart, folder } = await draftScene(t)
-  for (const draft of ['one', 'two', 'three']) await write(draft)
-  await nvim.send({ baseRevision: 'stale.0', documents: [{ key: 'd', draft: 'refused' }] })
-  t.same(texts(), ['three', 'two'])
-  await restart(() => writeFileSync(join(folder, 'records.json'), '{'))
-  t.has(await nvim.read(), { documents: [{ draft: 'two' }] })
-  for (const draft of ['four', 'five']) await write(draft)
-  t.has(texts().slice(0, 3), ['five', 'four', 'three'], 'what only the damaged file had is still there')
-})
+t.test(
+  'a draft is kept while the records or their backup have it, and no longer',
+  { ownProcess: true },
+  async (t) => {
+    const { nvim, write, texts, restart, folder } = await draftScene(t)
+    for (const draft of ['one', 'two', 'three']) await write(draft)
+    await nvim.send({ baseRevision: 'stale.0', documents: [{ key: 'd', draft: 'refused' }] })
+    t.same(texts(), ['three', 'two'])
+    await restart(() => writeFileSync(join(folder, 'records.json'), '{'))
+    t.has(await nvim.read(), { documents: [{ draft: 'two' }] })
+    for (const draft of ['four', 'five']) await write(draft)
+    t.has(texts().slice(0, 3), ['five', 'four', 'three'], 'what only the damaged file had is still there')
+  },
+)
 
 t.test(
   'a damaged draft is reported, never served, spares the others, and heals when written again',

@@ -5,10 +5,13 @@ import '../../../../server/features/workspaces/edit-schemas.js'
 import { namedSchemas } from '../../../../server/http/schemas.js'
 import { createEditorScene } from '../../../support/editor.js'
 import { createScene } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
+
+serveInProcess(t)
 
 const conflict = { status: 409, body: { code: 'revision_conflict' } }
 
-t.test('every field that can be written is read back after a kill', async (t) => {
+t.test('every field that can be written is read back after a kill', { ownProcess: true }, async (t) => {
   const { editor, restart, retrace } = await createEditorScene(t)
   const nvim = await editor()
   const data = JSON.parse('{"__proto__":{"a":[1.5,null,{"":"\\u0000"}]},"toJSON":false}')
@@ -54,6 +57,7 @@ t.test('every field that can be written is read back after a kill', async (t) =>
 
 t.test(
   'an empty list or a missing entry removes nothing, and saving over and over adds nothing',
+  { ownProcess: true },
   async (t) => {
     const { editor, restart } = await createEditorScene(t)
     const [nvim, sibling] = [await editor(), await editor('app:nvim', 'sibling')]
@@ -79,60 +83,69 @@ t.test(
   },
 )
 
-t.test('one key in two partitions is two workspaces, whatever order they load in', async (t) => {
-  const { editor, restart, retrace } = await createEditorScene(t)
-  const names = ['app:orca', 'app:orca~devbox', 'app:orca~runtime']
-  const editors = []
-  for (const name of names) editors.push(await editor(name, 'folder:1'))
-  for (const each of editors) await each.save({ tabs: [{ key: each.base }] })
-  const [local, devbox, runtime] = editors
-  t.has(await retrace.send('GET', `${local.base}/workspaces/${devbox.id}`), { status: 404 })
-  t.has(await retrace.send('DELETE', `${local.base}/records/${local.id}?baseRevision=${local.revision}`), {
-    status: 204,
-  })
-  await runtime.save({ label: 'saved beside it' })
-  await restart()
-  t.same(
-    (await retrace.get('/v1/partitions')).items.map(({ id, open }) => [id, open.tabs]),
-    [
-      [names[0], 0],
-      [names[1], 1],
-      [names[2], 1],
-    ],
-  )
-  t.same([await devbox.tabs(), await runtime.tabs()], [[devbox.base], [runtime.base]])
-  t.has(await local.send({ tabs: [{ key: 'late' }] }), { status: 404 })
-  t.has(await retrace.get(`${local.base}/workspaces?state=forgotten`), { items: [{ key: 'folder:1' }] })
+t.test(
+  'one key in two partitions is two workspaces, whatever order they load in',
+  { ownProcess: true },
+  async (t) => {
+    const { editor, restart, retrace } = await createEditorScene(t)
+    const names = ['app:orca', 'app:orca~devbox', 'app:orca~runtime']
+    const editors = []
+    for (const name of names) editors.push(await editor(name, 'folder:1'))
+    for (const each of editors) await each.save({ tabs: [{ key: each.base }] })
+    const [local, devbox, runtime] = editors
+    t.has(await retrace.send('GET', `${local.base}/workspaces/${devbox.id}`), { status: 404 })
+    t.has(await retrace.send('DELETE', `${local.base}/records/${local.id}?baseRevision=${local.revision}`), {
+      status: 204,
+    })
+    await runtime.save({ label: 'saved beside it' })
+    await restart()
+    t.same(
+      (await retrace.get('/v1/partitions')).items.map(({ id, open }) => [id, open.tabs]),
+      [
+        [names[0], 0],
+        [names[1], 1],
+        [names[2], 1],
+      ],
+    )
+    t.same([await devbox.tabs(), await runtime.tabs()], [[devbox.base], [runtime.base]])
+    t.has(await local.send({ tabs: [{ key: 'late' }] }), { status: 404 })
+    t.has(await retrace.get(`${local.base}/workspaces?state=forgotten`), { items: [{ key: 'folder:1' }] })
 
-  const writers = await Promise.all(
-    [1, 2, 3].map(() => retrace.send('POST', `${devbox.base}/workspaces`, { key: 'new', label: 'x' })),
-  )
-  t.same(
-    [writers.map(({ status }) => status).sort(), new Set(writers.map(({ body }) => body.id)).size],
-    [[200, 200, 201], 1],
-  )
-})
+    const writers = await Promise.all(
+      [1, 2, 3].map(() => retrace.send('POST', `${devbox.base}/workspaces`, { key: 'new', label: 'x' })),
+    )
+    t.same(
+      [writers.map(({ status }) => status).sort(), new Set(writers.map(({ body }) => body.id)).size],
+      [[200, 200, 201], 1],
+    )
+  },
+)
 
-t.test('"all tabs closed" outlasts its tabs, and a workspace with only documents is whole', async (t) => {
-  const { editor, restart } = await createEditorScene(t, 'closed_limit = 1')
-  const [used, unused] = [await editor(), await editor('app:nvim', 'unused')]
-  await unused.save({ documents: [{ key: 'd', draft: 'text' }] })
-  await used.save({ tabs: [{ key: 'a' }, { key: 'b' }] })
-  await used.save({ tabs: [{ key: 'a', state: 'closed' }] })
-  await used.save({
-    remove: [
-      { kind: 'tab', key: 'b' },
-      { kind: 'tab', key: 'a' },
-    ],
-  })
-  await restart()
-  t.hasStrict(await used.peek('?include=closed'), { state: 'open', hadTabs: true })
-  t.same(await used.tabs(), [])
-  t.hasStrict(await unused.peek(), { state: 'open', hadTabs: false, documents: [{ draft: 'text' }] })
-})
+t.test(
+  '"all tabs closed" outlasts its tabs, and a workspace with only documents is whole',
+  { ownProcess: true },
+  async (t) => {
+    const { editor, restart } = await createEditorScene(t, 'closed_limit = 1')
+    const [used, unused] = [await editor(), await editor('app:nvim', 'unused')]
+    await unused.save({ documents: [{ key: 'd', draft: 'text' }] })
+    await used.save({ tabs: [{ key: 'a' }, { key: 'b' }] })
+    await used.save({ tabs: [{ key: 'a', state: 'closed' }] })
+    await used.save({
+      remove: [
+        { kind: 'tab', key: 'b' },
+        { kind: 'tab', key: 'a' },
+      ],
+    })
+    await restart()
+    t.hasStrict(await used.peek('?include=closed'), { state: 'open', hadTabs: true })
+    t.same(await used.tabs(), [])
+    t.hasStrict(await unused.peek(), { state: 'open', hadTabs: false, documents: [{ draft: 'text' }] })
+  },
+)
 
 t.test(
   'a client that slept cannot bring back what another closed or removed, even after a restart',
+  { ownProcess: true },
   async (t) => {
     const { editor, restart, retrace } = await createEditorScene(t)
     const awake = await editor()
@@ -194,6 +207,7 @@ t.test(
 
 t.test(
   'an unreadable partition stops no other, is not saved as empty, and can be restored from',
+  { ownProcess: true },
   async (t) => {
     const { editor, restart, retrace } = await createEditorScene(t)
     const [hurt, fine] = [await editor(), await editor('app:other')]

@@ -2,6 +2,9 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { createEditorScene } from '../../../support/editor.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
+
+serveInProcess(t)
 
 const everything = {
   tabs: [{ key: 'a' }, { key: 'b' }],
@@ -25,6 +28,7 @@ async function scene(t) {
 
 t.test(
   'saving a sibling neither drops what a closed workspace holds nor brings back a forgotten one',
+  { ownProcess: true },
   async (t) => {
     const { nvim, editor, restart, retrace, conversations } = await scene(t)
     const sibling = await editor('app:nvim', 'sibling')
@@ -59,17 +63,21 @@ t.test('a conversation that turns up in another tab is listed once, and both tab
   t.same(await nvim.tabs(), ['a', 'b'])
 })
 
-t.test('a visit after a restart opens no closed tab or file, and resumes nothing', async (t) => {
-  const { nvim, restart, retrace, conversations } = await scene(t)
-  await nvim.read()
-  await nvim.save({ tabs: [{ key: 'a', state: 'closed' }], documents: [{ key: 'clean', state: 'closed' }] })
-  await restart()
-  await retrace.post(`${nvim.base}/history`, { id: nvim.id })
-  t.same([await nvim.tabs(), await nvim.drafts()], [['b'], { d: 'text' }])
-  t.hasStrict(await conversations(), [{ current: false, running: false }])
-})
+t.test(
+  'a visit after a restart opens no closed tab or file, and resumes nothing',
+  { ownProcess: true },
+  async (t) => {
+    const { nvim, restart, retrace, conversations } = await scene(t)
+    await nvim.read()
+    await nvim.save({ tabs: [{ key: 'a', state: 'closed' }], documents: [{ key: 'clean', state: 'closed' }] })
+    await restart()
+    await retrace.post(`${nvim.base}/history`, { id: nvim.id })
+    t.same([await nvim.tabs(), await nvim.drafts()], [['b'], { d: 'text' }])
+    t.hasStrict(await conversations(), [{ current: false, running: false }])
+  },
+)
 
-t.test('records deleted under a running server are written again', async (t) => {
+t.test('records deleted under a running server are written again', { ownProcess: true }, async (t) => {
   const { nvim, restart, retrace } = await scene(t)
   const { uid } = await retrace.get(nvim.base)
   rmSync(join(retrace.locations.partitions, uid, 'records.json'))

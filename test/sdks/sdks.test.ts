@@ -4,7 +4,7 @@ import t from 'tap'
 import { packageRoot } from '../../common/release.js'
 import { createHome } from '../support/home.js'
 import { retraceIn, run } from '../support/retrace.js'
-import { needs } from './tools.js'
+import { needs } from '../examples/tools.js'
 
 // Where the generators are not installed yet, CI has to fetch and compile them.
 const timeout = 900_000

@@ -1,0 +1,138 @@
+// Runs tap's test files, each in a process of its own, and ends with the counts of their assertions.
+//
+//   node scripts/test.js [--using-herdr] [FILE-OR-FOLDER…]
+//
+// tap's own runner puts a loader in every process, and TypeScript needs a second. Together they cost
+// 2 to 5 seconds a file, more than most files' tests. A bundled file needs neither.
+import { execFile } from 'node:child_process'
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
+import { dirname, join, relative, resolve, sep } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { parseArgs } from 'node:util'
+import { build } from 'esbuild'
+import pLimit from 'p-limit'
+
+const root = join(import.meta.dirname, '..')
+/** These run only when they are named, as `.ci/run` does. */
+const separateFolders = ['test/compatibility', 'test/sdks', 'test/trials']
+const herdrSupport = 'test/support/herdr/index.ts'
+/** A test waits for about as long as it computes. */
+const jobs = Number(process.env.TAP_JOBS ?? Math.min(2 * availableParallelism(), 8))
+const longestFileSeconds = 300
+
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { 'using-herdr': { type: 'boolean' } },
+})
+
+function chooseFiles() {
+  const all = readdirSync(join(root, 'test'), { recursive: true })
+    .filter((name) => name.endsWith('.test.ts'))
+    .map((name) => join('test', name))
+    .sort()
+  const isIn = (path) => (file) => file === path || file.startsWith(path + sep)
+  if (positionals.length === 0) return all.filter((file) => !separateFolders.some((path) => isIn(path)(file)))
+  return positionals.flatMap((path) => {
+    const files = all.filter(isIn(relative(root, resolve(path))))
+    if (files.length > 0) return files
+    console.error(`There is no test file at ${path}.`)
+    return process.exit(2)
+  })
+}
+
+/** Code finds its neighbours through `import.meta`, which has to go on naming the source file. */
+const keepSourcePaths = {
+  name: 'keep source paths',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      const meta = { dirname: dirname(path), filename: path, url: pathToFileURL(path).href }
+      const contents = readFileSync(path, 'utf8').replace(
+        /import\.meta\.(dirname|filename|url)\b/g,
+        (_, key) => JSON.stringify(meta[key]),
+      )
+      return { contents, loader: 'ts' }
+    }),
+}
+
+/** Returns what each source file imports. */
+async function bundle(files, outdir) {
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: files,
+    outbase: '.',
+    outdir,
+    bundle: true,
+    splitting: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+    sourcemap: true,
+    sourcesContent: false,
+    metafile: true,
+    logLevel: 'error',
+    external: ['tap', 'esbuild', 'fs-native-extensions', 'process-on-spawn'],
+    banner: {
+      js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
+    },
+    plugins: [keepSourcePaths],
+  })
+  return metafile.inputs
+}
+
+function usesHerdr(file, sources) {
+  const reached = new Set([file])
+  for (const path of reached) for (const imported of sources[path]?.imports ?? []) reached.add(imported.path)
+  return reached.has(herdrSupport)
+}
+
+function runFile(file, outdir) {
+  const startedAt = performance.now()
+  const options = {
+    cwd: root,
+    env: { ...process.env, TAP_TIMEOUT: String(longestFileSeconds) },
+    // tap gets the time to say which test hangs.
+    timeout: (longestFileSeconds + 30) * 1000,
+    killSignal: 'SIGKILL',
+    maxBuffer: Infinity,
+  }
+  const args = ['--enable-source-maps', join(outdir, file.replace(/\.ts$/, '.js'))]
+  return new Promise((done) =>
+    execFile(process.execPath, args, options, (error, stdout, stderr) => {
+      const summary = stdout.match(/^# \{ total: .*/gm)?.at(-1) ?? ''
+      const count = (name) => Number(new RegExp(`${name}: (\\d+)`).exec(summary)?.[1] ?? 0)
+      // A file that crashes, or asserts nothing, has failed whatever it counted.
+      const fail = Math.max(count('fail'), error || count('total') === 0 ? 1 : 0)
+      const seconds = (performance.now() - startedAt) / 1000
+      const ending = error ? `Ended with ${error.signal ?? error.code}.\n` : ''
+      done({ pass: count('pass'), fail, skip: count('skip'), seconds, output: stdout + stderr + ending })
+    }),
+  )
+}
+
+function report(file, { fail, seconds, output }) {
+  console.log(`${fail > 0 ? 'not ok' : 'ok'} ${file} (${seconds.toFixed(1)} s)`)
+  const isShown = (line) => / # SKIP/.test(line) || (fail > 0 && !/^ *ok /.test(line))
+  for (const line of output.split('\n').filter(isShown)) console.log(`    ${line}`)
+}
+
+// Inside the package, where the bundles find tap.
+mkdirSync(join(root, '.tap'), { recursive: true })
+const outdir = mkdtempSync(join(root, '.tap/bundles-'))
+process.on('exit', () => rmSync(outdir, { recursive: true }))
+
+const chosen = chooseFiles()
+const sources = await bundle(chosen, outdir)
+const files = chosen.filter((file) => !flags['using-herdr'] || usesHerdr(file, sources))
+const inTurn = pLimit(jobs)
+const results = await Promise.all(
+  files.map(async (file) => {
+    const result = await inTurn(runFile, file, outdir)
+    report(file, result)
+    return result
+  }),
+)
+
+const total = (name) => results.reduce((sum, result) => sum + result[name], 0)
+console.log(`${total('pass')} passed, ${total('fail')} failed, ${total('skip')} skipped`)
+if (total('fail') > 0 || files.length === 0) process.exitCode = 1
