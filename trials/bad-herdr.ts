@@ -117,9 +117,11 @@ export async function badHerdr(t, { size, seed, isTimed = hasProc }) {
   const refused = replies.filter(({ status }) => status === 503).length
   const rate = Math.max(...outcomes.map(({ rate }) => rate))
   const figures = `${outcomes.length} spells of ${sessions.length} faults; all ${replies.length} requests were answered, ${refused} with 503; at most ${rate.toFixed(0)} connections a second to one herdr; nothing was taken for gone`
-  if (!isTimed) return `${figures}.`
+  const counts = { spells: outcomes.length, refused }
+  if (!isTimed) return { ...counts, summary: `${figures}.` }
   const share = (cpuMs(pid) - cpuBefore) / (performance.now() - startedAt)
   ok(share < 0.5, `the server used ${share.toFixed(2)} of a core`)
   const slowest = Math.max(...replies.map(({ ms }) => ms)) / 1000
-  return `${figures}; slowest answer ${slowest.toFixed(1)} s, ${(share * 100).toFixed(0)}% of a core, ${residentMb(pid).toFixed(0)} MB at the end.`
+  const summary = `${figures}; slowest answer ${slowest.toFixed(1)} s, ${(share * 100).toFixed(0)}% of a core, ${residentMb(pid).toFixed(0)} MB at the end.`
+  return { ...counts, summary }
 }

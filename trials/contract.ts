@@ -85,5 +85,6 @@ export async function contract(t, { size, seed, isQuick = false }) {
   }
   equal(await retrace.pid(), pid)
   ok(cases > 0)
-  return `${cases} generated requests gave no 5xx but 503, and no reply outside the contract.`
+  const summary = `${cases} generated requests gave no 5xx but 503, and no reply outside the contract.`
+  return { requests: cases, summary }
 }

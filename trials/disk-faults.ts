@@ -140,5 +140,6 @@ export async function diskFaults(t, { size, seed }) {
   const home = createHome(t)
   const injected = await failEachStep(home)
   const damaged = await damageEachFile(home, size, seededPicker(seed))
-  return `${injected} injected failures left memory equal to disk; ${damaged} damaged files cost the last change at most, with a warning.`
+  const summary = `${injected} injected failures left memory equal to disk; ${damaged} damaged files cost the last change at most, with a warning.`
+  return { injected, damaged, summary }
 }

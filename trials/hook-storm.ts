@@ -96,5 +96,6 @@ export async function hookStorm(t, { size, seed }) {
   await scene.inStep().then(scene.seen)
 
   const seconds = (ms) => `${(ms / 1000).toFixed(1)} s`
-  return `${size} hooks started directly all succeeded in ${seconds(directMs)}; of ${size} through ${isReal ? 'real herdr' : 'the simulator'}, it turned ${turnedAway} away and the rest succeeded in ${seconds(herdrMs)}; each storm started one server, and all ${slots} slots were free afterwards.`
+  const summary = `${size} hooks started directly all succeeded in ${seconds(directMs)}; of ${size} through ${isReal ? 'real herdr' : 'the simulator'}, it turned ${turnedAway} away and the rest succeeded in ${seconds(herdrMs)}; each storm started one server, and all ${slots} slots were free afterwards.`
+  return { servers: serversStarted(retrace).length, turnedAway, summary }
 }

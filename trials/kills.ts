@@ -95,5 +95,6 @@ export async function kills(t, { size, seed }) {
     for (const { check } of writers) await check()
     deepStrictEqual([(await retrace.get('/v1/status')).warnings, await epochs()], [[], firstEpochs])
   }
-  return `${size} kills; all ${acknowledged} acknowledged writes were there, and no start needed a backup.`
+  const summary = `${size} kills; all ${acknowledged} acknowledged writes were there, and no start needed a backup.`
+  return { acknowledged, summary }
 }

@@ -80,5 +80,6 @@ export async function limits(t, { size }) {
     }
   }
   deepStrictEqual([await retrace.pid(), await editor.peek()], [child.pid, before])
-  return `${cases.length} kinds of excess were each refused ${size} times by name with a ${heapMb} MB heap, the slowest in ${slowestMs.toFixed(0)} ms.`
+  const summary = `${cases.length} kinds of excess were each refused ${size} times by name with a ${heapMb} MB heap, the slowest in ${slowestMs.toFixed(0)} ms.`
+  return { kinds: cases.length, summary }
 }

@@ -1,7 +1,10 @@
 import { parseArgs } from 'node:util'
 import { withTeardown } from '../bench/support.js'
 
-/** Each trial's file, export, and the size of its long form. */
+/**
+ * Each trial's file, export, and the size of its long form. A trial throws if what it tries does not hold.
+ * It returns a `summary` for people, and figures that show its test how much was tried.
+ */
 const trials = {
   kills: ['kills', 1000],
   'disk-faults': ['diskFaults', 20],
@@ -29,7 +32,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(trials)) {
   const trial = (await import(`./${name}.js`))[exported]
   const options = { size: Number(values.size ?? size), seed: Number(values.seed) }
   await withTeardown((t) => trial(t, options)).then(
-    (result) => console.log(`${name}: held. ${result}`),
+    ({ summary }) => console.log(`${name}: held. ${summary}`),
     (error) => {
       console.log(`${name}: FAILED.`, error)
       process.exitCode = 1

@@ -65,5 +65,6 @@ export async function port(t) {
     }
   }
   deepStrictEqual(await state(), before)
-  return `${operations.length} routes refused ${strangers.length} kinds of stranger before reading a body.`
+  const summary = `${operations.length} routes refused ${strangers.length} kinds of stranger before reading a body.`
+  return { routes: operations.length, summary }
 }

@@ -20,11 +20,12 @@ export async function randomSteps(_, { size, seed }) {
   if (failures.length > 0) throw new Error(failures.map(({ message }) => message).join('\n\n'))
 
   const total = (name) => results.reduce((sum, counts) => sum + counts[name], 0)
-  return [
+  const summary = [
     `${total('steps')} steps on ${isReal ? 'real herdr' : 'the simulator'}, with ${total('restarts')} restarts,`,
     `${total('handoffs')} handoffs and ${total('serverRestarts')} server restarts.`,
     `herdr reused ${total('idsReused')} ids, ${total('idsReusedInPlace')} for a pane in the same folder.`,
     `${total('recognised')} of ${total('survivors')} things kept their id through a restart,`,
     `and ${total('doubles')} ids went to a double.`,
   ].join(' ')
+  return { steps: total('steps'), restarts: total('restarts'), summary }
 }

@@ -65,13 +65,14 @@ export async function scale(t, { size, isTimed = true }) {
   const ratios = [...(isTimed ? ['timings'] : []), 'counts'].flatMap((kind) =>
     Object.entries(large[kind]).map(([name, value]) => ({ name, value, ratio: value / small[kind][name] })),
   )
-  const summary = ratios
+  const listed = ratios
     .map(({ name, value, ratio }) => `${name} ${ratio.toFixed(1)}× (${value.toFixed(0)})`)
     .join(', ')
   // Ids and counters gain a digit, and timings wander.
   ok(
     ratios.every(({ ratio }) => ratio <= 12),
-    summary,
+    listed,
   )
-  return `Ten times the records, up to ${size} panes and ${size * 5} closed: ${summary}.`
+  const summary = `Ten times the records, up to ${size} panes and ${size * 5} closed: ${listed}.`
+  return { ratios, summary }
 }

@@ -69,5 +69,6 @@ export async function soak(t, { size, seed }) {
   for (const listener of [...listeners, ...deaf]) listener.destroy()
   await until(() => descriptors(pid) <= resting, 'every descriptor to be given back')
   const figures = growth.map(({ name, from, to }) => `${name} ${from.toFixed(0)} to ${to.toFixed(0)}`)
-  return `${rounds} rounds in ${size} s. From the second quarter to the last: ${figures.join(', ')}.`
+  const summary = `${rounds} rounds in ${size} s. From the second quarter to the last: ${figures.join(', ')}.`
+  return { rounds, summary }
 }

@@ -7,6 +7,7 @@ t.test(
   'generated requests get no reply outside the contract',
   needs(existsSync(schemathesis), 'run trials/install-schemathesis first'),
   async (t) => {
-    t.match(await contract(t, { size: 3, isQuick: true, seed: 1 }), /^[1-9]\d+ generated/)
+    const { requests } = await contract(t, { size: 3, isQuick: true, seed: 1 })
+    t.ok(requests >= 10, 'requests were generated', { requests })
   },
 )

@@ -2,5 +2,6 @@ import t from 'tap'
 import { port } from '../../trials/port.js'
 
 t.test('the port refuses strangers on every route before any work', async (t) => {
-  t.match(await port(t), /^[4-9]\d routes/)
+  const { routes } = await port(t)
+  t.ok(routes >= 40, "the contract's routes were found", { routes })
 })

@@ -4,5 +4,14 @@ import { hasProc } from '../../trials/usage.js'
 import { needs } from '../examples/tools.js'
 
 t.test('calls and bytes grow no faster than the records', needs(hasProc, 'it reads /proc'), async (t) => {
-  t.match(await scale(t, { size: 100, isTimed: false, seed: 1 }), /bytes [1-9]/)
+  const { ratios } = await scale(t, { size: 100, isTimed: false, seed: 1 })
+  t.same(
+    ratios.map(({ name }) => name),
+    ['calls to herdr', 'bytes'],
+  )
+  t.ok(
+    ratios.every(({ value }) => value > 0),
+    'both were measured',
+    { ratios },
+  )
 })
