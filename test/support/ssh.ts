@@ -106,6 +106,8 @@ export function createMachine(t, { isInstalled = true, home = createHome(t), ret
         `HostKey ${file('host-key')}`,
         `AuthorizedKeysFile ${file('authorized')}`,
         `SetEnv HOME=${home.path} PATH=${join(home.path, 'bin')}:/usr/bin:/bin`,
+        // The default, post-quantum exchange is slow, and nothing here depends on it.
+        'KexAlgorithms curve25519-sha256',
         'StrictModes no\nUsePAM no\nPidFile none\nPermitUserRC no',
       ]
       writeFileSync(file('sshd_config'), [config, ...lines].join('\n'))
