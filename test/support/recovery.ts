@@ -47,7 +47,10 @@ export async function createRecoveryScene(t, names?, options = {}) {
       return (await herdr.call('pane.split', { target_pane_id, direction, ratio, cwd })).pane.pane_id
     },
 
-    /** Lets retrace see everything as it is now, as it would within seconds by itself. */
+    /**
+     * Has retrace record herdr as it is now, as it would within seconds by itself. No route does only that,
+     * but a save takes a fresh snapshot before it answers, so this makes one and deletes it.
+     */
     async observed() {
       await retrace.send('PUT', `${base}/saves/look`)
       await retrace.send('DELETE', `${base}/saves/look`)

@@ -47,6 +47,16 @@ export function viewOf(home, herdr, retrace, partition = 'local') {
     summary: () => retrace.get(base),
     visited: async (scope?) => (await history(scope)).map(({ herdrId }) => herdrId),
     go: (action, body?) => retrace.post(`${base}/history/${action}`, body),
+
+    /**
+     * Waits, for at most a second, until retrace has taken in every move so far. Each jump does that first,
+     * and `forward` has nowhere to go unless the test has gone back.
+     */
+    async caughtUp() {
+      const { target } = await view.go('forward')
+      if (target) throw new Error(`caughtUp() moved the focus to ${target.herdrId}`)
+    },
+
     hooksDone: () => until(finishedCommands, "herdr's plugin commands to finish"),
 
     /** Makes a workspace in a folder of its own and returns its herdr id. */

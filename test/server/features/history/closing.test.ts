@@ -12,11 +12,11 @@ serveInProcess(t)
 const names = ['a', 'b', 'c', 'd', 'e']
 
 t.test('the hop that a close forces does not displace the previous place', async (t) => {
-  const { herdr, visit, seen, go, visited, focused } = await createScene(t, names)
+  const { herdr, visit, seen, go, caughtUp, visited, focused } = await createScene(t, names)
   await visit('w3')
   await herdr.call('workspace.close', { workspace_id: 'w3' })
   t.has(await seen(), { herdrId: 'w4:p1' }, 'by default the user stays where herdr put them')
-  await go('forward')
+  await caughtUp()
   await visit('w2')
   t.same(await visited(), ['w2', 'w1'])
   await go('last')
@@ -65,14 +65,14 @@ t.test('staying where a close put them makes it a real visit', async (t) => {
 })
 
 t.test('a close elsewhere moves nothing, and drops that place', async (t) => {
-  const { herdr, visit, go, inStep, visited } = await createScene(t, names, {
+  const { herdr, visit, caughtUp, inStep, visited } = await createScene(t, names, {
     settings: 'return_after_close = true',
   })
   await visit('w4', 'w1', 'w2')
   await herdr.type('w1:p1', 'exit')
   await until(async () => !(await visited()).includes('w1'))
   await inStep()
-  await go('forward')
+  await caughtUp()
   t.same(await visited(), ['w2', 'w4'])
 })
 
@@ -96,7 +96,7 @@ t.test(
 )
 
 t.test("a picker's pane neither enters history nor undoes its jump", async (t) => {
-  const { herdr, seen, focus, go, inStep, visited, focused } = await createScene(t, ['a'], {
+  const { herdr, seen, focus, caughtUp, inStep, visited, focused } = await createScene(t, ['a'], {
     settings: 'return_after_close = true',
   })
   await herdr.call('tab.create', { workspace_id: 'w1' })
@@ -105,7 +105,7 @@ t.test("a picker's pane neither enters history nor undoes its jump", async (t) =
   await focus('w1:t2')
   await herdr.call('pane.close', { pane_id: 'w1:p3' })
   await inStep()
-  await go('forward')
+  await caughtUp()
   t.equal((await focused()).tab_id, 'w1:t2')
   t.same(await visited('pane'), ['w1:p2', 'w1:p1'])
 })

@@ -25,10 +25,12 @@ for (const version of ['0.8.2', '0.9.1', '0.9.2']) {
 }
 
 t.test('a round trip that no look could see still counts', { ownProcess: true }, async (t) => {
-  const { retrace, link, visit, focus, go, hooksDone } = await createScene(t, names, { version: '0.9.1' })
+  const { retrace, link, visit, focus, go, caughtUp, hooksDone } = await createScene(t, names, {
+    version: '0.9.1',
+  })
   await link()
   await visit('w2', 'w1')
-  await go('forward')
+  await caughtUp()
   // Frozen, the server cannot look: it learns only from the hooks' signal and the events.
   const pid = await retrace.pid()
   process.kill(pid, 'SIGSTOP')
@@ -61,7 +63,7 @@ t.test('during a long replay the present is followed by looking', async (t) => {
 })
 
 t.test('however late a replay comes, the real focus ends at the head', async (t) => {
-  const { herdr, retrace, focus, go, visited } = await createScene(t, names, {
+  const { herdr, retrace, focus, go, caughtUp, visited } = await createScene(t, names, {
     serve: false,
     simulated: true,
   })
@@ -72,14 +74,14 @@ t.test('however late a replay comes, the real focus ends at the head', async (t)
   await go('last')
   release()
   await until(async () => (await visited()).length === 3)
-  await go('forward')
+  await caughtUp()
   t.same(await visited(), ['w3', 'w2', 'w1'])
 })
 
 t.test('our own switch is known before its event, and the event does not undo later moves', async (t) => {
-  const { herdr, visit, go, visited, focus } = await createScene(t, names, { version: '0.9.2' })
+  const { herdr, visit, go, caughtUp, visited, focus } = await createScene(t, names, { version: '0.9.2' })
   await visit('w2', 'w3')
-  await go('forward')
+  await caughtUp()
   const release = herdr.holdEvents()
   await go('last')
   t.same(await visited(), ['w2', 'w3', 'w1'])
@@ -91,7 +93,7 @@ t.test('our own switch is known before its event, and the event does not undo la
     return result
   })
   await go('last')
-  await go('forward')
+  await caughtUp()
   t.same(await visited(), ['w4', 'w3', 'w2', 'w1'])
 })
 

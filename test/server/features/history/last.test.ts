@@ -63,13 +63,13 @@ t.test('history is newest first, without repeats, and 50 long at most', async (t
 })
 
 t.test('the file is not rewritten when herdr repeats the present focus', async (t) => {
-  const { herdr, retrace, summary, visit, go } = await createScene(t, ['a', 'b'], { version: '0.9.2' })
+  const { herdr, retrace, summary, visit, caughtUp } = await createScene(t, ['a', 'b'], { version: '0.9.2' })
   await visit('w2')
   const file = join(retrace.locations.partitions, (await summary()).uid, 'visits.json')
   await until(() => JSON.parse(readFileSync(file, 'utf8')).recent.workspace.length === 1)
   const writtenAt = statSync(file).mtimeMs
   herdr.sendToSubscribers('{"event":"pane_focused","data":{"pane_id":"w2:p1"}}\n')
-  await go('forward')
+  await caughtUp()
   t.equal(statSync(file).mtimeMs, writtenAt)
 })
 
@@ -77,9 +77,9 @@ t.test(
   'history survives a kill of the server, and a replay of old events does not disturb it',
   { ownProcess: true },
   async (t) => {
-    const { retrace, summary, focus, visit, go, history } = await createScene(t)
+    const { retrace, summary, focus, visit, caughtUp, history } = await createScene(t)
     for (const id of ['w3', 'w2', 'w1', 'w3', 'w1']) await focus(id)
-    await go('forward')
+    await caughtUp()
     await visit('w2')
     const before = await history()
     const file = join(retrace.locations.partitions, (await summary()).uid, 'visits.json')
@@ -88,8 +88,9 @@ t.test(
     await retrace.kill()
     await retrace.serve()
     t.same(await history(), before)
-    await go('forward')
-    await go('forward')
+    // The replay can outlast one wait.
+    await caughtUp()
+    await caughtUp()
     t.same(await history(), before, 'also once the replay is over')
   },
 )

@@ -86,12 +86,12 @@ t.test('a key does not pass to a newcomer with its old id, nor to another sessio
 })
 
 t.test('a key that ended with its tab stays ended when a crash brings the tab back', async (t) => {
-  const { herdr, openKey, handle, inStep, restart, pane, go, observed } = await createTabScene(t)
+  const { herdr, openKey, handle, inStep, restart, pane, caughtUp, observed } = await createTabScene(t)
   const { herdrPaneId, herdrTabId, paneId } = await openKey('k')
   await herdr.saved().then(inStep)
   await herdr.call('tab.close', { tab_id: herdrTabId })
   // Only its event shows that the tab was closed, and not lost in the crash.
-  await go('forward').then(observed)
+  await caughtUp().then(observed)
   await restart(() => herdr.crash())
   t.has(await pane(herdrPaneId), { id: paneId })
   t.has(await handle('GET', 'k'), { status: 404 })
