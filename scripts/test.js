@@ -134,5 +134,5 @@ const results = await Promise.all(
 )
 
 const total = (name) => results.reduce((sum, result) => sum + result[name], 0)
-console.log(`${total('pass')} passed, ${total('fail')} failed, ${total('skip')} skipped`)
+console.log(`Assertions: ${total('pass')} pass, ${total('fail')} fail, ${total('skip')} skip`)
 if (total('fail') > 0 || files.length === 0) process.exitCode = 1
