@@ -121,7 +121,7 @@ async function damageEachFile(home, rounds, pick) {
         continue
       }
       ok(
-        warnings.some((warning) => warning.includes(file)),
+        warnings.some(({ text }) => text.includes(file)),
         `nobody is told of ${file}`,
       )
       const expected = structuredClone(latest)
