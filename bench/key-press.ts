@@ -44,11 +44,11 @@ export const keyPress = () =>
     const delayed = ours.times.filter((time) => time >= requestPollMs).length
     return [
       peer
-        ? ratioRow(measure, median(ours.times), median(peer.times), 1.1)
+        ? ratioRow(measure, median(ours.times), median(peer.times), 1)
         : {
             measure,
             result: `${ms(median(ours.times))}; set LAST_TAB_PLUGIN to compare`,
-            target: 'at most 1.1×',
+            target: 'at most 1×',
           },
       {
         measure: "Presses that hit herdr's 100 ms request poll",

@@ -58,7 +58,7 @@ async function fillStore({ home, retrace, summary }) {
 async function starter({ home, herdr }) {
   writeFileSync(join(home.path, 'empty.js'), '')
   const loop = `echo ready; while read -r what; do
-    if [ "$what" = p ]; then /bin/sh "$2" popup picker; else "$1" empty.js; fi; echo ended; done`
+    if [ "$what" = p ]; then /bin/sh "$2" popup picker; stty sane; else "$1" empty.js; fi; echo ended; done`
   const launch = join(packageRoot, 'plugin/launch')
   const command = [`HERDR_SOCKET_PATH=${herdr.socket}`, '/bin/sh', '-c', loop, 'sh', process.execPath, launch]
   return attachTerminal(home, command, 'ready')
@@ -96,39 +96,53 @@ async function keystrokes(terminal) {
   }
 }
 
-/** From the key in herdr's client to a list on its screen. */
-async function byKey({ home }, listed) {
+/** Times from the key in herdr's client: to the list, and to the answer to a search typed on seeing the list. */
+async function opener({ home }, listed, noMatch) {
   const terminal = await attachTerminal(home)
-  const times = []
-  for (let round = 0; round < opens; round++) {
+  const times = { list: [], search: [] }
+  const open = async () => {
     terminal.send('C-b')
-    await delay(500 + ((round * 37) % 100))
-    times.push(await terminal.press('f', listed))
-    await delay(300)
-    terminal.send('Escape')
-    await delay(700)
+    await delay(200 + ((times.list.length * 37) % 100))
+    times.list.push(await terminal.press('f', listed))
+    times.search.push(times.list.at(-1) + (await terminal.press('qqq', noMatch)))
+    terminal.send('C-c')
+    await delay(400)
   }
-  return median(times)
+  return { times, open }
 }
 
-export async function picker() {
-  const peer = process.env.SESH_PLUGIN
-  const theirs =
-    peer &&
-    (await withTeardown(async (t) =>
-      byKey(await largeScene(t, 'fullerzz.sesh.open-picker', peer), '[herdr]'),
-    ))
-  return withTeardown(async (t) => {
+/** Each plugin has a herdr to itself, and they take turns. */
+const byKey = (scene) =>
+  withTeardown(async (t) => {
+    const plugin = process.env.SESH_PLUGIN
+    const ours = await opener(scene, 'previous', 'matches.')
+    const peer =
+      plugin && (await opener(await largeScene(t, 'fullerzz.sesh.open-picker', plugin), '[herdr]', 'qqq'))
+    for (let round = 0; round < opens; round++) for (const { open } of peer ? [ours, peer] : [ours]) await open()
+    const measure = "Key to the picker's first frame in herdr, against herdr-plugin-sesh"
+    if (!peer) {
+      const result = `${ms(median(ours.times.list))}; set SESH_PLUGIN to compare`
+      return [{ measure, result, target: 'at most 1.1×' }]
+    }
+    return [
+      ratioRow(measure, median(ours.times.list), median(peer.times.list), 1.1),
+      {
+        measure: 'Key to the answer to a search typed at once, beside herdr-plugin-sesh',
+        result: `${ms(median(ours.times.search))} against ${ms(median(peer.times.search))}`,
+        target: '',
+      },
+    ]
+  })
+
+export const picker = () =>
+  withTeardown(async (t) => {
     const scene = await largeScene(t, 'retrace.picker')
     const terminal = await starter(scene)
     const rows = [
       await firstFrame(terminal, "The picker's first frame with 100 panes, against an empty Node start"),
+      ...(await byKey(scene)),
     ]
-    const ours = await byKey(scene, 'previous')
-    const result = theirs ? `${ms(ours)} against ${ms(theirs)}` : `${ms(ours)}; set SESH_PLUGIN to compare`
-    rows.push({ measure: 'Key to first frame in herdr, beside herdr-plugin-sesh', result, target: '' })
     await fillStore(scene)
     rows.push(await firstFrame(terminal, 'The first frame with 5,000 entries'))
     return [...rows, await keystrokes(terminal)]
   })
-}
