@@ -118,7 +118,8 @@ const byKey = (scene) =>
     const ours = await opener(scene, 'previous', 'matches.')
     const peer =
       plugin && (await opener(await largeScene(t, 'fullerzz.sesh.open-picker', plugin), '[herdr]', 'qqq'))
-    for (let round = 0; round < opens; round++) for (const { open } of peer ? [ours, peer] : [ours]) await open()
+    for (let round = 0; round < opens; round++)
+      for (const { open } of peer ? [ours, peer] : [ours]) await open()
     const measure = "Key to the picker's first frame in herdr, against herdr-plugin-sesh"
     if (!peer) {
       const result = `${ms(median(ours.times.list))}; set SESH_PLUGIN to compare`

@@ -1,7 +1,7 @@
 import { age } from '../text.js'
 import { glyphsOf, widthOf } from '../width.js'
 import { otherFieldsOf, withTilde, type ShownEntry } from './entries.js'
-import { fold, scatteredAt, termsOf } from './matching.js'
+import { fold, plain, scatteredAt, termsOf } from './matching.js'
 import { bold, dim, fitted, gapAfter, inverse, underlined } from './style.js'
 import type { Size } from './screen.js'
 import { dayAndTime } from './times.js'
@@ -35,27 +35,44 @@ function tagOf(entry: ShownEntry, isSearching: boolean, width: number): string {
   return [...what, ...rest].filter(Boolean).join(' ')
 }
 
-/** Underlines each term where it stands whole, or else its characters. */
-function highlighted(text: string, terms: string[]): string {
-  if (terms.length === 0) return text
-  const glyphs = [...glyphsOf(text)].map(({ text }) => ({ text, folded: fold(text), isHit: false }))
-  const folded = glyphs.map(({ folded }) => folded).join('')
-  const owners = glyphs.flatMap((glyph) => glyph.folded.split('').map(() => glyph))
+/** The positions of each term where it stands whole, or else of its characters. */
+function hitsIn(folded: string, terms: string[]): Set<number> {
+  const hits = new Set<number>()
   for (const term of terms) {
     let at = folded.includes(term) ? folded.indexOf(term) : scatteredAt(folded, term)
-    for (const character of at < 0 ? '' : term.split('')) {
-      at = folded.indexOf(character, at)
-      Object.assign(owners[at++] ?? {}, { isHit: true })
+    for (let next = 0; at >= 0 && next < term.length; next++) {
+      at = folded.indexOf(term.charAt(next), at)
+      hits.add(at++)
     }
   }
-  return glyphs.map(({ text, isHit }) => (isHit ? underlined(text) : text)).join('')
+  return hits
+}
+
+function highlighted(text: string, terms: string[]): string {
+  const hits = hitsIn(terms.length > 0 ? fold(text) : '', terms)
+  if (hits.size === 0) return text
+  let [result, at] = ['', 0]
+  // Going glyph by glyph through every row would leave a megabyte of garbage at each keystroke.
+  if (plain.test(text)) {
+    for (const hit of [...hits].sort((a, b) => a - b)) {
+      result += text.slice(at, hit) + underlined(text.charAt(hit))
+      at = hit + 1
+    }
+    return result + text.slice(at)
+  }
+  for (const { text: glyph } of glyphsOf(text)) {
+    let isHit = false
+    for (const end = at + fold(glyph).length; at < end; at++) isHit ||= hits.has(at)
+    result += isHit ? underlined(glyph) : glyph
+  }
+  return result
 }
 
 /** Beside the command: the field that made it match, or the folder if there is nothing else to tell it by. */
 function asideOf(entry: ShownEntry, terms: string[]): string {
   const shown = fold(`${entry.label}\n${entry.detail ?? ''}\n${entry.note ?? ''}\n${entry.elsewhere ?? ''}`)
-  const others = otherFieldsOf(entry)
   for (const term of terms.filter((term) => !shown.includes(term))) {
+    const others = otherFieldsOf(entry)
     const whole = others.find((field) => fold(field).includes(term))
     const isIn = (text: string) => scatteredAt(fold(text), term) >= 0
     const field = whole ?? (isIn(shown) ? undefined : others.find(isIn))

@@ -1,11 +1,12 @@
 import { withTilde } from './entries.js'
 
+/** Text of these characters has no accents, and keeps its length when it is folded. */
+export const plain = /^[\n -~·›…]*$/
+
 /** Without case or accents. */
 export function fold(text: string): string {
-  return text
-    .toLowerCase()
-    .normalize('NFD')
-    .replace(/[\u0300-\u036f]/g, '')
+  const lower = text.toLowerCase()
+  return plain.test(lower) ? lower : lower.normalize('NFD').replace(/[\u0300-\u036f]/g, '')
 }
 
 export function termsOf(query: string): string[] {

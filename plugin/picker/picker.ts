@@ -5,6 +5,7 @@ import { frameOf, type Dialog } from '../../common/picker/frame.js'
 import { List } from '../../common/picker/list.js'
 import type { Client } from '../client/client.js'
 import { isEnter, isEscape } from '../ui/keyboard.js'
+import type { Report } from '../ui/report.js'
 import { listEntries, type Entry } from './entries.js'
 import { Previews } from './previews.js'
 import { Query } from './query.js'
@@ -82,8 +83,7 @@ export class Picker {
       'Working…',
     )
     if (lines.length === 0) return false
-    const { handOverIfOutOfSight } = await import('../ui/report.js')
-    if (await handOverIfOutOfSight({ lines, retry: lacksWorktree ? { entry } : undefined })) return false
+    if (await this.#reportIfOutOfSight({ lines, retry: lacksWorktree ? { entry } : undefined })) return false
     const offer = lacksWorktree ? 'w recreates the worktree   ' : ''
     const answer = await this.#ask(
       lines,
@@ -112,10 +112,18 @@ export class Picker {
   /** A refusal usually means that the list is out of date. */
   async #orExplain(work: Promise<boolean>): Promise<boolean> {
     return work.catch(async (error: unknown) => {
-      await this.#ask([messageOf(error)], 'any key goes back')
+      const lines = [messageOf(error)]
+      if (await this.#reportIfOutOfSight({ lines })) return false
+      await this.#ask(lines, 'any key goes back')
       await this.#load()
       return true
     })
+  }
+
+  /** Even a request that failed may have moved the focus, and nobody would see a question left in this tab. */
+  async #reportIfOutOfSight(report: Report): Promise<boolean> {
+    const { handOverIfOutOfSight } = await import('../ui/report.js')
+    return this.#work(handOverIfOutOfSight(report), 'Working…')
   }
 
   async #load(limit?: number): Promise<void> {

@@ -1,6 +1,7 @@
 import { filterNames, filters, firstSelection, type Filter } from '../../common/picker/entries.js'
 import { keyOf, type Entry } from './entries.js'
 import { Search } from './search.js'
+import { warmUp } from './warm-up.js'
 
 /** The entries that the search text and the filter leave, and which of them is selected. */
 export class Results {
@@ -21,7 +22,7 @@ export class Results {
     this.find()
     const same = chosen ? this.matches.findIndex((entry) => keyOf(entry) === keyOf(chosen)) : -1
     if (chosen) this.#select(same < 0 ? selected : same)
-    setImmediate(() => this.#search.warmUp())
+    void warmUp(this.#search)
   }
 
   find(query = this.#query): void {

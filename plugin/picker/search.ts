@@ -6,6 +6,7 @@ import type { Entry } from './entries.js'
 /** fzf would need several frames to score thousands of entries, so it orders only the likeliest. */
 const shortlist = 40
 const scoredLength = 400
+const scatteredTier = 3
 
 interface Indexed {
   entry: Entry
@@ -13,25 +14,31 @@ interface Indexed {
   text: string
   labelEnd: number
   detailEnd: number
+  /** In the last search that looked at it. */
+  tier: number
 }
 
 function index(entry: Entry): Indexed {
   const [label, detail] = [fold(entry.label), fold(entry.detail ?? '')]
   const text = `${label}\n${detail}\n${fold(otherFieldsOf(entry).join('\n'))}`
-  return { entry, text, labelEnd: label.length, detailEnd: label.length + 1 + detail.length }
+  return { entry, text, labelEnd: label.length, detailEnd: label.length + 1 + detail.length, tier: -1 }
 }
 
 export class Search {
   readonly #entries: Entry[]
-  #indexed?: Indexed[]
+  readonly #indexed: Indexed[] = []
+  /** The last search, whatever the filter. Typing on can only narrow it. */
+  #last?: { terms: string[]; matches: Indexed[] }
 
   constructor(entries: Entry[]) {
     this.#entries = entries
   }
 
-  /** Builds the index and lets V8 compile the search, while the user is still reading the first frame. */
-  warmUp(): void {
-    for (const query of ['e', 'ea', 'e a', 'aeo']) this.find(query, () => true)
+  /** Indexes so many more entries, and says whether that is all of them. */
+  indexMore(count = Infinity): boolean {
+    const from = this.#indexed.length
+    for (const entry of this.#entries.slice(from, from + count)) this.#indexed.push(index(entry))
+    return this.#indexed.length === this.#entries.length
   }
 
   /**
@@ -41,17 +48,22 @@ export class Search {
   find(query: string, isWanted: (entry: Entry) => boolean): Entry[] {
     const terms = termsOf(query).map(fold)
     if (terms.length === 0) return this.#entries.filter(isWanted)
-    const tiers: Indexed[][] = [[], [], [], []]
-    for (const item of (this.#indexed ??= this.#entries.map(index))) {
-      if (isWanted(item.entry)) tiers[tierOf(item, terms)]?.push(item)
+    this.indexMore()
+    const last = this.#last
+    const isNarrower = last?.terms.every((term, position) => terms[position]?.startsWith(term))
+    const matches = (last && isNarrower ? last.matches : this.#indexed).filter(
+      (item) => (item.tier = tierOf(item, terms)) >= 0,
+    )
+    this.#last = { terms, matches }
+
+    const found: Entry[] = []
+    for (let tier = 0; tier <= scatteredTier; tier++) {
+      const items = matches.filter((item) => item.tier === tier && isWanted(item.entry))
+      const likeliest = items.slice(0, Math.max(0, shortlist - found.length))
+      const ordered = likeliest.length > 1 ? byScore(likeliest, terms, tier === scatteredTier) : likeliest
+      items.forEach((item, position) => found.push((ordered[position] ?? item).entry))
     }
-    let room = shortlist
-    let found: Indexed[] = []
-    for (const tier of tiers) {
-      found = found.concat(byScore(tier.slice(0, room), terms, tier === tiers.at(-1)), tier.slice(room))
-      room = Math.max(0, room - tier.length)
-    }
-    return found.map(({ entry }) => entry)
+    return found
   }
 }
 
@@ -59,10 +71,9 @@ export class Search {
 function tierOf({ text, labelEnd, detailEnd }: Indexed, terms: string[]): number {
   let tier = 0
   for (const term of terms) {
-    const start = scatteredAt(text, term)
-    if (start < 0) return -1
-    const at = text.indexOf(term, start)
-    tier = Math.max(tier, at < 0 ? 3 : at < labelEnd ? 0 : at < detailEnd ? 1 : 2)
+    const at = text.indexOf(term)
+    if (at < 0 && scatteredAt(text, term) < 0) return -1
+    tier = Math.max(tier, at < 0 ? scatteredTier : at < labelEnd ? 0 : at < detailEnd ? 1 : 2)
   }
   return tier
 }

@@ -29,6 +29,22 @@ t.test('the key opens it, and Enter alone goes back without a trace in history',
   t.same(await scene.visited('pane'), ['w3:p1', 'w2:p2', 'w2:p1', 'w1:p1'])
 })
 
+t.test('on herdr 0.9, a failure after the focus has moved shows where the user is', async (t) => {
+  const scene = await createRecoveryScene(t, ['api', 'web'], { version: '0.9.5', simulated: true })
+  await scene.link()
+  const client = await scene.herdr.attach()
+  await scene.visit('w2', 'w1')
+  scene.herdr.intercept('pane.focus', async (_params, proceed) => {
+    await proceed()
+    throw { code: 'internal_error', message: 'out of order' }
+  })
+  await scene.herdr.call('plugin.action.invoke', { action_id: 'retrace.picker' })
+  await until(async () => /tab filter/.test(await client.screen()), 'the picker')
+  await client.send('enter')
+  await until(async () => /out of order/.test(await client.screen()), 'the failure')
+  t.equal((await scene.focused()).pane_id, 'w2:p1')
+})
+
 t.test('with no previous place, Enter alone stays', options, async (t) => {
   const scene = await createRecoveryScene(t)
   const picker = await openPicker(scene)

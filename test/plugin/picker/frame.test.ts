@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import t from 'tap'
 import { printable } from '../../../common/text.js'
@@ -90,6 +91,35 @@ t.test('a name beats a command, which beats a path, which beats scattered letter
   ]
   const found = new Search(entries).find('vim', all).map(({ label }) => label)
   t.same(found, ['my vim', 'neovim', 'command', ...crowd.map(({ label }) => label), 'scattered'])
+})
+
+t.test('a search finds the same whatever was searched for before it', async (t) => {
+  const word = fc.string({ unit: fc.constantFrom(...'abé '), maxLength: 4 })
+  const entries = fc.array(fc.record({ label: word, detail: word, agent: fc.boolean() }), { maxLength: 20 })
+  const isSame = fc.property(entries, word, word, (entries, start, more) => {
+    const search = new Search(entries)
+    search.find(start, ({ agent }) => agent)
+    return [start + more, start, more].every((query) =>
+      isDeepStrictEqual(search.find(query, all), new Search(entries).find(query, all)),
+    )
+  })
+  t.doesNotThrow(() => fc.assert(isSame, { seed: 1, numRuns: 300 }))
+})
+
+t.test('the letters that match are underlined, with or without accents', async (t) => {
+  const rowFor = (label, query) => {
+    const view = {
+      matches: [{ section: 'open', label }],
+      query,
+      beforeCursor: '',
+      filter: 'all',
+      selected: 0,
+    }
+    const { rows } = frameOf(view, new List(), { rows: () => [] }, { width: 80, height: 5 })
+    return withoutStyle(rows[1].replaceAll('\x1b[4m', '[').replaceAll('\x1b[24m', ']')).trim()
+  }
+  t.equal(rowFor('Web › api', 'pi wb'), '> [W]e[b] › a[p][i]')
+  t.equal(rowFor('🚀 Cafe\u0301 é', 'fe'), '> 🚀 Ca[f][e\u0301] é')
 })
 
 t.test('a layout is drawn with its ratios', async (t) => {
