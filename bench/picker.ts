@@ -117,7 +117,8 @@ const byKey = (scene) =>
     const plugin = process.env.SESH_PLUGIN
     const ours = await opener(scene, 'previous', 'matches.')
     const peer =
-      plugin && (await opener(await largeScene(t, 'fullerzz.sesh.open-picker', plugin), '[herdr]', 'qqq'))
+      plugin &&
+      (await opener(await largeScene(t, 'fullerzz.sesh.open-picker', plugin), '[herdr]', 'matching'))
     for (let round = 0; round < opens; round++)
       for (const { open } of peer ? [ours, peer] : [ours]) await open()
     const measure = "Key to the picker's first frame in herdr, against herdr-plugin-sesh"
