@@ -7,6 +7,7 @@ export const internalPaths = {
   postponeLoss: '/internal/partitions/:partition/losses/:id/later',
   askHerdrs: '/internal/herdrs/:errand',
   setupOffer: '/internal/setup/offer',
+  moveReport: '/internal/popups/report',
 } as const
 
 /** What each of those routes takes in its path and query, and what it answers. */
@@ -17,6 +18,7 @@ export interface InternalRoutes {
   postponeLoss: { params: { partition: string; id: string }; reply: undefined }
   askHerdrs: { params: { errand: 'ping' | 'reload' }; reply: RunningHerdr[] }
   setupOffer: { params: { herdrSocket: string }; reply: { mayStay: boolean } }
+  moveReport: { params: { herdrSocket: string }; reply: { moved: boolean } }
 }
 
 /** A background server exits with this when its store was written by a newer retrace. */
@@ -34,6 +36,8 @@ export interface Warning {
 export interface RunningHerdr {
   name: string
   version?: string
+  /** The newest herdr that the server knows, if this one is newer still. */
+  newestKnown?: string
   problem?: string
   isTooOld?: boolean
 }

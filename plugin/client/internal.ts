@@ -8,7 +8,7 @@ export async function callInternal<Name extends keyof InternalRoutes>(
   send: Transport,
   name: Name,
   params: InternalRoutes[Name]['params'],
-  options: Pick<Call, 'statesVersion'> = {},
+  options: Pick<Call, 'statesVersion' | 'body' | 'isQuick'> = {},
 ): Promise<InternalRoutes[Name]['reply']> {
   const query = new URLSearchParams(Object.entries(params))
   const path = internalPaths[name].replace(/:(\w+)/g, (_, param: string) => {

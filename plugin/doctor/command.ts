@@ -6,6 +6,7 @@ import { print, type CommonOptions } from '../cli/command.js'
 import { checkConfig } from './config.js'
 import { problem, type Finding } from './finding.js'
 import { checkCommand, checkLink, checkNode, checkPermissions } from './installation.js'
+import { adviseOnRemote } from './remote.js'
 import { checkServer } from './server.js'
 
 /** The server comes first, because starting it makes some of what the others look at. */
@@ -14,6 +15,7 @@ const checks: Record<string, (locations: Locations) => Finding[] | Promise<Findi
   node: checkNode,
   link: checkLink,
   config: checkConfig,
+  remote: adviseOnRemote,
   command: checkCommand,
   permissions: checkPermissions,
 }

@@ -46,7 +46,7 @@ function checkToasts(settings: HerdrSettings): Finding {
   const delivery = toastDelivery(settings)
   if (delivery && delivery !== 'off') return ok('toasts', `delivered by ${delivery}`)
   const fix = delivery ? `Set delivery = "herdr" under [ui.toast], ${thenReload}` : 'retrace setup'
-  return warning('toasts', 'They are off, so messages come in a popup.', fix)
+  return warning('toasts', 'They are off, so keys answer in a popup, and warnings show only here.', fix)
 }
 
 export async function checkConfig(locations: Locations): Promise<Finding[]> {

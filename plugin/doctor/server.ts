@@ -11,7 +11,11 @@ import { ok, orElse, problem, warning, type Finding } from './finding.js'
 import { checkHosts } from './hosts.js'
 
 function checkHerdrs(herdrs: RunningHerdr[]): Finding[] {
-  const findings = herdrs.map(({ name, version, problem: fault, isTooOld }) => {
+  const findings = herdrs.map(({ name, version, newestKnown, problem: fault, isTooOld }) => {
+    if (newestKnown) {
+      const detail = `${name} runs ${version}, and retrace knows herdr up to ${newestKnown}. It assumes no change since.`
+      return warning('herdr', detail, 'Upgrade retrace, if there is a newer one.')
+    }
     if (!fault) return ok('herdr', `${name} runs ${version}`)
     const fix = isTooOld
       ? 'Upgrade herdr, then restart it.'

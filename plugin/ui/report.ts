@@ -1,6 +1,7 @@
 // What a restore or reopen has left to say. It has moved the focus, and from herdr 0.9 a popup stays behind in its tab.
 import { locate } from '../../common/locations.js'
 import type { Entry } from '../picker/entries.js'
+import { callInternal } from '../client/internal.js'
 import { reachServer } from '../client/server.js'
 
 export interface Report {
@@ -22,10 +23,10 @@ function shortened(lines: string[]): string[] {
 export async function handOverIfOutOfSight({ lines, retry }: Report): Promise<boolean> {
   const { RETRACE_PID_FILE: isPopup, HERDR_SOCKET_PATH: herdrSocket = '' } = process.env
   if (!isPopup) return false
-  const reply = await reachServer(locate())('/internal/popups/report', {
-    method: 'POST',
-    body: JSON.stringify({ herdrSocket, report: JSON.stringify({ lines: shortened(lines), retry }) }),
+  const call = { body: JSON.stringify({ lines: shortened(lines), retry }), isQuick: false }
+  return callInternal(reachServer(locate()), 'moveReport', { herdrSocket }, call).then(
+    ({ moved }) => moved,
     // Without the server, the report can only be shown here.
-  }).catch(() => undefined)
-  return reply !== undefined && ((await reply.json()) as { moved: boolean }).moved
+    () => false,
+  )
 }

@@ -2,6 +2,7 @@ import { messageOf } from '../../common/errors.js'
 import { locate } from '../../common/locations.js'
 import { callInternal } from '../client/internal.js'
 import { reachServer } from '../client/server.js'
+import { remoteAdvice } from '../doctor/remote.js'
 import { applyPlan, planLines } from '../setup/apply.js'
 import { updateJournal } from '../setup/journal.js'
 import { planSetup } from '../setup/plan.js'
@@ -50,5 +51,5 @@ async function converse(): Promise<void> {
     failures.length > 0
       ? failures
       : ['Done. prefix+? lists the keys, and "retrace setup --undo" takes it back.']
-  await ask([...done, ...ending], 'Esc closes')
+  await ask([...done, ...ending, ...(process.env.SSH_CONNECTION ? ['', remoteAdvice] : [])], 'Esc closes')
 }

@@ -1,6 +1,7 @@
 // Calls that need no session, and so also reach a herdr that retrace cannot watch.
+import { isNewer } from '../../common/release.js'
 import { Connections } from './connection.js'
-import { quirksOf } from './quirks.js'
+import { newestKnown, quirksOf } from './quirks.js'
 import { checked, type Method } from './wire.js'
 
 async function call<Name extends Method>(socket: string, method: Name) {
@@ -8,10 +9,10 @@ async function call<Name extends Method>(socket: string, method: Name) {
 }
 
 /** Throws for a herdr that is too old. */
-export async function supportedVersionOf(socket: string): Promise<string> {
+export async function supportedVersionOf(socket: string): Promise<{ version: string; newestKnown?: string }> {
   const { version } = await call(socket, 'ping')
   quirksOf(version)
-  return version
+  return isNewer(version, newestKnown) ? { version, newestKnown } : { version }
 }
 
 /** herdr keeps the sections that it can read, so only a failure of the whole, or of one of ours, counts. */

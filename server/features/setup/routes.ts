@@ -8,6 +8,8 @@ import type { Action, App, Context } from '../../http/context.js'
 import { exactly } from '../../http/schemas.js'
 import { createOffer } from './offer.js'
 
+const FromHerdr = exactly({ herdrSocket: Type.String({ minLength: 1 }) })
+
 /** By socket. herdr's own folder is read afresh, as a session may be seconds old or too old to watch. */
 function herdrNames({ locations, sessions }: Context): Map<string, string> {
   return new Map([
@@ -28,7 +30,7 @@ export function addSetup(app: App, context: Context): Record<string, Action> {
     async ({ params }) => {
       const answers = [...herdrNames(context)].map(async ([socket, name]): Promise<RunningHerdr[]> => {
         try {
-          if (params.errand === 'ping') return [{ name, version: await supportedVersionOf(socket) }]
+          if (params.errand === 'ping') return [{ name, ...(await supportedVersionOf(socket)) }]
           await reloadConfig(socket)
           return [{ name }]
         } catch (error) {
@@ -43,15 +45,22 @@ export function addSetup(app: App, context: Context): Record<string, Action> {
 
   app.post(
     internalPaths.setupOffer,
-    { schema: { hide: true, querystring: exactly({ herdrSocket: Type.String({ minLength: 1 }) }) } },
+    { schema: { hide: true, querystring: FromHerdr } },
     async ({ query }) => ({ mayStay: offer.mayStay(await context.sessions.onSocket(query.herdrSocket)) }),
   )
 
-  const ReportRequest = exactly({ herdrSocket: Type.String({ minLength: 1 }), report: Type.String() })
-  app.post('/internal/popups/report', { schema: { hide: true, body: ReportRequest } }, async ({ body }) => {
-    const { herdr } = await context.sessions.onSocket(body.herdrSocket)
-    return { moved: await herdr.popups.replaceIfOutOfSight('report', { RETRACE_REPORT: body.report }) }
-  })
+  app.post(
+    internalPaths.moveReport,
+    {
+      schema: { hide: true, querystring: FromHerdr, body: Type.Object({ lines: Type.Array(Type.String()) }) },
+    },
+    async ({ query, body }) => {
+      const { herdr } = await context.sessions.onSocket(query.herdrSocket)
+      return {
+        moved: await herdr.popups.replaceIfOutOfSight('report', { RETRACE_REPORT: JSON.stringify(body) }),
+      }
+    },
+  )
 
   return { setup: async ({ herdr }) => void (await herdr.popups.open('setup')) }
 }
