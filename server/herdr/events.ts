@@ -9,6 +9,7 @@ export type HerdrEvent = { at: number } & (
 /** Twice what herdr can send: the 512 events that it keeps, ten times a second. A long line counts as several. */
 const mostLinesPerSecond = 10_240
 const usualLineLength = 2048
+const longestShiftMs = 512
 const longestId = 100
 
 /** Events that name one thing, with the field that names it. Every focus change includes `pane.focused`. */
@@ -49,10 +50,17 @@ function eventIn({ event, data }: Message): HerdrEvent {
 export async function subscribe(connections: Connections, onEvent: (event: HerdrEvent) => void) {
   const method = 'events.subscribe'
   const lines = new TokenBucket({ reserve: mostLinesPerSecond, perSecond: mostLinesPerSecond })
+  // From 0.9.2 many events arrive in one millisecond. Reopen orders closes by their time, so each end gets its own.
+  let lastEndAt = 0
+  const inOrder = (event: HerdrEvent): HerdrEvent => {
+    if (event.type === 'focus' || event.type === 'change') return event
+    lastEndAt = Math.min(Math.max(event.at, lastEndAt + 1), event.at + longestShiftMs)
+    return { ...event, at: lastEndAt }
+  }
   const onLine = (line: string) => {
     if (!lines.take(Math.ceil((line.length + 1) / usualLineLength)))
       throw new HerdrUnavailable('herdr flooded its event stream.')
-    onEvent(eventIn(messageIn(method, line)))
+    onEvent(inOrder(eventIn(messageIn(method, line))))
   }
   let onEnd!: Stream['onEnd']
   const ended = new Promise<Error>((resolve) => (onEnd = resolve))
