@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
 import { pluginId } from '../../common/locations.js'
-import type { Foreground, ObservedPane } from '../model/observation.js'
+import { observedPanes, type Foreground, type ObservedPane } from '../model/observation.js'
 import type { Kind } from '../model/tree.js'
 import type { Agents } from '../agents/agents.js'
 import { JobGaps } from '../platform/job-gaps.js'
@@ -11,6 +11,7 @@ import { subscribe, type HerdrEvent } from './events.js'
 import { readForeground } from './foreground.js'
 import { Popups } from './popups.js'
 import { quirksOf, type Quirks } from './quirks.js'
+import { ResumeCommands } from './resume-commands.js'
 import { readPane, readSnapshot } from './snapshot.js'
 import { checked, type Method, type Result } from './wire.js'
 
@@ -25,6 +26,7 @@ export class Herdr {
   readonly #agents: Agents
   readonly #connections: Connections
   readonly #jobGaps = new JobGaps()
+  readonly #resumeCommands: ResumeCommands
   #version?: string
   #closed = false
 
@@ -33,6 +35,7 @@ export class Herdr {
     this.#agents = agents
     this.socket = socket
     this.#connections = new Connections(socket)
+    this.#resumeCommands = new ResumeCommands(socket)
   }
 
   /** Fails every call, under way or later: the next herdr on this socket may use the same ids for other things. */
@@ -63,8 +66,10 @@ export class Herdr {
   async snapshot() {
     const { snapshot } = await this.call('session.snapshot')
     const marked = snapshot.workspaces.filter(({ tokens }) => tokens?.[pluginId] !== undefined)
+    const workspaces = readSnapshot(snapshot)
+    await this.#resumeCommands.addTo(observedPanes(workspaces))
     return {
-      workspaces: readSnapshot(snapshot),
+      workspaces,
       focusedHerdrPaneId: snapshot.focused_pane_id ?? undefined,
       markedHerdrIds: marked.map(({ workspace_id }) => workspace_id),
     }
@@ -89,7 +94,9 @@ export class Herdr {
 
   /** The panes in which herdr has detected an agent. Unlike a list of all panes, this costs it next to nothing. */
   async agentPanes(): Promise<ObservedPane[]> {
-    return (await this.call('agent.list', {}, true)).agents.map(readPane)
+    const panes = (await this.call('agent.list', {}, true)).agents.map(readPane)
+    await this.#resumeCommands.addTo(panes)
+    return panes
   }
 
   /** Nothing for a pane that is gone, or that herdr has listed but not yet given a process. */

@@ -19,6 +19,7 @@ export function readPane(pane: WirePane): ObservedPane {
     agentSession: held
       ? { agent: held.agent, sessionId: held.value, sessionKind: held.kind === 'path' ? 'path' : 'id' }
       : undefined,
+    hasFailed: Boolean(pane.restore_error) || undefined,
     title: pane.terminal_title_stripped?.slice(0, 200) || undefined,
   }
 }

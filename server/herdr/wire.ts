@@ -18,6 +18,7 @@ const PaneSchema = Type.Object({
   foreground_cwd: maybe(text),
   agent: maybe(text),
   agent_session: maybe(Type.Object({ agent: text, kind: text, value: text })),
+  restore_error: maybe(text),
   terminal_title_stripped: maybe(text),
 })
 

@@ -28,6 +28,10 @@ export interface ObservedPane {
   agent?: string
   /** herdr holds a conversation for it, which it resumes by itself after a restart. */
   agentSession?: Pick<Conversation, 'agent' | 'sessionId' | 'sessionKind'>
+  /** The command that an agent has reported as the way to resume it. Only a snapshot and a list of agents have it. */
+  resumeArgv?: string[]
+  /** herdr could not restore its folder or its shell. It has no process, and gets none before herdr's next start. */
+  hasFailed?: boolean
   title?: string
   /** Absent when it could not be read. */
   foreground?: Foreground

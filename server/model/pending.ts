@@ -33,6 +33,9 @@ const PendingWorkspaceSchema = Type.Object({
 /** A pane to launch for a tab key. Its label lets the next snapshot recognise it. */
 const PendingLaunchSchema = Type.Object({ key: Type.String(), paneId: Type.String(), label: Type.String() })
 
+/** A shell to start in place of a pane that herdr could not restore. Its tab and directory let the next snapshot recognise it. */
+const PendingReplacementSchema = Type.Object({ paneId: Type.String(), cwd: Type.String() })
+
 /** A workspace on its way to another partition. It is in neither's list until it has arrived. */
 const DepartureSchema = Type.Object({ id: Type.String(), toUid: Type.String(), workspace: WorkspaceSchema })
 
@@ -40,6 +43,7 @@ export const PendingSchema = Type.Object({
   /** Shells to create in herdr. The next snapshot gives each that exists its planned id, and drops the list. */
   restores: Type.Optional(Type.Array(PendingWorkspaceSchema)),
   launches: Type.Optional(Type.Array(PendingLaunchSchema)),
+  replacements: Type.Optional(Type.Array(PendingReplacementSchema)),
   departures: Type.Optional(Type.Array(DepartureSchema)),
 })
 

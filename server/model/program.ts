@@ -13,6 +13,8 @@ export const ProgramSchema = Type.Object({
   cwd: Type.Optional(Type.String()),
   /** A hash of the word that it was resumed with, which may be a search term and not an id. */
   resumedWith: Type.Optional(Type.String()),
+  /** The command that an agent gave herdr as the way to resume it. retrace types it, and never runs it. */
+  resumeArgv: Type.Optional(Type.Array(Type.String())),
   /** This is only one part of a pipeline. */
   partial: Type.Optional(Type.Boolean()),
   /** `argv` was pieced together from a title or from `ps`, and may differ from what ran. */

@@ -8,7 +8,7 @@ import { StorageError } from '../store/disk.js'
 
 /** What is about to be created. Only `pending` is stored. */
 interface Intent {
-  pending: Pick<Pending, 'restores' | 'launches'>
+  pending: Pick<Pending, 'restores' | 'launches' | 'replacements'>
 }
 
 export interface Creation<Intended extends Intent, Made> {
@@ -54,10 +54,11 @@ function storeIntent<Intended extends Intent>(
   return partition.records.update((records) => {
     const next = { ...records, revision: records.revision + 1 }
     const intent = intend(records, (kind) => mintId(next, kind))
-    const { restores = [], launches = [] } = records.pending ?? {}
+    const { restores = [], launches = [], replacements = [] } = records.pending ?? {}
     next.pending = {
       restores: [...restores, ...(intent.pending.restores ?? [])],
       launches: [...launches, ...(intent.pending.launches ?? [])],
+      replacements: [...replacements, ...(intent.pending.replacements ?? [])],
     }
     return { data: next, result: intent }
   })

@@ -12,7 +12,8 @@ type Facts = Pick<
 /** What a read of a pane tells us, with the previous facts standing in for whatever it could not read. */
 export function factsOf(observed: ObservedPane, previous?: Facts): Facts {
   const { herdrId, terminalId, label, reportedCwd } = observed
-  const { shellPid, program } = observed.foreground ?? previous ?? {}
+  const { shellPid, program: running } = observed.foreground ?? previous ?? {}
+  const program = withResumeCommand(running, observed, previous?.program)
   const earlier = previous?.reportedCwds ?? []
   const reportedCwds = [...new Set(reportedCwd ? [reportedCwd, ...earlier] : earlier)].slice(
     0,
@@ -20,6 +21,13 @@ export function factsOf(observed: ObservedPane, previous?: Facts): Facts {
   )
   const cwd = directoryOf(observed, program, previous) ?? previous?.cwd
   return { herdrId, terminalId, shellPid, label, cwd, reportedCwds, program }
+}
+
+/** Most reads of a pane lack an agent's resume command, so the last one stays for as long as the same process does. */
+function withResumeCommand(program: Program | undefined, observed: ObservedPane, earlier?: Program) {
+  if (!program?.agent) return program
+  const resumeArgv = observed.resumeArgv ?? (earlier?.pid === program.pid ? earlier?.resumeArgv : undefined)
+  return resumeArgv ? { ...program, resumeArgv } : program
 }
 
 export function hasNews(pane: HerdrPane, observed: ObservedPane): boolean {

@@ -17,9 +17,11 @@ import {
   recentExits,
   spareShutdownExits,
 } from './endings.js'
+import { noteFailedPanes } from './failed-panes.js'
 import { identifyAcrossRuns } from './identity/across-runs.js'
 import { identifyWithinRun, isSameRun, type Identities } from './identity/within-run.js'
 import { adoptLaunched } from './pending/launches.js'
+import { adoptReplacements } from './pending/replacements.js'
 import { adoptRestored } from './pending/restores.js'
 
 /** Brings the records up to date with one snapshot of herdr. Pure; returns `previous` if nothing changed. */
@@ -36,7 +38,9 @@ export function reconcile(
     next.run.incarnation = observation.incarnation
     delete next.pending
     followConversations(next, observation)
+    const failed = noteFailedPanes(next, observation)
     for (const { pane } of openPanes(next)) {
+      if (failed.has(pane)) continue
       const { program } = pane.interrupted ?? {}
       const isBack = program ? isSameProgram(program, pane.program) : pane.interrupted?.cwd === pane.cwd
       if (isBack) delete pane.interrupted
@@ -84,6 +88,7 @@ function continueRun(next: HerdrRecords, observation: Observation, revision: num
   const ending = { at: observation.at, run: next.run.number, revision }
   const identities = identifyWithinRun(next, observation)
   adoptLaunched(next, observation, identities)
+  adoptReplacements(next, observation, identities)
   endMissing(next, observation, identities, { ...ending, cause: 'unknown' })
   adoptRestored(next, observation, identities)
   applySnapshot(next, observation, identities, true)
@@ -111,6 +116,8 @@ function beginRun(next: HerdrRecords, observation: Observation, revision: number
   noteInterruptions(observation, identities, lossId, seenAt)
   adoptRestored(next, observation, identities)
   applySnapshot(next, observation, identities, identities.isHandoff === true)
+
+  noteFailedPanes(next, observation, lossId)
 
   const holders = new Map(
     everyRecord(next).flatMap(({ record }) => (isOpen(record) ? [[record.herdrId, record.id] as const] : [])),

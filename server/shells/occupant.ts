@@ -12,12 +12,13 @@ export interface Connected {
 
 export interface Occupant {
   /**
+   * - `failed`: herdr could not restore the pane, so it has no process and can only be replaced.
    * - `agent`: herdr holds a conversation for the pane, and its agent runs or herdr is about to resume it.
    * - `starting`: the pane has no process or no prompt yet, or its shell is running its startup files.
    * - `shell`: only a shell is in the foreground. It may still be in a loop or a `read`.
    * - `idle`: that shell waits at its prompt. Only `waitForIdle` says this.
    */
-  is: 'gone' | 'agent' | 'starting' | 'program' | 'shell' | 'idle'
+  is: 'gone' | 'failed' | 'agent' | 'starting' | 'program' | 'shell' | 'idle'
   pane?: ObservedPane
   foreground?: Foreground
   screen: string
@@ -31,6 +32,7 @@ export async function readOccupant({ herdr, startedAt }: Connected, herdrId: str
   const screen = await herdr.screen(herdrId)
   const pane = await herdr.pane(herdrId)
   if (!pane) return { is: 'gone', screen }
+  if (pane.hasFailed) return { is: 'failed', pane, screen }
   const foreground = await herdr.foreground(pane)
   const facts = { pane, foreground, screen }
 
@@ -65,6 +67,7 @@ export function waitForIdle(connected: Connected, herdrId: string, wait: Wait): 
     const isSteady = idleSince !== undefined && Date.now() >= Math.max(idleSince + steadyMs, notBefore)
     return isSteady ? { ...occupant, is: 'idle' } : occupant
   }
-  const isDecided = (occupant: Occupant) => ['idle', 'gone'].includes(occupant.is) || givesUpOn(occupant)
+  const isDecided = (occupant: Occupant) =>
+    ['idle', 'gone', 'failed'].includes(occupant.is) || givesUpOn(occupant)
   return pollUntil(patienceMs, judge, isDecided, steadyMs / 3 || undefined)
 }

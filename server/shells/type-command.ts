@@ -1,4 +1,5 @@
 import { realpath } from 'node:fs/promises'
+import { HerdrRefusal } from '../herdr/errors.js'
 import type { Herdr } from '../herdr/herdr.js'
 import { pollUntil } from '../timing/poll.js'
 import { shellsWithoutEditor } from './jobs.js'
@@ -22,6 +23,8 @@ export type Typing = 'entered' | 'typed' | 'busy' | 'gone' | 'untypable'
 
 /** A terminal in line mode takes 4,096 bytes at most. */
 const longestLineBytes = 4000
+/** On macOS it takes only this many, and from 0.9.4 herdr refuses a longer line until a line editor has the terminal. */
+const macosLineBytes = 1024
 const slowestShellMs = 10_000
 const slowestEchoMs = 3000
 
@@ -78,8 +81,9 @@ export async function typeAtPrompt(
   const landed = await pollUntil(
     slowestShellMs,
     () => paste(herdr, herdrId, line, shell),
-    (landed) => landed !== 'too early',
+    (landed) => landed !== 'too early' && (landed !== 'too long' || shellsWithoutEditor.includes(shell)),
   )
+  if (landed === 'too long') return 'untypable'
   if (landed === 'too early') return 'busy'
   await showLastLines()
   if (landed === 'unseen' || !command.enter) return 'typed'
@@ -93,7 +97,14 @@ async function paste(herdr: Herdr, herdrId: string, line: string, shell: string)
   const wanted = squeeze(line)
   await herdr.commands.press(herdrId, 'ctrl+u', ...(shellsWithoutEditor.includes(shell) ? [] : ['left']))
   const before = await herdr.screen(herdrId)
-  await herdr.commands.paste(herdrId, line)
+  try {
+    await herdr.commands.paste(herdrId, line)
+  } catch (error) {
+    const isRefused = error instanceof HerdrRefusal && error.code === 'pane_send_failed'
+    if (!isRefused || Buffer.byteLength(line) < macosLineBytes) throw error
+    await herdr.commands.press(herdrId, 'ctrl+u')
+    return 'too long'
+  }
 
   const hasLanded = (screen: string) => screen !== before && squeeze(screen).includes(wanted)
   const screen = await pollUntil(slowestEchoMs, () => herdr.screen(herdrId), hasLanded)

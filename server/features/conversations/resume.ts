@@ -2,6 +2,7 @@ import { toProblem } from '../../http/errors.js'
 import { Problem } from '../../http/problem.js'
 import { openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
+import { replaceFailedPane } from '../../panes/replace-failed.js'
 import type { Resumer, Resumption } from '../../panes/resumer.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import { show } from '../../sessions/notices.js'
@@ -86,9 +87,9 @@ async function resumeInTurn(
   const isCallers = open !== undefined && (await isCallersOwn(session, open, choice))
   if (isCallers) releaseCaller(resumedIn(open))
   const own = open
-    ? (await becomesFree(session, open, isCallers)) && open
+    ? await freeShellIn(session, open, cwd, isCallers)
     : place && (await restoreShell(session, place.pane.id, cwd))
-  const pane = own || (await newPane(session, place?.workspace.id, cwd))
+  const pane = own ?? (await newPane(session, place?.workspace.id, cwd))
   await herdr.focus('pane', pane.herdrId)
   const resumption = await resumer.start(session, pane, conversation, { cwd, argv }, pane !== open)
   if (resumption.result === 'missing' && !own) await herdr.commands.closePane(pane.herdrId)
@@ -105,13 +106,19 @@ async function isCallersOwn(
   return caller?.herdrId === pane.herdrId && !(await herdr.foreground(caller))?.program?.agent
 }
 
-/** Whether the pane's shell can take the command, now or once it has started. */
-async function becomesFree(session: Session, { herdrId }: HerdrPane, isCallers: boolean): Promise<boolean> {
+/** The pane, if its shell can take the command now or once it has started. One that has no shell is given one. */
+async function freeShellIn(
+  session: Session,
+  pane: HerdrPane,
+  cwd: string,
+  isCallers: boolean,
+): Promise<HerdrPane | undefined> {
   const wait = isCallers
     ? { patienceMs: longestCallerExitMs, givesUpOn: () => false }
     : { patienceMs: longestPromptMs }
-  const { is, foreground } = await waitForIdle(session, herdrId, wait)
-  return is === 'idle' || (is === 'starting' && foreground?.shell !== undefined)
+  const { is, foreground } = await waitForIdle(session, pane.herdrId, wait)
+  if (is === 'failed') return replaceFailedPane(session, pane, cwd)
+  return is === 'idle' || (is === 'starting' && foreground?.shell) ? pane : undefined
 }
 
 function showLateFailure(session: Session, error: Error): void {
@@ -124,5 +131,10 @@ function problemOf(resumption: Resumption, program: string): Problem {
     return new Problem('program_not_found', `The pane's shell cannot run ${program}: ${resumption.said}`)
   if (resumption.result === 'failed')
     return new Problem('resume_failed', `${program} ended at once: ${resumption.said}`)
+  if (resumption.result === 'untypable')
+    return new Problem(
+      'resume_failed',
+      `The command for ${program} is too long for the pane's shell, or needs quoting that it lacks.`,
+    )
   return new Problem('resume_failed', `The pane's shell did not take the command (${resumption.result}).`)
 }

@@ -16,7 +16,7 @@ export function conversationText({ agent, title }: Conversation): string {
 export function commandOf(pane: Pane, program = pane.program): string | undefined {
   const conversation = program && conversationOf(pane, program)
   if (conversation) return conversationText(conversation)
-  const [path, ...args] = program?.argv ?? []
+  const [path, ...args] = program?.argv ?? program?.resumeArgv ?? []
   return path ? [basename(path), ...args].join(' ') : program?.name
 }
 

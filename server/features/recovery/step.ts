@@ -31,6 +31,8 @@ export interface Step extends Readonly<Relaunch> {
   readonly cwd: string
   /** The pane is open already, and only lacks its program or directory. */
   readonly isInPlace: boolean
+  /** The pane was open with no process, and has been given a new shell. */
+  readonly isReplaced?: boolean
   /** What `argv` resumes. */
   readonly conversation?: Conversation
   readonly skip?: Skip

@@ -88,12 +88,12 @@ export class KeyedTabs {
       live && command && useOf(this.#session, live.herdrId, command, notBefore),
     ])
     signal.throwIfAborted()
-    if (live && pane && use?.is !== 'idle' && use?.is !== 'gone') {
+    const idle = use?.is === 'idle' || pane?.hasFailed ? pane : undefined
+    if (live && pane && !idle && use?.is !== 'gone') {
       const otherProgram = use?.is === 'other' ? use.name : undefined
       return { ...replyFor(key, { ...pane, paneId: live.paneId }), outcome: 'focused', otherProgram }
     }
 
-    const idle = use?.is === 'idle' ? pane : undefined
     const neighbour = idle ?? (await neighbourFor(herdr, request))
     const known = neighbour && locatePane(partition.records.data, neighbour.herdrId)?.pane
     const cwd =

@@ -91,7 +91,9 @@ async function arrange(
     await herdr.commands.moveBeside(herdrId, host.herdrTabId, host.herdrId, { direction, ratio: 0.5 })
   }
   // On 0.9, asking `layout.apply` for the focus would leave attached clients where they are.
-  const isThere = focus || replacesFocused ? await herdr.focus('pane', herdrId) : true
+  const isThere = focus
+    ? await herdr.focus('pane', herdrId)
+    : !replacesFocused || (await herdr.focusInPlace(herdrId))
   if (host && placement === 'instead' && isThere) await herdr.commands.closePane(host.herdrId)
   return host ? { herdrTabId: host.herdrTabId } : {}
 }
@@ -100,5 +102,5 @@ async function arrange(
 async function unzoom(herdr: Session['herdr'], herdrPaneId: string): Promise<void> {
   const focused = await herdr.focusedPane()
   await herdr.commands.zoom(herdrPaneId, 'off')
-  if (focused) await herdr.focus('pane', focused.herdrId)
+  if (focused) await herdr.focusInPlace(focused.herdrId)
 }

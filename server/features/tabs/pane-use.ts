@@ -45,6 +45,7 @@ export async function useOf(
   })
   const { is, foreground = {} } = occupant
   if (is === 'gone') return { is }
+  if (is === 'failed') return { is: 'idle' }
   if (is !== 'idle')
     return (
       evidentUse(occupant) ??

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Herdr } from '../../herdr/herdr.js'
 import type { ObservedPane } from '../../model/observation.js'
 import type { HerdrRecords } from '../../model/records.js'
@@ -69,10 +70,13 @@ export class Sweeper {
     if (pane) await this.#check(pane)
   }
 
-  /** No event tells of a new conversation. */
+  /** No event tells of a new conversation, or of a new command to resume one. */
   async #checkAgents(): Promise<void> {
-    const hasNewSession = ({ herdrId, agentSession }: ObservedPane) =>
-      agentSession?.sessionId !== locatePane(this.#partition.records.data, herdrId)?.pane.agentSessionId
+    const hasNewSession = ({ herdrId, agentSession, resumeArgv }: ObservedPane) => {
+      const { agentSessionId, program } = locatePane(this.#partition.records.data, herdrId)?.pane ?? {}
+      const hasNewCommand = resumeArgv && program?.agent && !isDeepStrictEqual(resumeArgv, program.resumeArgv)
+      return agentSession?.sessionId !== agentSessionId || hasNewCommand
+    }
     if ((await this.#herdr.agentPanes()).some(hasNewSession)) await this.#recorder.refresh()
   }
 

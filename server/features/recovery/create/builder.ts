@@ -110,7 +110,7 @@ export class Builder {
         await this.#insert(insertion, paneIn(blueprint, insertion.paneId), tab.herdrId, herdrWorkspaceId)
     } finally {
       // Moving the focused pane out and back leaves the focus on a neighbour.
-      if (focused?.herdrTabId === tab.herdrId) await herdr.focus('pane', focused.herdrId)
+      if (focused?.herdrTabId === tab.herdrId) await herdr.focusInPlace(focused.herdrId)
     }
   }
 

@@ -1,12 +1,34 @@
 // Creates a plan's panes in herdr, as bare shells.
+import { HerdrRefusal } from '../../../herdr/errors.js'
+import { openPane } from '../../../model/tree.js'
 import { createPanes } from '../../../panes/create.js'
+import { replaceFailedPane } from '../../../panes/replace-failed.js'
 import type { Session } from '../../../sessions/session.js'
 import type { Plan } from '../plan/plan.js'
+import type { Step } from '../step.js'
 import { blueprintOf, pendingOf } from './blueprint.js'
 import { Builder } from './builder.js'
 
-/** Returns the plan with a skip for each pane that herdr refused to make, or to put in its place. */
 export async function create(session: Session, plan: Plan): Promise<Plan> {
+  const steps: Step[] = []
+  for (const step of plan.steps) steps.push(await replaceIfFailed(session, step))
+  return createMissing(session, { ...plan, steps })
+}
+
+async function replaceIfFailed(session: Session, step: Step): Promise<Step> {
+  const pane = step.isInPlace && !step.skip && openPane(session.partition.records.data, step.place.pane.id)
+  if (!pane || !(await session.herdr.pane(pane.herdrId))?.hasFailed) return step
+  try {
+    await replaceFailedPane(session, pane, step.cwd)
+    return { ...step, isReplaced: true }
+  } catch (error) {
+    if (!(error instanceof HerdrRefusal)) throw error
+    return { ...step, skip: { code: 'refused', reason: error.message } }
+  }
+}
+
+/** Returns the plan with a skip for each pane that herdr refused to make, or to put in its place. */
+async function createMissing(session: Session, plan: Plan): Promise<Plan> {
   if (plan.steps.every(({ skip, isInPlace }) => skip ?? isInPlace)) return plan
   const { made: refusals, recorded } = await createPanes(session, {
     intend(records) {

@@ -94,6 +94,7 @@ export function workOf(pane: Pane): Interruption {
 
 async function obstacleIn(session: Session, { herdrId }: HerdrPane): Promise<Skip | undefined> {
   const { is, foreground } = await readOccupant(session, herdrId)
+  if (is === 'failed') return undefined
   if (is === 'agent') return { code: 'agent_resuming', reason: 'herdr resumes its agent' }
   return foreground?.shell ? undefined : busy(foreground?.program?.name)
 }

@@ -64,6 +64,8 @@ export function relaunchOf(
   if (relaunch === 'none') return { action: 'shell', reason: 'relaunch is "none"' }
   if (relaunch === 'paused')
     return { action: 'shell', reason: 'config.toml is wrong, so nothing is relaunched', isPostponed: true }
+  if (program.resumeArgv)
+    return { action: 'type', argv: program.resumeArgv, reason: 'the agent gave this command to resume it' }
   const { argv = [program.path ?? agents.programOf(program.name)] } = program
   const [path = '', ...args] = argv
   const name = basename(path)

@@ -1,4 +1,5 @@
-import type { Records } from '../../../model/records.js'
+import type { HerdrRecords } from '../../../model/records.js'
+import { openPane } from '../../../model/tree.js'
 import type { Worktree } from '../../../model/workspace.js'
 import { usableDirectory } from '../../../shells/usable-directory.js'
 import type { Selection } from '../select/selection.js'
@@ -14,13 +15,24 @@ export interface Checkout {
   branch: string
 }
 
-/** Sorts the worktrees of the workspaces to create into those that are there, can be recreated, or are in the way. */
-export async function planWorktrees(records: Records, { places }: Selection, options: Options, fixes: Fixes) {
+/** Sorts the worktrees of the workspaces to create or mend into those that are there, can be recreated, or are in the way. */
+export async function planWorktrees(
+  records: HerdrRecords,
+  { places }: Selection,
+  options: Options,
+  fixes: Fixes,
+) {
   const worktrees = new Map<string, Worktree>()
   const checkouts: Checkout[] = []
   const obstacles = new Map<string, Skip>()
+  // herdr keeps a workspace open at its start even if the checkout is gone.
+  const interrupted = new Set(
+    places.flatMap(({ workspace, pane }) =>
+      openPane(records, pane.id)?.interrupted?.lossId ? workspace.id : [],
+    ),
+  )
   for (const { id, worktree: recorded } of new Set(places.map(({ workspace }) => workspace))) {
-    if (!recorded || isOpenNow(records, id)) continue
+    if (!recorded || (isOpenNow(records, id) && !interrupted.has(id))) continue
     const worktree = {
       ...recorded,
       path: moved(recorded.path, options),

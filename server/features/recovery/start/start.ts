@@ -63,33 +63,29 @@ async function startPane(
   fixes: Fixes,
   inBackground: LimitFunction,
 ): Promise<Step> {
-  const { place, cwd, argv, action, isInPlace, conversation } = step
+  const { place, cwd, argv, action, conversation } = step
+  const isNew = !step.isInPlace || step.isReplaced === true
   const pane = openPane(session.partition.records.data, place.pane.id)
   if (!pane) return skipped(step, { code: 'refused', reason: 'its shell ended at once' })
-  const lastLines = isInPlace ? undefined : lastLinesOf(session.partition, pane.id)
+  const lastLines = isNew ? lastLinesOf(session.partition, pane.id) : undefined
   if (!argv && pane.cwd === cwd) {
     // A startup file may yet change directory, but that is too rare to keep the user waiting for every prompt.
     const command = { cwd, enter: true, onlyIfUnused: true, lastLines }
-    if (!isInPlace)
+    if (isNew)
       inBackground(() => typeAtPrompt(session, pane.herdrId, command, true)).catch(session.logFailure)
     return step
   }
   if (!conversation || !argv || action !== 'run')
     return afterTyping(
       step,
-      await typeAtPrompt(
-        session,
-        pane.herdrId,
-        { cwd, argv, enter: action !== 'type', lastLines },
-        !isInPlace,
-      ),
+      await typeAtPrompt(session, pane.herdrId, { cwd, argv, enter: action !== 'type', lastLines }, isNew),
     )
 
   return resumer.inTurn(conversation, async () => {
     // Two panes can remember one conversation, and herdr may have started it since the plan.
     const running = await resumer.findRunning(conversation)
     if (running) return { ...step, ...alreadyRunning(running) }
-    const resumption = await resumer.start(session, pane, conversation, { cwd, argv, lastLines }, !isInPlace)
+    const resumption = await resumer.start(session, pane, conversation, { cwd, argv, lastLines }, isNew)
     if (!('said' in resumption)) return afterTyping(step, resumption.result)
     const reason = `${argv[0]} did not start: ${resumption.said}`
     return skipped(step, { code: 'agent_failed', reason, fix: fixes.resume(conversation.id) })
