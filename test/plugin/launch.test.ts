@@ -72,7 +72,8 @@ exec '${process.execPath}' "$@"`
 })
 
 t.test('with no Node on the PATH, one is found where people install it', async (t) => {
-  const scene = await createScene(t, ['a', 'b'], { serve: false })
+  // The server that the key starts learns of the earlier move from a replay.
+  const scene = await createScene(t, ['a', 'b'], { serve: false, version: '0.8.2' })
   const root = copyRelease(scene.home)
   rmSync(join(root, 'dist/node-path'))
   const used = join(scene.home.path, 'used')

@@ -26,6 +26,8 @@ t.test('the key opens it, and Enter alone goes back without a trace in history',
   await client.send('enter')
   await until(async () => !/tab filter/.test(await client.screen()), 'the picker to close')
   t.equal((await scene.focused()).pane_id, 'w3:p1', 'past the pane beside this one, which is in sight anyway')
+  // From herdr 0.9 the picker is out of sight as soon as the focus has moved, before the server has its answer.
+  await scene.seen()
   t.same(await scene.visited('pane'), ['w3:p1', 'w2:p2', 'w2:p1', 'w1:p1'])
 })
 

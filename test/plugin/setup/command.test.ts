@@ -59,7 +59,8 @@ t.test(
     t.ok(await shows(client, '↩'))
     t.not((await herdr.call('notification.show', { title: 'x' })).reason, 'disabled')
     await atWork.visit('w1', 'w2')
-    await (await work.attach()).press('a')
+    const workClient = await work.attach()
+    await workClient.press('a')
     t.ok(await until(async () => (await atWork.focused()).workspace_id === 'w1'))
     t.match(await user.overSsh('endpoint', '--json'), { code: 0, stdout: retrace.locations.socket })
 
@@ -71,6 +72,8 @@ t.test(
     await atWork.hooksDone()
     t.has(await cli(['setup', '--undo', '--yes']), { code: 0, stderr: '' })
     t.same([config(), existsSync(command), await plugins(herdr)], [before, false, []])
+    // With a client attached, herdr 0.9 calls every toast shown.
+    await workClient.detach()
     t.equal((await work.call('notification.show', { title: 'x' })).reason, 'disabled')
     t.has(JSON.parse((await cli(['setup', '--undo', '--json'])).stdout), { outcome: 'nothing' })
   },

@@ -85,7 +85,7 @@ t.test('when herdr starts without its session, all of it is lost and none of it 
 })
 
 t.test('a pane whose folder has gone comes back at home, and its true folder is remembered', async (t) => {
-  const { home, restart, pane } = await createScene(t)
+  const { home, restart, pane } = await createScene(t, undefined, { version: '0.8.2' })
   const { id, cwd } = await pane('w2:p1')
   rmSync(cwd, { recursive: true })
   await restart()

@@ -1,7 +1,10 @@
 // From herdr 0.9 an exit moves the focus with no event and no hook, and each window has a tab of its own.
 import t from 'tap'
 import { createScene } from '../../../support/scene.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
+
+serveInProcess(t)
 
 const options = { version: '0.9.5', simulated: true, settings: 'return_after_close = true' }
 

@@ -66,6 +66,7 @@ t.test('however late a replay comes, the real focus ends at the head', async (t)
   const { herdr, retrace, focus, go, caughtUp, visited } = await createScene(t, names, {
     serve: false,
     simulated: true,
+    version: '0.8.2',
   })
   for (const id of ['w4', 'w2', 'w3']) await focus(id)
   await herdr.call('workspace.close', { workspace_id: 'w4' })

@@ -96,7 +96,7 @@ t.test(
 )
 
 t.test('moves made while the server was down are read from a replay', async (t) => {
-  const { retrace, focus, go } = await createScene(t)
+  const { retrace, focus, go } = await createScene(t, undefined, { version: '0.8.2' })
   await retrace.stop()
   for (const id of ['w3', 'w2']) await focus(id)
   await retrace.serve()

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import t from 'tap'
+import { quirks } from '../../../support/herdr/index.js'
 import { relaunchOf } from '../../../../server/features/recovery/plan/relaunch.js'
 import { Agents } from '../../../../server/agents/agents.js'
 import { shellLine } from '../../../../server/shells/quote.js'
@@ -129,12 +130,14 @@ t.test('a pane in use is left alone, and one that has wandered off goes back to 
 })
 
 t.test('nothing runs in the home folder that herdr substitutes, nor in a stand-in directory', async (t) => {
-  const { home, restart, restore, newRuns, screenOf } = await runningScene(t)
+  const { home, restart, restore, newRuns, screenOf, panes } = await runningScene(t)
   rmSync(home.directory('a'), { recursive: true })
   await restart()
   t.has((await restore({ only: ['a'] })).items, [{ code: 'directory_missing', cwd: `${home.path}/a` }])
   t.has((await restore({ only: ['a'], cwd: home.directory('new') })).items, [{ action: 'type' }])
-  await until(async () => (await screenOf('w1:p1')).includes(`cd ${home.path}/new && `))
+  // herdr 0.9.5 substitutes nothing, and the pane is a new one in that directory.
+  const typed = quirks.keepsFailedPanes ? `${home.path}/bin/` : `cd ${home.path}/new && `
+  await until(async () => (await screenOf((await panes())[0].herdrId)).includes(typed))
   t.same(newRuns(), [])
 })
 

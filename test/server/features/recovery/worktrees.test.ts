@@ -26,7 +26,7 @@ t.test('a worktree comes back as one, and a group that closed together returns t
   await herdr.call('workspace.close', { workspace_id: 'w3' })
   await reopen()
   t.same(await shape(), before)
-  await herdr.call('workspace.close', { workspace_id: 'w2' }).then(inStep)
+  await herdr.call('workspace.close', { workspace_id: 'w2', close_group: true }).then(inStep)
   t.has(await closed(), { length: 1, 0: { label: 'repo', panes: 4 } })
   await reopen()
   t.same(await shape(), before)
