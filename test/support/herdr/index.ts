@@ -11,7 +11,7 @@ import { call, subscribe } from './wire.js'
 
 export const isReal = Boolean(process.env.HERDR_BIN)
 
-const simulatedVersion = process.env.HERDR_SIMULATOR_VERSION || '0.8.2'
+const simulatedVersion = process.env.HERDR_SIMULATOR_VERSION || '0.9.5'
 if (!Object.hasOwn(VERSIONS, simulatedVersion)) {
   throw new Error(`HERDR_SIMULATOR_VERSION must be one of ${Object.keys(VERSIONS).join(', ')}`)
 }
