@@ -27,19 +27,25 @@ async function lossScene(t, options?) {
   return { ...scene, client }
 }
 
-t.test('a key is answered with toasts off, behind queued toasts, and under herdr --remote', async (t) => {
-  const { herdr } = await linkedScene(t, undefined, { config: withToasts })
-  const queued = await herdr.attach()
-  for (const title of ['First', 'Second'])
-    await until(async () => (await herdr.call('notification.show', { title })).shown, title)
-  await queued.press('right')
-  await shows(queued, 'Nothing to go forward to.')
-  t.match(await queued.screen(), 'First', 'while the first toast is still up')
-  await herdr.call('popup.close')
+t.test('a key is answered with toasts off, and under herdr --remote', async (t) => {
+  for (const [config, remote] of [[keysConfig], [withToasts, { keybindings: 'server' }]]) {
+    const { herdr } = await linkedScene(t, undefined, { config })
+    const client = await herdr.attach({ remote })
+    await client.press('u')
+    t.ok(await shows(client, 'Nothing to reopen.'))
+  }
+})
 
-  const viewer = await herdr.attach({ remote: { keybindings: 'server' } })
-  await viewer.press('u')
-  t.ok(await shows(viewer, 'Nothing to reopen.'))
+t.test('the answer to a key does not wait behind other toasts', async (t) => {
+  const { herdr } = await linkedScene(t, undefined, { config: withToasts })
+  const client = await herdr.attach()
+  for (const title of ['Earlier 1', 'Earlier 2'])
+    await until(async () => (await herdr.call('notification.show', { title })).shown, title)
+  const sentAt = Date.now()
+  await until(() => Date.now() - sentAt > 1100, 'herdr to accept a toast again')
+  await client.press('right')
+  await shows(client, 'Nothing to go forward to.')
+  t.match(await client.screen(), 'Earlier', 'while those are still up')
 })
 
 t.test('a warning that nobody asked for opens no popup', async (t) => {

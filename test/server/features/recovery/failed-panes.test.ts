@@ -13,11 +13,11 @@ const failedPanes = async (herdr) =>
   (await herdr.call('pane.list')).panes.filter((pane) => pane.restore_error).map(({ pane_id }) => pane_id)
 
 /** Workspace b has a pane in `old` beside its first. `prepare` sets that pane up, and herdr then restarts without the folder. */
-async function movedFolderScene(t, prepare = async (_scene) => {}) {
+async function movedFolderScene(t, prepare?) {
   const scene = await createRecoveryScene(t, ['a', 'b'], simulated)
   const { home, herdr, split, observed, restart, pane } = scene
   await split('w2:p1', 'down', 0.3, 'old')
-  await prepare(scene)
+  await prepare?.(scene)
   await observed()
   const [oldCwd, newCwd] = [`${home.path}/old`, `${home.path}/new`]
   const { id } = await pane('w2:p2')
