@@ -4,8 +4,15 @@ import pLimit from 'p-limit'
 import { pluginId } from '../../common/locations.js'
 import { pollUntil } from '../timing/poll.js'
 import { HerdrRefusal } from './errors.js'
-import type { Herdr } from './herdr.js'
 import { PopupProcess } from './popup-process.js'
+import type { Quirks } from './quirks.js'
+import type { Method } from './wire.js'
+
+interface Herdr {
+  call(method: Method, params?: object): Promise<unknown>
+  quirks(): Promise<Quirks>
+  focusedPane(): Promise<{ herdrTabId: string } | undefined>
+}
 
 type Env = Record<string, string>
 
