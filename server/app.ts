@@ -21,6 +21,7 @@ import { statusRoutes } from './features/status/routes.js'
 import { tabRoutes } from './features/tabs/routes.js'
 import { workspaceRoutes } from './features/workspaces/routes.js'
 import { bodyLimit, readBodiesAsJson } from './http/bodies.js'
+import { compilersOnFirstUse } from './http/compilers.js'
 import type { App, Context } from './http/context.js'
 import { refuseUnreadable, sendProblem } from './http/errors.js'
 import { createGate } from './http/gate.js'
@@ -47,6 +48,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
     frameworkErrors: (error, request, reply) => void sendProblem(error, request, reply),
     clientErrorHandler: refuseUnreadable,
     ajv: { customOptions: { coerceTypes: false, removeAdditional: false } },
+    schemaController: { compilersFactory: compilersOnFirstUse },
   }).withTypeProvider<TypeBoxTypeProvider>()
 
   for (const schema of namedSchemas) app.addSchema(schema)

@@ -16,10 +16,10 @@ export function servicesIn(folder, settings = {}) {
 }
 
 /** The real app and store inside the test's process, for tests that need thousands of requests or a hand on the disk. */
-export async function openInProcess(folder, settings = {}) {
+export async function openInProcess(folder, settings = {}, beforeRoutes?) {
   const services = await servicesIn(folder, settings)
   const lifecycle = { isStopping: () => false, stop() {}, url() {} }
-  const app = await buildApp({ ...services, lifecycle }, { log })
+  const app = await buildApp({ ...services, lifecycle }, { log, beforeRoutes })
   const send = async (method, url, body?) => {
     const reply = await app.inject({ method, url, payload: JSON.stringify(body) })
     return { status: reply.statusCode, body: reply.body && reply.json() }

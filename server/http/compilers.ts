@@ -1,0 +1,31 @@
+import { AjvCompiler, type ValidatorFactory } from '@fastify/ajv-compiler'
+import { SerializerSelector, type SerializerFactory } from '@fastify/fast-json-stringify-compiler'
+
+function onFirstUse<Made>(make: () => Made): () => Made {
+  let made: Made | undefined
+  return () => (made ??= make())
+}
+
+const buildValidator: ValidatorFactory = (schemas, options) => {
+  const compiler = onFirstUse(() => AjvCompiler()(schemas, options))
+  return (route) => {
+    const validator = onFirstUse(() => compiler()(route))
+    const validate = (data: unknown) => validator()(data) || { error: validator().errors }
+    // The type asks for all of an Ajv function, where Fastify documents `{ error }` as enough.
+    return validate as unknown as ReturnType<typeof validator>
+  }
+}
+
+const buildSerializer: SerializerFactory = (schemas, options) => {
+  const compile = SerializerSelector()(schemas, options)
+  return (route) => {
+    const serializer = onFirstUse(() => compile(route))
+    return (reply) => serializer()(reply)
+  }
+}
+
+/**
+ * Fastify's own schema compilers, run when a route is first called. Compiling every route would be
+ * nearly half of a server's start, which a key may be waiting for.
+ */
+export const compilersOnFirstUse = { buildValidator, buildSerializer }
