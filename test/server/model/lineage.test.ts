@@ -94,6 +94,6 @@ t.test('a document may go without a trace only if it or its workspace was closed
 t.test('a removal is believed when its trace can have expired', async (t) => {
   const previous = threeMoments().moments[2]
   const vanished = edited(previous, ({ workspaces }) => workspaces.pop())
-  t.equal(descendsFrom({ ...vanished, floor: previous.revision }, previous), false)
-  t.equal(descendsFrom({ ...vanished, floor: previous.revision + 1 }, previous), true)
+  t.equal(descendsFrom({ ...vanished, prunedUpToRevision: previous.revision }, previous), false)
+  t.equal(descendsFrom({ ...vanished, prunedUpToRevision: previous.revision + 1 }, previous), true)
 })
