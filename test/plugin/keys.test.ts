@@ -76,9 +76,9 @@ t.test('a wrong setting is mentioned in a toast, and the keys still work', async
 })
 
 t.test('after a kill of the server the next key starts another, which remembers', async (t) => {
-  const { retrace, visit, go, press, hooksDone } = await linkedScene(t)
+  const { retrace, visit, caughtUp, press, hooksDone } = await linkedScene(t)
   await visit('w3', 'w2')
-  await go('forward')
+  await caughtUp()
   await hooksDone()
   await retrace.kill()
   t.ok(await press('a', 'w3:t1'))
