@@ -1,6 +1,7 @@
 import { Agent, fetch, type Response } from 'undici'
+import { codeOf } from '../../common/errors.js'
 import type { Locations } from '../../common/locations.js'
-import { prepare, type Transport } from './transport.js'
+import { noReplyWithin, prepare, type Transport } from './transport.js'
 
 /** fetch over the server's Unix socket. */
 export function createFetchTransport(locations: Locations): Transport<Response> {
@@ -12,6 +13,11 @@ export function createFetchTransport(locations: Locations): Transport<Response> 
       agents.get(timeout) ??
       new Agent({ connect: { socketPath: locations.socket }, pipelining: 0, headersTimeout: timeout })
     agents.set(timeout, dispatcher)
-    return fetch(address, { method: call.method, body: call.body, headers, signal, dispatcher })
+    return fetch(address, { method: call.method, body: call.body, headers, signal, dispatcher }).catch(
+      (error: unknown) => {
+        if (codeOf(error) !== 'UND_ERR_HEADERS_TIMEOUT') throw error
+        throw new TypeError('fetch failed', { cause: noReplyWithin(timeout) })
+      },
+    )
   }
 }

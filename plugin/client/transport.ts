@@ -23,6 +23,8 @@ export interface Call {
 export type Reply = Pick<Response, 'ok' | 'status' | 'text' | 'json'>
 export type Transport<Answer extends Reply = Reply> = (url: string, call: Call) => Promise<Answer>
 
+export const noReplyWithin = (ms: number) => new Error(`no reply within ${ms / 1000} s`)
+
 /** What every transport checks, sends and waits for. */
 export function prepare(
   locations: Locations,
@@ -58,7 +60,7 @@ export function createTransport(locations: Locations): Transport {
       }
       const sent = request(address, wire)
       sent.on('error', fail)
-      sent.on('timeout', () => sent.destroy(new Error(`no reply within ${options.timeout / 1000} s`)))
+      sent.on('timeout', () => sent.destroy(noReplyWithin(options.timeout)))
       sent.on('response', (response) => {
         let text = ''
         response.setEncoding('utf8').on('error', fail)

@@ -19,7 +19,7 @@ const printingHerdr = ({ home }) => ({
 async function watchedScene(t) {
   const scene = await createScene(t, undefined, { simulated: true })
   await scene.visit('w3', 'w2')
-  await scene.go('forward')
+  await scene.caughtUp()
   const jumps = []
   scene.herdr.intercept('workspace.focus', ({ workspace_id }, proceed) => {
     jumps.push(workspace_id)
@@ -65,7 +65,7 @@ for (const [name, ...args] of [['sh'], ['dash'], ['bash', '--posix'], ['busybox'
       const quietly = { code: 0, stdout: '', stderr: '' }
       t.same(await launch(scene, ['action', 'last'], bare), quietly)
       t.same(await launch(scene, ['focus'], bare), quietly)
-      await scene.go('forward')
+      await scene.caughtUp()
       t.same(ticketsIn(scene), [])
       await scene.retrace.kill()
       t.same(await launch(scene, ['action', 'last'], { shell }), quietly)
@@ -109,11 +109,11 @@ t.test('a server that stays stopped fails the key on screen, and does not jump l
   t.has(await launch(scene, ['focus'], noNode), { code: 0 }, 'a move does not wait')
   t.match(await launch(scene, ['action', 'last'], printingHerdr(scene)), {
     code: 1,
-    stdout: /--entrypoint failure.*did not answer/,
+    stdout: /--entrypoint failure.*did not answer: no reply within 8 s/,
   })
   resume()
   await until(() => ticketsIn(scene).length === 0)
-  await scene.go('forward')
+  await scene.caughtUp()
   t.same(scene.jumps, [])
 })
 
@@ -155,7 +155,7 @@ t.test('a ticket that has outlived its shell, or is half written, does not run',
   utimesSync(old, new Date(Date.now() - 60_000), new Date(Date.now() - 60_000))
   writeFileSync(half, `last\0\0${scene.herdr.socket}\0`)
   await launch(scene, ['startup'])
-  await scene.go('forward')
+  await scene.caughtUp()
   t.same(scene.jumps, [])
 })
 
