@@ -5,7 +5,7 @@ import { widthOf } from '../../../common/width.js'
 import { createRecoveryScene } from '../../support/recovery.js'
 import { inTerminal, withoutTmux } from '../../support/tmux.js'
 import { until } from '../../support/until.js'
-import { pathWith } from '../launcher.js'
+import { noNode, pathWith } from '../launcher.js'
 import { openPicker, pickerCommand } from './scene.js'
 
 const options = { skip: withoutTmux }
@@ -83,14 +83,13 @@ t.test(
     await scene.link()
     await scene.visit('w3', 'w2', 'w1')
     const go = join(scene.home.path, 'go')
-    const node = `case $1 in *picker.js) until [ -e '${go}' ]; do sleep 0.05; done; esac
-exec '${process.execPath}' "$@"`
+    const node = `until [ -e '${go}' ]; do sleep 0.05; done; exec '${process.execPath}' "$@"`
     const RETRACE_NODE = join(pathWith(scene.home, { node }), 'node')
     const env = { RETRACE_NODE, HERDR_SOCKET_PATH: scene.herdr.socket }
     // A server that is still catching up draws nothing.
     const picker = await until(
       async () => {
-        await scene.go('forward')
+        await scene.caughtUp()
         const terminal = await inTerminal(scene.home, pickerCommand, { env })
         return terminal.shows(/^> web › 1 .*↩ previous/m, /tab filter.* 1\/4$/).then(
           () => terminal,
@@ -109,6 +108,14 @@ exec '${process.execPath}' "$@"`
     t.equal((await scene.focused()).pane_id, 'w3:p1')
   },
 )
+
+t.test('without Node, the first frame gives way to the reason', options, async (t) => {
+  const scene = await createRecoveryScene(t, ['api', 'web'])
+  await scene.caughtUp()
+  const env = { ...noNode, HERDR_SOCKET_PATH: scene.herdr.socket }
+  const picker = await inTerminal(scene.home, pickerCommand, { env })
+  t.notMatch(await picker.shows(/^retrace needs Node/, /^Press any key/m), /web/)
+})
 
 t.test('it shows what is remembered while herdr stalls', options, async (t) => {
   const scene = await createRecoveryScene(t, ['api', 'web'], { simulated: true })
