@@ -3,7 +3,8 @@ import { messageIn, type Connections, type Message, type Stream } from './connec
 import { HerdrUnavailable } from './errors.js'
 
 export type HerdrEvent = { at: number } & (
-  { type: 'focus' | 'close' | 'exit' | 'removal'; herdrId: string } | { type: 'change' }
+  | { type: 'focus' | 'close' | 'exit' | 'removal'; herdrId: string }
+  | { type: 'change'; started?: { terminalId: string; cwd: string } }
 )
 
 /** Twice what herdr can send: the 512 events that it keeps, ten times a second. A long line counts as several. */
@@ -11,6 +12,7 @@ const mostLinesPerSecond = 10_240
 const usualLineLength = 2048
 const longestShiftMs = 512
 const longestId = 100
+const longestPath = 4096
 
 /** Events that name one thing, with the field that names it. Every focus change includes `pane.focused`. */
 const naming = {
@@ -34,11 +36,18 @@ const changes = [
 // Within a pass herdr delivers in the order subscribed, so a close comes before the hop that it forces.
 const subscriptions = [...changes, ...Object.keys(naming)].map((type) => ({ type }))
 
+function startIn(data: unknown) {
+  const { terminal_id: terminalId, cwd } = ((data as Message | null | undefined)?.pane ?? {}) as Message
+  const isId = typeof terminalId === 'string' && terminalId.length <= longestId
+  return isId && typeof cwd === 'string' && cwd.length <= longestPath ? { terminalId, cwd } : undefined
+}
+
 /** A line that cannot be read may have been any event, so it too says that it is time to look. */
 function eventIn({ event, data }: Message): HerdrEvent {
   // Subscribed to with a dot, delivered with an underscore.
   const name = typeof event === 'string' ? event.replace('_', '.') : ''
   const at = Date.now()
+  if (name === 'pane.created') return { type: 'change', at, started: startIn(data) }
   if (!Object.hasOwn(naming, name)) return { type: 'change', at }
   const { type, field } = naming[name as keyof typeof naming]
   const herdrId = (data as Message | null | undefined)?.[field]

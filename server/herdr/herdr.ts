@@ -11,7 +11,7 @@ import { subscribe, type HerdrEvent } from './events.js'
 import { readForeground } from './foreground.js'
 import { Popups } from './popups.js'
 import { quirksOf, type Quirks } from './quirks.js'
-import { ResumeCommands } from './resume-commands.js'
+import { SessionFile } from './session-file.js'
 import { readPane, readSnapshot } from './snapshot.js'
 import { checked, type Method, type Result } from './wire.js'
 
@@ -26,7 +26,7 @@ export class Herdr {
   readonly #agents: Agents
   readonly #connections: Connections
   readonly #jobGaps = new JobGaps()
-  readonly #resumeCommands: ResumeCommands
+  readonly sessionFile: SessionFile
   #version?: string
   #closed = false
 
@@ -35,7 +35,7 @@ export class Herdr {
     this.#agents = agents
     this.socket = socket
     this.#connections = new Connections(socket)
-    this.#resumeCommands = new ResumeCommands(socket)
+    this.sessionFile = new SessionFile(socket)
   }
 
   /** Fails every call, under way or later: the next herdr on this socket may use the same ids for other things. */
@@ -67,7 +67,7 @@ export class Herdr {
     const { snapshot } = await this.call('session.snapshot')
     const marked = snapshot.workspaces.filter(({ tokens }) => tokens?.[pluginId] !== undefined)
     const workspaces = readSnapshot(snapshot)
-    await this.#resumeCommands.addTo(observedPanes(workspaces))
+    await this.sessionFile.addResumeCommands(observedPanes(workspaces))
     return {
       workspaces,
       focusedHerdrPaneId: snapshot.focused_pane_id ?? undefined,
@@ -95,7 +95,7 @@ export class Herdr {
   /** The panes in which herdr has detected an agent. Unlike a list of all panes, this costs it next to nothing. */
   async agentPanes(): Promise<ObservedPane[]> {
     const panes = (await this.call('agent.list', {}, true)).agents.map(readPane)
-    await this.#resumeCommands.addTo(panes)
+    await this.sessionFile.addResumeCommands(panes)
     return panes
   }
 

@@ -69,13 +69,20 @@ export interface Observation {
   at: number
   /** Differs between two runs of herdr on one socket. */
   incarnation: string
+  /** Nothing was watching before it, so what is new in it may be of any age. */
+  isFirst: boolean
   workspaces: ObservedWorkspace[]
+  focusedHerdrPaneId?: string
   /** By herdr id, from the events since the previous observation. */
   endEvents: Map<string, EndEvent>
   /** The focus changes since the previous observation. */
   visits: Visit[]
   /** What we have created since then to bring records back: our id by herdr's. */
   created: Map<string, string>
+  /** By terminal id, the directories that new panes began in, from the events since then. */
+  startCwds: Map<string, string>
+  /** For a new run: when its session file was saved, and the directory of each pane in it by herdr id. */
+  restoredFrom?: { savedAt: number; cwds: Map<string, string | undefined> }
   /** Recorded directories that no longer exist, each with the one that herdr starts a pane in instead. */
   substitutes: Map<string, string>
 }

@@ -1,6 +1,8 @@
-import { closedEntries } from './closed.js'
+import type { ClosedEntry } from './closed.js'
+import { closingsOf } from './closings.js'
 import type { Conversation } from './conversation.js'
 import { dropEntries, entriesOf, holdsDraft, withContents, type Entry } from './edits.js'
+import { mayHaveExited, shutdownWindowMs } from './exits.js'
 import { isApplication, type Records } from './records.js'
 import type { Pane } from './workspace.js'
 
@@ -28,7 +30,7 @@ export function dropExpired(next: Records, now: number, retention: Retention): v
     .filter(({ kind, record }) => kind === 'document' && record.ended && !record.draft)
     .sort((a, b) => b.record.revision - a.record.revision)
     .filter(({ record }, rank) => isExpired(record.ended?.at ?? now, rank))
-  const expired = [...documents, ...expiredRecords(next, entries, isExpired)]
+  const expired = [...documents, ...expiredRecords(next, entries, now, isExpired)]
   for (const { kind, record } of expired.flatMap(withContents)) {
     // A client that never saw the close could otherwise put the key back.
     notePruned(record)
@@ -38,14 +40,25 @@ export function dropExpired(next: Records, now: number, retention: Retention): v
   dropOldConversations(next, now, retention)
 }
 
-function expiredRecords(next: Records, entries: Entry[], isExpired: (at: number, rank: number) => boolean) {
+function expiredRecords(
+  next: Records,
+  entries: Entry[],
+  now: number,
+  isExpired: (at: number, rank: number) => boolean,
+) {
   const kept = new Set<object>(next.workspaces.filter(holdsDraft))
-  const expired = closedEntries(next).filter(
-    ({ kind, record, places, closedAt }, rank) =>
-      isExpired(closedAt, rank) &&
-      !kept.has(record) &&
-      !(kind === 'workspace' && places.some(({ workspace }) => kept.has(workspace))),
-  )
+  const mayYetBeLost = ({ closedAt, places }: ClosedEntry) =>
+    now - closedAt <= shutdownWindowMs && places.some(({ pane }) => mayHaveExited(pane))
+  const expired = closingsOf(next)
+    // The user's burst counts as one, so that the reopen key finds it whole.
+    .flatMap(({ entries, isScripts }) => (isScripts ? entries.map((entry) => [entry]) : [entries]))
+    .flatMap((counted, rank) =>
+      counted.filter((entry) => isExpired(entry.closedAt, rank) && !mayYetBeLost(entry)),
+    )
+    .filter(
+      ({ kind, record, places }) =>
+        !kept.has(record) && !(kind === 'workspace' && places.some(({ workspace }) => kept.has(workspace))),
+    )
   // herdr's containers go with their last pane.
   const doomed = new Set<object>(
     expired.flatMap(({ record, places }) => (isApplication(next) ? record : places.map(({ pane }) => pane))),

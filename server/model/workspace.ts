@@ -60,7 +60,9 @@ const pane = {
   shellPid: Type.Optional(Type.Integer()),
   label: optionalText,
   cwd: optionalText,
-  /** The directories that herdr has lately reported, newest first. herdr's session file holds one of them. */
+  /** The directory that the pane began in, if that is known. herdr saves a pane there once its shell has died. */
+  startCwd: optionalText,
+  /** The directories that herdr has lately reported, newest first, and the first that it did. */
   reportedCwds: Type.Optional(texts),
   program: Type.Optional(ProgramSchema),
   interrupted: Type.Optional(InterruptionSchema),
@@ -70,6 +72,8 @@ const pane = {
   agentSessionId: optionalText,
   /** The names under which tools find the pane. A tab key belongs to one pane at most. */
   tabKeys: Type.Optional(texts),
+  /** When the pane opened, until it first has the focus. */
+  unvisitedSince: Type.Optional(storedTime),
   /** The splits around an ended pane whose tab lived on. */
   formerLayout: Type.Optional(LayoutSchema),
 }

@@ -6,7 +6,7 @@ const reportedCwdsKept = 6
 
 type Facts = Pick<
   HerdrPane,
-  'herdrId' | 'terminalId' | 'shellPid' | 'label' | 'cwd' | 'reportedCwds' | 'program'
+  'herdrId' | 'terminalId' | 'shellPid' | 'label' | 'cwd' | 'startCwd' | 'reportedCwds' | 'program'
 >
 
 /** What a read of a pane tells us, with the previous facts standing in for whatever it could not read. */
@@ -15,10 +15,9 @@ export function factsOf(observed: ObservedPane, previous?: Facts): Facts {
   const { shellPid, program: running } = observed.foreground ?? previous ?? {}
   const program = withResumeCommand(running, observed, previous?.program)
   const earlier = previous?.reportedCwds ?? []
-  const reportedCwds = [...new Set(reportedCwd ? [reportedCwd, ...earlier] : earlier)].slice(
-    0,
-    reportedCwdsKept,
-  )
+  const reportedCwds = [...new Set(reportedCwd ? [reportedCwd, ...earlier] : earlier)]
+  // The oldest stays, since the pane may have begun there.
+  if (reportedCwds.length > reportedCwdsKept) reportedCwds.splice(-2, 1)
   const cwd = directoryOf(observed, program, previous) ?? previous?.cwd
   return { herdrId, terminalId, shellPid, label, cwd, reportedCwds, program }
 }
@@ -42,7 +41,11 @@ export function hasNews(pane: HerdrPane, observed: ObservedPane): boolean {
 }
 
 /** The shell's directory, which is where the user started the program, wherever that has gone since. */
-function directoryOf({ reportedCwd, foregroundCwd }: ObservedPane, program?: Program, previous?: Facts) {
+function directoryOf(observed: ObservedPane, program?: Program, previous?: Facts) {
+  const { terminalId, reportedCwd, foregroundCwd } = observed
+  const startCwd = previous?.terminalId === terminalId && (previous.startCwd ?? previous.reportedCwds.at(-1))
+  // A shell that has just died has no directory, and herdr then reports the one that its pane began in.
+  if (!foregroundCwd && reportedCwd === startCwd) return undefined
   const reportIsStale = previous && previous.reportedCwds[0] === reportedCwd && previous.cwd !== reportedCwd
   return !program || reportIsStale ? (foregroundCwd ?? reportedCwd) : (reportedCwd ?? foregroundCwd)
 }

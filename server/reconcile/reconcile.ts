@@ -1,5 +1,5 @@
 import { amend } from '../model/amend.js'
-import { observedPanes, type Observation } from '../model/observation.js'
+import { observedPanes, type EndEvent, type Observation } from '../model/observation.js'
 import { isSameProgram } from '../model/program.js'
 import type { HerdrRecords } from '../model/records.js'
 import { dropExpired, type Retention } from '../model/retention.js'
@@ -11,11 +11,11 @@ import { agentCutShort, followConversations } from './conversations.js'
 import {
   explainEndings,
   lose,
-  loseBursts,
   loseShutdownExits,
   lossAt,
-  recentExits,
+  reportedClosed,
   spareShutdownExits,
+  unsettledEndings,
 } from './endings.js'
 import { noteFailedPanes } from './failed-panes.js'
 import { identifyAcrossRuns } from './identity/across-runs.js'
@@ -23,6 +23,8 @@ import { identifyWithinRun, isSameRun, type Identities } from './identity/within
 import { adoptLaunched } from './pending/launches.js'
 import { adoptReplacements } from './pending/replacements.js'
 import { adoptRestored } from './pending/restores.js'
+import { inferStartDirectories, noteStartDirectories } from './start-directories.js'
+import { markUnvisited, rememberVisits } from './visits.js'
 
 /** Brings the records up to date with one snapshot of herdr. Pure; returns `previous` if nothing changed. */
 export function reconcile(
@@ -32,10 +34,12 @@ export function reconcile(
 ): HerdrRecords {
   const { at } = observation
   const { data: revised } = revise(previous, (next, revision) => {
-    rememberFocus(next, observation)
+    rememberVisits(next, observation)
     if (isSameRun(next, observation)) continueRun(next, observation, revision)
     else beginRun(next, observation, revision)
     next.run.incarnation = observation.incarnation
+    markUnvisited(previous, next, observation)
+    noteStartDirectories(previous, next, observation)
     delete next.pending
     followConversations(next, observation)
     const failed = noteFailedPanes(next, observation)
@@ -48,17 +52,28 @@ export function reconcile(
       else if (pane.program) delete pane.interrupted?.isHalfReopened
     }
     dropExpired(next, at, retention)
-    // The time is stored when it proves that herdr outlived an exit, which a restart would otherwise count as a loss.
-    if (endingsNear(next, next.run.seenAt) > endingsNear(next, at)) next.run.seenAt = at
+    noteOutlived(next, at)
   })
   return revised === previous ? previous : { ...revised, run: { ...revised.run, seenAt: at } }
 }
 
-/** How many exits, of panes and of agents, a stop at that time would turn into losses. */
-function endingsNear(records: HerdrRecords, at: number): number {
-  return (
-    recentExits(records, at).length + openPanes(records).filter(({ pane }) => agentCutShort(pane, at)).length
-  )
+/** Stores the time if it proves that herdr outlived an ending, which a restart would otherwise count as a loss. */
+function noteOutlived(next: HerdrRecords, at: number): void {
+  if (unsettledEndings(next, next.run.seenAt).length > unsettledEndings(next, at).length) next.run.seenAt = at
+}
+
+/** The connection to herdr has ended, and no snapshot will follow these last events. */
+export function noteLastEvents(
+  previous: HerdrRecords,
+  endEvents: Map<string, EndEvent>,
+  at: number,
+): HerdrRecords {
+  const { data } = revise(previous, (next) => {
+    explainEndings(next, endEvents)
+    const closed = reportedClosed(next, endEvents)
+    if (closed.length > 0) next.run.reportedClosed = closed
+  })
+  return { ...data, run: { ...data.run, seenAt: at } }
 }
 
 /** herdr is proved to have stopped. What was open stays open: only its next run can say what survived. */
@@ -69,23 +84,14 @@ export function noteStop(previous: HerdrRecords, stop: { at: number; cleanly: bo
   }).data
 }
 
-/** Takes each container's focus from the visits, since a snapshot says nothing of what has ended. */
-function rememberFocus(next: HerdrRecords, { visits }: Observation): void {
-  const places = new Map(openPanes(next).map((place) => [place.pane.id, place]))
-  for (const visit of visits) {
-    const place = places.get(visit.paneId)
-    if (!place) continue
-    place.workspace.activeTabId = place.tab.id
-    place.tab.focusedPaneId = place.pane.id
-  }
-}
-
 /**
  * The order matters, here and in `beginRun`. Launches come before `endMissing`, so that a pane which a launch
  * replaced keeps its record. Restores come after it, so that what they reopen is not ended again.
  */
 function continueRun(next: HerdrRecords, observation: Observation, revision: number): void {
   const ending = { at: observation.at, run: next.run.number, revision }
+  // herdr's socket was out of reach for a while, and herdr had not stopped after all.
+  if (next.run.stoppedCleanly !== undefined) spareShutdownExits(next)
   const identities = identifyWithinRun(next, observation)
   adoptLaunched(next, observation, identities)
   adoptReplacements(next, observation, identities)
@@ -93,16 +99,18 @@ function continueRun(next: HerdrRecords, observation: Observation, revision: num
   adoptRestored(next, observation, identities)
   applySnapshot(next, observation, identities, true)
   explainEndings(next, observation.endEvents)
-  loseBursts(next)
   delete next.run.stoppedCleanly
+  delete next.run.reportedClosed
 }
 
 function beginRun(next: HerdrRecords, observation: Observation, revision: number): void {
   const { number, seenAt, handedDownFrom = number } = next.run
+  // This comes first because only what is open or lost counts towards recognising the session.
+  loseShutdownExits(next)
+  inferStartDirectories(next, observation)
   const identities = identifyAcrossRuns(next, observation)
   adoptLaunched(next, observation, identities)
   if (identities.isHandoff) spareShutdownExits(next)
-  else loseShutdownExits(next)
   const lossId = lossAt(next, seenAt)
 
   const ended = endMissing(next, observation, identities, {
@@ -112,7 +120,7 @@ function beginRun(next: HerdrRecords, observation: Observation, revision: number
     revision,
   })
   for (const { pane } of panesIn(next.workspaces))
-    if (ended.has(pane) && !identities.isHandoff) lose(pane, lossId)
+    if (ended.has(pane) && pane.ended?.cause !== 'close' && !identities.isHandoff) lose(pane, lossId)
   noteInterruptions(observation, identities, lossId, seenAt)
   adoptRestored(next, observation, identities)
   applySnapshot(next, observation, identities, identities.isHandoff === true)
@@ -137,11 +145,13 @@ function endMissing(next: HerdrRecords, observation: Observation, identities: Id
     present.add(identities.workspaces.get(workspace.herdrId))
     for (const tab of workspace.tabs) present.add(identities.tabs.get(tab.herdrId))
   }
+  const closed = new Set(next.run.reportedClosed)
   const ended = new Set<HerdrRecord>()
   for (const { kind, record, tab } of everyRecord(next)) {
     if (!isOpen(record) || present.has(record)) continue
+    const cause = closed.has(record.id) ? 'close' : ending.cause
     // `alignContainers` later gives a container its panes' cause. It keeps `move` only if they all moved out.
-    amend(record, { state: 'closed', ended: kind === 'pane' ? ending : { ...ending, cause: 'move' } })
+    amend(record, { state: 'closed', ended: { ...ending, cause: kind === 'pane' ? cause : 'move' } })
     if (kind === 'pane' && present.has(tab)) record.formerLayout = tab.layout
     ended.add(record)
   }

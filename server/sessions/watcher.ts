@@ -133,6 +133,8 @@ export class Watcher {
       this.session = undefined
       herdr.close()
       await session?.end()
+      if (session && this.#interrupted?.session === session)
+        await session.recorder.recordLastEvents(this.#interrupted.at).catch((cause) => log.warn(cause))
     }
   }
 

@@ -21,8 +21,8 @@ async function linkedScene(t, names?, options = {}) {
 
 async function lossScene(t, options?) {
   const scene = await linkedScene(t, [...'abcde'], options)
+  await scene.wipe()
   const client = await scene.herdr.attach()
-  await scene.herdr.hangUp(await scene.paneIds())
   await shows(client, '5 workspaces lost')
   return { ...scene, client }
 }

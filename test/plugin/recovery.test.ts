@@ -13,8 +13,8 @@ async function lossScene(t) {
   const scene = await createRecoveryScene(t, five)
   await scene.link()
   await scene.visit('w2')
+  await scene.wipe()
   const client = await scene.herdr.attach()
-  await scene.herdr.hangUp(await scene.paneIds())
   await shows(client, '5 workspaces lost. Enter restores, Esc later')
   const labels = async () => (await scene.shape()).map(({ label }) => label).join('')
   return {

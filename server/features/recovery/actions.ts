@@ -24,7 +24,10 @@ export function recoveryActions(means: Means): Record<string, Action> {
   return {
     async reopen(session) {
       for (const [id, since] of passedOver) if (Date.now() - since > passOverMs) passedOver.delete(id)
-      const steps = await reopen(means, session, { passesOver: (paneId) => passedOver.has(paneId) })
+      const steps = await reopen(means, session, {
+        isForKey: true,
+        passesOver: (paneId) => passedOver.has(paneId),
+      })
       if (steps.length === 0) return { message: 'Nothing to reopen.' }
       for (const { place } of steps.filter(hasFailed)) passedOver.set(place.pane.id, Date.now())
       const checkout = steps.find(({ skip }) => skip?.code === 'worktree_missing')?.place.workspace

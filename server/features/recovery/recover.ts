@@ -95,6 +95,8 @@ interface ReopenChoice {
   id?: string
   /** Without an id, the newest entry is reopened that has a pane which this does not pass over. */
   passesOver?: (paneId: string) => boolean
+  /** The key takes a burst of exits whole, and scripts' panes last. */
+  isForKey?: boolean
 }
 
 export function reopen(
@@ -106,7 +108,7 @@ export function reopen(
   const isWanted = (paneId: string) => !means.returning.has(session, paneId) && !passesOver?.(paneId)
   return recover(means, session, {
     select: (records) =>
-      id === undefined ? selectNewestClosed(records, isWanted) : selectClosed(records, id),
+      id === undefined ? selectNewestClosed(records, isWanted, options.isForKey) : selectClosed(records, id),
     options,
     async afterCreate(created) {
       // The programs matter more than the focus.

@@ -119,8 +119,11 @@ function matchesAsAWhole(
 ): boolean {
   const matches = workspaceMatches.flatMap(({ matches }) => matches)
   const returningLosses = new Set(matches.flatMap(({ pane }) => pane.lossId ?? []))
+  const closed = new Set(records.run.reportedClosed)
   const expected = panesIn(records.workspaces).filter(
-    ({ pane }) => isOpen(pane) || (pane.lossId !== undefined && returningLosses.has(pane.lossId)),
+    ({ pane }) =>
+      (isOpen(pane) && !closed.has(pane.id)) ||
+      (pane.lossId !== undefined && returningLosses.has(pane.lossId)),
   )
   const found = matches.filter(({ pane }) => pane.state !== 'closed')
   if (found.length * 2 > expected.length) return true

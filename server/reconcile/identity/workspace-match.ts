@@ -98,11 +98,12 @@ export function wasCalled({ run }: HerdrRecords, record: HerdrRecord, herdrId: s
 }
 
 function inKnownDirectory(
-  { reportedCwds }: HerdrPane,
+  { reportedCwds, startCwd }: HerdrPane,
   { reportedCwd }: ObservedPane,
   { substitutes }: Observation,
 ): boolean {
-  return reportedCwds.some((cwd) => cwd === reportedCwd || substitutes.get(cwd) === reportedCwd)
+  const known = startCwd ? [...reportedCwds, startCwd] : reportedCwds
+  return known.some((cwd) => cwd === reportedCwd || substitutes.get(cwd) === reportedCwd)
 }
 
 export function labelsClash(

@@ -8,7 +8,7 @@ import { observedPanes, type EndEvent, type ObservedPane } from '../../model/obs
 import type { Retention } from '../../model/retention.js'
 import { locatePane, openPanes } from '../../model/tree.js'
 import type { Visit } from '../../model/visits.js'
-import { reconcile } from '../../reconcile/reconcile.js'
+import { noteLastEvents, reconcile } from '../../reconcile/reconcile.js'
 import type { HerdrPartition } from '../../store/partition.js'
 import { Foregrounds } from './foregrounds.js'
 import { SnapshotBudget } from './snapshot-budget.js'
@@ -43,6 +43,7 @@ export class Recorder {
   readonly #options: RecorderOptions
   readonly #budget = new SnapshotBudget()
   readonly #endEvents = new Map<string, EndEvent>()
+  readonly #startCwds = new Map<string, string>()
   /** Our id by herdr's, for what has been created since the last snapshot. */
   readonly #created = new Map<string, string>()
   #visits: Visit[] = []
@@ -60,6 +61,8 @@ export class Recorder {
     if (event.type !== 'focus' && event.type !== 'change' && this.#endEvents.size < backlogLimit) {
       this.#endEvents.set(event.herdrId, { cause: event.type, at: event.at })
     }
+    if (event.type === 'change' && event.started && this.#startCwds.size < backlogLimit)
+      this.#startCwds.set(event.started.terminalId, event.started.cwd)
     this.refreshSoon()
   }
 
@@ -122,6 +125,14 @@ export class Recorder {
     clearTimeout(this.#timer)
   }
 
+  /** Stores what was heard after the last snapshot, once the connection has ended at `at`. */
+  recordLastEvents(at: number): Promise<void> {
+    const { queue, partition } = this.#options
+    return queue(async () => {
+      await partition.records.commit((records) => noteLastEvents(records, this.#endEvents, at))
+    })
+  }
+
   #cancelTimer(): void {
     clearTimeout(this.#timer)
     this.#timer = undefined
@@ -154,6 +165,7 @@ export class Recorder {
     const { herdr, partition, incarnation, retention } = this.#options
     // Events and visits are copied first: only those from before the snapshot are sure to be reflected in it.
     const endEvents = new Map(this.#endEvents)
+    const startCwds = new Map(this.#startCwds)
     const visits = [...this.#visits]
     const created = new Map(this.#created)
     const startedAt = Date.now()
@@ -169,20 +181,27 @@ export class Recorder {
     await Promise.all(panes.filter((pane) => this.#isStale(pane)).map((pane) => this.foregrounds.read(pane)))
     for (const pane of panes) pane.foreground = this.foregrounds.lastOf(pane)
     this.foregrounds.keepOnly(panes)
+    const isNewRun = partition.records.data.run.incarnation !== incarnation
+    const restoredFrom = isNewRun ? await herdr.sessionFile.restoredFrom() : undefined
+    const substitutes = isNewRun ? this.#substitutes() : new Map<string, string>()
     this.assertSameHerdr()
 
-    const substitutes = this.#substitutes()
     const observation = {
       at,
       incarnation,
+      isFirst: this.snapshotAt === 0,
       workspaces: snapshot.workspaces,
+      focusedHerdrPaneId: snapshot.focusedHerdrPaneId,
       endEvents,
       visits,
       created,
+      startCwds,
+      restoredFrom,
       substitutes,
     }
     await partition.records.commit((records) => reconcile(records, observation, retention))
     for (const herdrId of endEvents.keys()) this.#endEvents.delete(herdrId)
+    for (const terminalId of startCwds.keys()) this.#startCwds.delete(terminalId)
     this.#visits = this.#visits.slice(visits.length)
     this.#created.clear()
     this.snapshotAt = startedAt
@@ -199,8 +218,7 @@ export class Recorder {
 
   /** herdr restores a pane whose directory is gone in the home folder, and does not say so. */
   #substitutes(): Map<string, string> {
-    const { partition, incarnation, userHome } = this.#options
-    if (partition.records.data.run.incarnation === incarnation) return new Map()
+    const { partition, userHome } = this.#options
     const directories = new Set(
       openPanes(partition.records.data).flatMap(({ pane }) => pane.reportedCwds[0] ?? []),
     )

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Herdr } from '../../herdr/herdr.js'
+import { shutdownWindowMs } from '../../model/exits.js'
 import type { ObservedPane } from '../../model/observation.js'
 import type { HerdrRecords } from '../../model/records.js'
 import { findRecord, isOpen, locatePane, openPanes } from '../../model/tree.js'
-import { recentExits, shutdownWindowMs } from '../../reconcile/endings.js'
+import { unsettledEndings } from '../../reconcile/endings.js'
 import { hasNews } from '../../reconcile/pane-facts.js'
 import type { HerdrPartition } from '../../store/partition.js'
 import type { Recorder } from './recorder.js'
@@ -23,7 +24,7 @@ export class Sweeper {
   #round: string[] = []
   #panesAllowed = 0
   /** Worked out once per version of the records, which an idle session keeps for hours. */
-  #summary?: { of: HerdrRecords; panes: number; hasAgents: boolean; exitToOutlive?: number }
+  #summary?: { of: HerdrRecords; panes: number; hasAgents: boolean; endingToOutlive: number }
 
   constructor(herdr: Herdr, partition: HerdrPartition, recorder: Recorder) {
     this.#herdr = herdr
@@ -35,15 +36,15 @@ export class Sweeper {
     const records = this.#partition.records.data
     if (this.#summary?.of !== records) {
       const places = openPanes(records)
-      const exitToOutlive = recentExits(records, records.run.seenAt)[0]?.at
+      const endingToOutlive = Math.min(...unsettledEndings(records, records.run.seenAt))
       this.#summary = {
         of: records,
         panes: places.length,
         hasAgents: places.some(({ pane }) => pane.program?.agent),
-        exitToOutlive,
+        endingToOutlive,
       }
     }
-    const { panes, hasAgents, exitToOutlive = Infinity } = this.#summary
+    const { panes, hasAgents, endingToOutlive } = this.#summary
     this.#panesAllowed =
       Math.min(this.#panesAllowed, 0) + Math.min(mostPanesPerStep, panes / quickestRoundSteps)
     if (this.#round.length === 0) this.#round = records.workspaces.filter(isOpen).map(({ id }) => id)
@@ -56,7 +57,7 @@ export class Sweeper {
       await this.#checkWorkspace(id)
     }
     const dueAt = Math.min(
-      exitToOutlive + shutdownWindowMs,
+      endingToOutlive + shutdownWindowMs,
       this.#recorder.snapshotAt + longestWithoutSnapshotMs,
     )
     if (this.#recorder.isBehind || Date.now() > dueAt) this.#recorder.refreshSoon()

@@ -1,6 +1,7 @@
 import t from 'tap'
 import { closedEntries } from '../../../server/model/closed.js'
-import { noteStop } from '../../../server/reconcile/reconcile.js'
+import { closingsOf } from '../../../server/model/closings.js'
+import { noteLastEvents, noteStop } from '../../../server/reconcile/reconcile.js'
 import { World } from './world.js'
 
 function worldOf(count) {
@@ -14,17 +15,31 @@ function worldOf(count) {
     world.end(pane, cause)
     world.look()
   }
-  return { world, panes, states, endAfter }
+  const stopAfter = (ms) =>
+    (world.records = noteStop(world.records, { at: (world.now += ms), cleanly: true }))
+  const closings = () =>
+    closingsOf(world.records).map(({ entries }) =>
+      entries
+        .map(({ record }) => record.label)
+        .sort()
+        .join(' '),
+    )
+  const addSeen = (facts?) => {
+    const pane = world.add(facts)
+    world.look()
+    return pane
+  }
+  return { world, panes, states, endAfter, stopAfter, closings, addSeen }
 }
 
-t.test('three exits within two seconds are one loss, and slower ones are closes', async (t) => {
-  const { world, panes, states, endAfter } = worldOf(7)
+t.test('while herdr lives, exits are closed, and three within two seconds are one closing', async (t) => {
+  const { world, panes, states, endAfter, closings } = worldOf(7)
   for (const pane of panes.slice(0, 3)) endAfter(1100, pane, 'exit')
-  t.same(states().slice(0, 4), ['closed', 'closed', 'closed', 'open'])
   world.now += 10_000
   for (const pane of panes.slice(3, 6)) endAfter(900, pane, 'exit')
-  t.same(states(), ['closed', 'closed', 'closed', 'lost', 'lost', 'lost', 'open'])
-  t.equal(world.records.losses.length, 1)
+  t.same(states(), [...Array(6).fill('closed'), 'open'])
+  t.same(world.records.losses, [])
+  t.same(closings(), ['4 5 6', '3', '2', '1'])
 })
 
 t.test('closing is never a loss, however fast and however near the end', async (t) => {
@@ -35,30 +50,32 @@ t.test('closing is never a loss, however fast and however near the end', async (
 })
 
 t.test('a burst takes in endings that no event has explained yet, until one does', async (t) => {
-  const { world, panes, states } = worldOf(5)
+  const { world, panes, closings } = worldOf(5)
   panes.forEach((pane, index) => world.end(pane, index < 3 ? 'exit' : undefined))
   world.look()
-  t.same(states(), ['lost', 'lost', 'lost', 'lost', 'lost'])
+  t.same(closings(), ['1 2 3 4 5'])
   world.endEvents.set(panes[4].workspace, { cause: 'close', at: world.now })
   world.look()
-  t.same(states(), ['lost', 'lost', 'lost', 'lost', 'closed'])
+  t.same(closings(), ['1 2 3 4', '5'])
 })
 
-t.test(
-  'an exit in the five seconds before herdr stops is lost, and an earlier one stays closed',
-  async (t) => {
-    const { world, panes, states, endAfter } = worldOf(3)
-    endAfter(0, panes[0], 'exit')
-    endAfter(3000, panes[1], 'exit')
-    world.records = noteStop(world.records, { at: world.now + 3000, cleanly: true })
-    t.same(states(), ['closed', 'lost', 'open'])
-  },
-)
+t.test('an exit or an unexplained ending is lost only if herdr stops within 30 s', async (t) => {
+  const { world, panes, states, endAfter, stopAfter } = worldOf(5)
+  endAfter(0, panes[0], 'exit')
+  endAfter(0, panes[1])
+  endAfter(2000, panes[2], 'exit')
+  endAfter(10_000, panes[3])
+  stopAfter(19_000)
+  t.same(states(), ['closed', 'closed', 'lost', 'lost', 'open'])
+  world.restart({ panes: [] })
+  world.look()
+  t.equal(world.records.losses.length, 1, 'what is missing after the restart joins that loss')
+})
 
 t.test('that holds when retrace went down with herdr', async (t) => {
   const { world, panes, states, endAfter } = worldOf(3)
   endAfter(0, panes[0], 'exit')
-  world.now += 6000
+  world.now += 31_000
   world.look()
   t.equal(world.records.run.seenAt, world.now, 'herdr is on record as having outlived the exit')
   endAfter(0, panes[1], 'exit')
@@ -66,6 +83,81 @@ t.test('that holds when retrace went down with herdr', async (t) => {
   world.restart()
   world.look()
   t.same(states(), ['closed', 'lost', 'open'])
+})
+
+t.test('a handoff is no stop, and does not hide the stop that follows it', async (t) => {
+  const { world, panes, states, endAfter, stopAfter } = worldOf(2)
+  endAfter(0, panes[0], 'exit')
+  stopAfter(1000)
+  world.restart({ handoff: true })
+  world.look()
+  t.same(states(), ['closed', 'open'])
+  stopAfter(1000)
+  t.same(states(), ['lost', 'open'])
+})
+
+t.test('a herdr that was only out of reach has lost nothing', async (t) => {
+  const { world, panes, states, endAfter, stopAfter } = worldOf(2)
+  endAfter(0, panes[0], 'exit')
+  stopAfter(1000)
+  world.look()
+  t.same([states(), world.records.losses], [['closed', 'open'], []])
+})
+
+t.test('a close that herdr reported after its last snapshot stays a close', async (t) => {
+  const { world, panes, states, endAfter, stopAfter } = worldOf(5)
+  endAfter(0, panes[0])
+  world.endEvents.set(panes[0].workspace, { cause: 'close', at: world.now })
+  world.end(panes[1], 'close')
+  world.end(panes[2], 'exit')
+  world.records = noteLastEvents(world.records, world.endEvents, world.now)
+  stopAfter(0)
+  t.same(states(), ['closed', 'open', 'open', 'open', 'open'], 'an event alone ends nothing')
+  world.restart()
+  world.look()
+  t.same(states(), ['closed', 'closed', 'lost', 'open', 'open'])
+})
+
+t.test(
+  "a pane is a script's if it was seen to open, never had the focus, and lived under a minute",
+  async (t) => {
+    const { world, panes, endAfter, closings, addSeen } = worldOf(2)
+    const [old, focused, script] = ['old', 'focused', 'script'].map((name, index) => {
+      world.now += index === 1 ? 60_000 : 0
+      return addSeen({ name })
+    })
+    world.focused = focused
+    world.look()
+    for (const pane of [old, focused, script, panes[0]]) endAfter(10, pane, 'close')
+    t.same(closings(), ['1', 'focused', 'old', 'script'])
+  },
+)
+
+t.test("a script's loop of exits is no burst, and does not take the user's exit into one", async (t) => {
+  const { panes, endAfter, closings, addSeen, world } = worldOf(2)
+  for (const name of 'abcd') {
+    world.now += 100
+    endAfter(100, addSeen({ name }), 'exit')
+    if (name === 'b') endAfter(10, panes[0], 'exit')
+  }
+  t.same(closings(), ['1', 'd', 'c', 'b', 'a'])
+})
+
+t.test("retention drops scripts' panes first, and counts the user's burst once", async (t) => {
+  const { world, panes, endAfter, closings, addSeen } = worldOf(5)
+  world.retention = { ...world.retention, count: 3 }
+  for (const pane of panes.slice(0, 3)) endAfter(0, pane, 'exit')
+  endAfter(60_000, panes[3], 'close')
+  for (const name of 'abcd') endAfter(10, addSeen({ name }), 'close')
+  t.same(closings(), ['4', '1 2 3', 'd'])
+})
+
+t.test('retention keeps an exit for as long as a stop could make it a loss', async (t) => {
+  const { world, panes, states, endAfter, stopAfter } = worldOf(5)
+  world.retention = { ...world.retention, count: 1 }
+  for (const pane of panes.slice(0, 4)) endAfter(12_000, pane, 'exit')
+  stopAfter(1000)
+  t.same(states(), [undefined, 'lost', 'lost', 'lost', 'open'])
 })
 
 t.test('a closed container is one entry, and one that was moved out of is none', async (t) => {
@@ -82,10 +174,13 @@ t.test('a closed container is one entry, and one that was moved out of is none',
 })
 
 t.test('retention drops the oldest closed records and never a lost one', async (t) => {
-  const { world, panes, states, endAfter } = worldOf(7)
+  const { world, panes, states, endAfter, stopAfter } = worldOf(7)
   world.retention = { ...world.retention, days: 30, count: 2 }
   for (const pane of panes.slice(0, 3)) endAfter(0, pane, 'exit')
-  for (const pane of panes.slice(3, 6)) endAfter(10_000, pane, 'close')
+  stopAfter(0)
+  world.restart()
+  world.look()
+  for (const pane of world.panes.slice(0, 3)) endAfter(10_000, pane, 'close')
   t.same(states(), ['lost', 'lost', 'lost', undefined, 'closed', 'closed', 'open'])
   world.now += 31 * 24 * 3_600_000
   world.look()

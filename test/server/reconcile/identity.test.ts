@@ -94,6 +94,46 @@ t.test('a crash that rewinds a cd keeps the pane, and its true directory', async
   t.has(world.find(ids[0]).pane, { state: 'open', cwd: '/before', interrupted: { cwd: '/after' } })
 })
 
+t.test('a pane that herdr saved where it began is the same pane, however far it had gone', async (t) => {
+  for (const isSeenToOpen of [true, false]) {
+    const world = new World()
+    if (isSeenToOpen) world.look()
+    const pane = world.add(home)
+    world.look()
+    const { id } = world.recordOf(pane)
+    for (const folder of [...'abcdefgh', 'api']) {
+      pane.cwd = `/${folder}`
+      world.look()
+    }
+    world.restart({ panes: [{ ...pane, ...home }] })
+    world.look()
+    t.has(world.recordOf(pane), { id, interrupted: { cwd: '/api' } })
+  }
+})
+
+t.test('a snapshot that catches a shell dead does not move its pane back to where it began', async (t) => {
+  const { world, panes } = worldOf(home)
+  panes[0].cwd = '/api'
+  world.look()
+  Object.assign(panes[0], home, { isDead: true })
+  world.look()
+  t.equal(world.recordOf(panes[0]).cwd, '/api')
+})
+
+t.test('a session file says where a pane began only if it is from when herdr was last seen', async (t) => {
+  for (const [savedAfterMs, state] of [
+    [2000, 'open'],
+    [3_600_000, 'lost'],
+  ]) {
+    const { world, panes, workspaces } = worldOf({}, {}, {})
+    world.restart({ panes: panes.with(2, { ...panes[2], ...home }) })
+    world.look({
+      restoredFrom: { savedAt: world.now + savedAfterMs, cwds: new Map([[panes[2].id, home.cwd]]) },
+    })
+    t.equal(workspaces()[2].state, state)
+  }
+})
+
 t.test('a crash that drops most of a session keeps what is particular', async (t) => {
   const { world, panes, workspaces } = worldOf({}, {}, {}, {}, {})
   world.restart({ panes: panes.slice(0, 2) })

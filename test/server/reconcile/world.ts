@@ -16,6 +16,7 @@ export class World {
   now = 1_000_000
   retention = keepEverything
   endEvents = new Map()
+  focused
   #counter = 0
   #run = 1
   #lastWorkspace = 0
@@ -74,7 +75,7 @@ export class World {
           terminalId: pane.terminal,
           agentSession: pane.session && { agent: 'claude', sessionId: pane.session, sessionKind: 'id' },
           reportedCwd: pane.cwd,
-          foregroundCwd: pane.cwd,
+          foregroundCwd: pane.isDead ? undefined : pane.cwd,
           foreground: { shellPid: pane.pid, program: pane.program },
         })),
       })),
@@ -85,15 +86,22 @@ export class World {
       incarnation: `run ${this.#run}`,
       workspaces,
       endEvents,
+      isFirst: this.records.run.number === 0,
+      focusedHerdrPaneId: this.focused?.id,
       visits: [],
+      startCwds: new Map(),
       created: new Map(),
       substitutes: new Map(),
     }
   }
 
   /** Both inputs are frozen, so `reconcile` throws if it is not pure. */
-  look() {
-    this.records = reconcile(deepFreeze(this.records), deepFreeze(this.observation()), this.retention)
+  look(more = {}) {
+    this.records = reconcile(
+      deepFreeze(this.records),
+      deepFreeze({ ...this.observation(), ...more }),
+      this.retention,
+    )
     this.endEvents.clear()
     return this.records
   }

@@ -91,18 +91,23 @@ t.test('what is closed stays readable, with what it held', async (t) => {
   t.same(await retrace.get(`${base}/workspaces/${closed.id}`), closed)
 })
 
-t.test('shells that die together are one loss, even with a fresh workspace in their place', async (t) => {
-  const { herdr, workspaces } = await createScene(t, ['a', 'b', 'c', 'd', 'e'])
-  await herdr.attach()
-  await herdr.hangUp(['w1:p1', 'w2:p1', 'w3:p1', 'w4:p1', 'w5:p1'])
-  await until(async () => (await workspaces('lost')).length === 5)
-  const lost = await workspaces('lost')
-  t.same(
-    lost.map(({ label }) => label),
-    ['a', 'b', 'c', 'd', 'e'],
-  )
-  t.equal(new Set(lost.map(({ lossId }) => lossId)).size, 1)
-})
+t.test(
+  'shells that die together are one loss once herdr stops, even with a fresh workspace in their place',
+  async (t) => {
+    const { herdr, workspaces } = await createScene(t, ['a', 'b', 'c', 'd', 'e'])
+    await herdr.attach()
+    await herdr.hangUp(['w1:p1', 'w2:p1', 'w3:p1', 'w4:p1', 'w5:p1'])
+    await until(async () => (await workspaces('closed')).length === 5)
+    await herdr.stop()
+    await until(async () => (await workspaces('lost')).length === 5)
+    const lost = await workspaces('lost')
+    t.same(
+      lost.map(({ label }) => label),
+      ['a', 'b', 'c', 'd', 'e'],
+    )
+    t.equal(new Set(lost.map(({ lossId }) => lossId)).size, 1)
+  },
+)
 
 t.test('an exit just before herdr stops turns out to be a loss', async (t) => {
   const { herdr, workspaces } = await createScene(t)

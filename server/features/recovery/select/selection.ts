@@ -1,6 +1,7 @@
 import { requireRecord } from '../../../http/context.js'
 import { Problem } from '../../../http/problem.js'
-import { closedEntries } from '../../../model/closed.js'
+import { closedEntries, type ClosedEntry } from '../../../model/closed.js'
+import { closingsOf } from '../../../model/closings.js'
 import { panesOfLoss } from '../../../model/losses.js'
 import type { HerdrRecords, Loss, Records } from '../../../model/records.js'
 import { endedTogether, isOpen, openPanes, panesIn, type PanePlace } from '../../../model/tree.js'
@@ -66,13 +67,21 @@ export function selectClosed(records: HerdrRecords, id: string): Selection | und
   return selecting(panesIn(records.workspaces).filter(isWanted))
 }
 
-/** The newest closed entry that has a wanted pane. A reopen that was cut short after the last close comes before it. */
+/**
+ * The newest closed entry that has a wanted pane, or for the reopen key the first such closing. A reopen that was
+ * cut short after that close comes before it.
+ */
 export function selectNewestClosed(
   records: HerdrRecords,
   isWanted: (paneId: string) => boolean,
+  isForKey = false,
 ): Selection | undefined {
-  const entry = closedEntries(records).find(({ places }) => places.some(({ pane }) => isWanted(pane.id)))
-  const closedAt = entry?.record.ended?.revision ?? 0
+  const hasWantedPane = ({ places }: ClosedEntry) => places.some(({ pane }) => isWanted(pane.id))
+  const choices = isForKey
+    ? closingsOf(records).map(({ entries }) => entries)
+    : closedEntries(records).map((entry) => [entry])
+  const entries = choices.find((choice) => choice.some(hasWantedPane))?.filter(hasWantedPane) ?? []
+  const closedAt = Math.max(0, ...entries.map(({ record }) => record.ended?.revision ?? 0))
   const halfReopened = openPanes(records).filter(
     ({ pane }) => pane.interrupted?.isHalfReopened && pane.revision > closedAt && isWanted(pane.id),
   )
@@ -84,7 +93,10 @@ export function selectNewestClosed(
       isNamed: true,
       command: ['reopen', first.workspace.id],
     }
-  return entry && selectClosed(records, entry.record.id)
+  const selections = entries.flatMap(({ record }) => selectClosed(records, record.id) ?? [])
+  const panes = new Set(selections.flatMap(({ places }) => places.map(({ pane }) => pane)))
+  const places = panesIn(records.workspaces).filter(({ pane }) => panes.has(pane))
+  return selections[0] && { ...selections[0], places }
 }
 
 export interface RestoreChoice {

@@ -30,7 +30,13 @@ function recordsAfter(...snapshots) {
       },
     ],
   })
-  const heard = { endEvents: new Map(), created: new Map(), substitutes: new Map(), visits: [] }
+  const heard = {
+    endEvents: new Map(),
+    created: new Map(),
+    startCwds: new Map(),
+    substitutes: new Map(),
+    visits: [],
+  }
   return snapshots.reduce(
     (records, snapshot, index) =>
       reconcile(

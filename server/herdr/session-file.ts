@@ -1,13 +1,13 @@
-// From herdr 0.9.2 an agent may report the command that resumes it. No reply carries that command, but session.json does.
+// What herdr's session.json says and no reply does.
 import { readFile, stat } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { Type } from 'typebox'
+import { Type, type Static } from 'typebox'
 import { Check } from 'typebox/schema'
-import type { ObservedPane } from '../model/observation.js'
+import type { Observation, ObservedPane } from '../model/observation.js'
 
 const text = Type.String()
 const ResumeSchema = Type.Object({ agent: text, argv: Type.Array(text, { minItems: 1, maxItems: 64 }) })
-const SavedPaneSchema = Type.Object({ agent_resume: Type.Optional(ResumeSchema) })
+const SavedPaneSchema = Type.Object({ cwd: Type.Optional(text), agent_resume: Type.Optional(ResumeSchema) })
 const SessionFileSchema = Type.Object({
   workspaces: Type.Array(
     Type.Object({
@@ -19,7 +19,7 @@ const SessionFileSchema = Type.Object({
   ),
 })
 
-type Commands = Map<string, { agent: string; argv: string[] }>
+type SavedPanes = Map<string, Static<typeof SavedPaneSchema>>
 
 /** herdr writes the number in an id in base 32 with no zero digit, so "0" is 32 and "11" is 33. */
 function inIdDigits(number: number): string {
@@ -30,41 +30,50 @@ function inIdDigits(number: number): string {
 }
 
 /** By herdr's pane id. A file in a format that retrace does not know has none. */
-function commandsIn(session: unknown): Commands {
-  const commands: Commands = new Map()
-  if (!Check(SessionFileSchema, session)) return commands
+function savedPanesIn(session: unknown): SavedPanes {
+  const saved: SavedPanes = new Map()
+  if (!Check(SessionFileSchema, session)) return saved
   for (const { id, public_pane_numbers: numbers, tabs } of session.workspaces) {
-    for (const [key, { agent_resume }] of tabs.flatMap(({ panes }) => Object.entries(panes)))
-      if (agent_resume) commands.set(`${id}:p${inIdDigits(numbers[key] ?? 0)}`, agent_resume)
+    for (const [key, pane] of tabs.flatMap(({ panes }) => Object.entries(panes)))
+      saved.set(`${id}:p${inIdDigits(numbers[key] ?? 0)}`, pane)
   }
-  return commands
+  return saved
 }
 
-export class ResumeCommands {
+export class SessionFile {
+  readonly #socket: string
   readonly #file: string
-  #read?: { writtenAt: number; commands: Commands }
+  #read?: { writtenAt: number; panes: SavedPanes }
 
   constructor(herdrSocket: string) {
+    this.#socket = herdrSocket
     this.#file = join(dirname(herdrSocket), 'session.json')
   }
 
-  /** Sets `resumeArgv` on each pane whose agent has reported one. herdr holds no conversation for such an agent. */
-  async addTo(panes: ObservedPane[]): Promise<void> {
+  /** From herdr 0.9.2 an agent may report the command that resumes it. herdr holds no conversation for such an agent. */
+  async addResumeCommands(panes: ObservedPane[]): Promise<void> {
     const candidates = panes.filter(({ agent, agentSession }) => agent && !agentSession)
     if (candidates.length === 0) return
     // herdr may not have written the file yet.
-    const commands = await this.#current().catch(() => undefined)
+    const saved = await this.#current().catch(() => undefined)
     for (const pane of candidates) {
-      const command = commands?.get(pane.herdrId)
+      const command = saved?.panes.get(pane.herdrId)?.agent_resume
       // The file is seconds behind, so it may tell of an agent that has since left the pane.
       if (command?.agent === pane.agent) pane.resumeArgv = command?.argv
     }
   }
 
-  async #current(): Promise<Commands> {
+  /** The file that this herdr started from, unless it had none or has written another since. */
+  async restoredFrom(): Promise<Observation['restoredFrom']> {
+    const [saved, socket] = await Promise.all([this.#current(), stat(this.#socket)]).catch(() => [])
+    if (!saved || !socket || saved.writtenAt > socket.mtimeMs) return undefined
+    return { savedAt: saved.writtenAt, cwds: new Map([...saved.panes].map(([id, { cwd }]) => [id, cwd])) }
+  }
+
+  async #current() {
     const writtenAt = (await stat(this.#file)).mtimeMs
     if (this.#read?.writtenAt !== writtenAt)
-      this.#read = { writtenAt, commands: commandsIn(JSON.parse(await readFile(this.#file, 'utf8'))) }
-    return this.#read.commands
+      this.#read = { writtenAt, panes: savedPanesIn(JSON.parse(await readFile(this.#file, 'utf8'))) }
+    return this.#read
   }
 }
