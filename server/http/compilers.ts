@@ -6,8 +6,12 @@ function onFirstUse<Made>(make: () => Made): () => Made {
   return () => (made ??= make())
 }
 
+/** Checking the schemas themselves would be most of the first request's time, so a test does that. */
+const quickToCompile = { validateSchema: false, code: { optimize: false } }
+
 const buildValidator: ValidatorFactory = (schemas, options) => {
-  const compiler = onFirstUse(() => AjvCompiler()(schemas, options))
+  const customOptions = { ...options?.customOptions, ...quickToCompile }
+  const compiler = onFirstUse(() => AjvCompiler()(schemas, { customOptions }))
   return (route) => {
     const validator = onFirstUse(() => compiler()(route))
     const validate = (data: unknown) => validator()(data) || { error: validator().errors }
@@ -26,6 +30,6 @@ const buildSerializer: SerializerFactory = (schemas, options) => {
 
 /**
  * Fastify's own schema compilers, run when a route is first called. Compiling every route would be
- * nearly half of a server's start, which a key may be waiting for.
+ * two thirds of a server's start, which a key may be waiting for.
  */
 export const compilersOnFirstUse = { buildValidator, buildSerializer }

@@ -23,7 +23,8 @@ t.test("every route's schemas compile", async (t) => {
 
 t.test('a wrong schema is found, of a request or of a reply', async (t) => {
   const wrong = { $ref: 'Nothing#' }
-  await t.rejects(compileEveryRoute(t, { body: wrong }), { code: 'FST_ERR_SCH_VALIDATION_BUILD' })
+  for (const body of [wrong, { type: 'string', minLength: -1 }])
+    await t.rejects(compileEveryRoute(t, { body }), { code: 'FST_ERR_SCH_VALIDATION_BUILD' })
   await t.rejects(compileEveryRoute(t, { response: { 200: wrong } }), {
     code: 'FST_ERR_SCH_SERIALIZATION_BUILD',
   })
