@@ -39,7 +39,7 @@ export async function editorOn(retrace, partition = 'app:nvim', key = 'project')
 /** A server with no herdr. */
 export async function createEditorScene(t, settings = '') {
   const home = createHome(t)
-  const retrace = retraceIn(home)
+  const retrace = retraceIn(home, { injects: true })
   if (settings) retrace.configure(settings)
   await retrace.serve()
   return {

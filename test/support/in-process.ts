@@ -3,6 +3,7 @@ import { locate } from '../../common/locations.js'
 import { buildApp } from '../../server/app.js'
 import { openServices } from '../../server/services.js'
 import { defaultSettings } from '../../server/settings.js'
+import { inject } from './retrace.js'
 
 const log = pino({ enabled: false })
 
@@ -20,10 +21,7 @@ export async function openInProcess(folder, settings = {}, beforeRoutes?) {
   const services = await servicesIn(folder, settings)
   const lifecycle = { isStopping: () => false, stop() {}, url() {} }
   const app = await buildApp({ ...services, lifecycle }, { log, beforeRoutes })
-  const send = async (method, url, body?) => {
-    const reply = await app.inject({ method, url, payload: JSON.stringify(body) })
-    return { status: reply.statusCode, body: reply.body && reply.json() }
-  }
+  const send = (method, url, body?) => inject(app, method, url, body)
   return {
     ...services,
     send,

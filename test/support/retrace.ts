@@ -20,6 +20,11 @@ export async function run(program, args, options) {
   return { code, stdout, stderr }
 }
 
+function replyOf({ statusCode, headers }, content) {
+  const isJson = /json/.test(headers['content-type'] ?? '')
+  return { status: statusCode, headers, body: isJson ? JSON.parse(content) : content }
+}
+
 /** One HTTP exchange. A string body goes as it is, and anything else as JSON, with no content type. */
 export async function exchange(target, method, path, body?, headers = {}) {
   const sent = request({ agent: false, ...target, method, path, headers })
@@ -27,25 +32,31 @@ export async function exchange(target, method, path, body?, headers = {}) {
   sent.on('error', () => {})
   sent.end(typeof body === 'string' ? body : JSON.stringify(body))
   const [response] = await once(sent, 'response')
-  const content = await text(response)
-  const isJson = /json/.test(response.headers['content-type'] ?? '')
-  return {
-    status: response.statusCode,
-    headers: response.headers,
-    body: isJson ? JSON.parse(content) : content,
-  }
+  return replyOf(response, await text(response))
 }
 
-/** The built product as a user of `home` has it. Any server in that home is ended with the test. */
-export function retraceIn(home, { root = packageRoot, env: extraEnv = {} } = {}) {
+/** The same exchange with an app in this process, and no socket. */
+export async function inject(app, method, url, body?, headers = {}) {
+  const payload = typeof body === 'string' ? body : JSON.stringify(body)
+  const response = await app.inject({ method, url, payload, headers })
+  return replyOf(response, response.body)
+}
+
+/**
+ * The built product as a user of `home` has it. Any server in that home is ended with the test.
+ * With `injects`, requests to a server in the test's process skip its socket.
+ */
+export function retraceIn(home, { root = packageRoot, env: extraEnv = {}, injects = false } = {}) {
   const env = { ...home.env, ...extraEnv }
   const locations = locate(env)
   const program = join(root, 'dist/retrace.js')
   const served = []
-  const send = (method, path, body?, headers?) =>
-    exchange({ socketPath: locations.socket }, method, path, body, headers)
   /** The latest server that `serveInProcess` started for this home. */
   let inProcessServer
+  const send = (method, path, body?, headers?) =>
+    injects && inProcessServer?.isRunning()
+      ? inject(inProcessServer.app, method, path, body, headers)
+      : exchange({ socketPath: locations.socket }, method, path, body, headers)
 
   function requireOwnProcess() {
     if (inProcessServer?.isRunning()) throw new Error('This test needs the option { ownProcess: true }.')

@@ -15,7 +15,7 @@ let owner
 
 /**
  * From here on, `retrace.serve()` in this file starts the real app on its socket inside the test's process,
- * which saves a second of CPU each time. A second home, or a start with arguments, still gets a process.
+ * which saves half a second of CPU each time. A second home, or a start with arguments, still gets a process.
  *
  * A test that signals its server, or is about the process itself, takes the option `{ ownProcess: true }`.
  */
@@ -74,5 +74,5 @@ async function start(env) {
   await sessions.start(env.HERDR_SOCKET_PATH)
   hosts.start()
   await listenOnSocket(app, locations)
-  return { stop, isRunning: () => !stopped }
+  return { app, stop, isRunning: () => !stopped }
 }
