@@ -15,7 +15,13 @@ import pLimit from 'p-limit'
 
 const root = join(import.meta.dirname, '..')
 /** These run only when they are named, as `.ci/run` does. */
-const separateFolders = ['test/compatibility', 'test/sdks', 'test/trials']
+const separatePaths = [
+  'test/compatibility',
+  'test/plugin/package.test.ts',
+  'test/sdks',
+  'test/server/features/hosts',
+  'test/trials',
+]
 const herdrSupport = 'test/support/herdr/index.ts'
 /** A test waits for about as long as it computes. */
 const jobs = Number(process.env.TAP_JOBS ?? Math.min(2 * availableParallelism(), 8))
@@ -32,7 +38,7 @@ function chooseFiles() {
     .map((name) => join('test', name))
     .sort()
   const isIn = (path) => (file) => file === path || file.startsWith(path + sep)
-  if (positionals.length === 0) return all.filter((file) => !separateFolders.some((path) => isIn(path)(file)))
+  if (positionals.length === 0) return all.filter((file) => !separatePaths.some((path) => isIn(path)(file)))
   return positionals.flatMap((path) => {
     const files = all.filter(isIn(relative(root, resolve(path))))
     if (files.length > 0) return files
