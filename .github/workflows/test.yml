@@ -66,3 +66,6 @@ jobs:
           examples/go/generate
           trials/install-schemathesis
           env -u CI npm test
+          env -u CI node scripts/test.js test/plugin/package.test.ts test/server/features/hosts \
+            test/compatibility test/sdks
+          env -u CI TAP_JOBS=2 node scripts/test.js test/trials
