@@ -3,11 +3,12 @@
 //   node scripts/test.js [--using-herdr] [FILE-OR-FOLDER…]
 //
 // tap's own runner puts a loader in every process, and TypeScript needs a second. Together they cost
-// 2 to 5 seconds a file, more than most files' tests. A bundled file needs neither.
+// 2 to 5 seconds a file, more than most files' tests. A bundled file needs neither, and has tap in it.
 import { execFile } from 'node:child_process'
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { SourceMap } from 'node:module'
 import { availableParallelism } from 'node:os'
-import { dirname, join, relative, resolve, sep } from 'node:path'
+import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { parseArgs } from 'node:util'
 import { build } from 'esbuild'
@@ -77,7 +78,7 @@ async function bundle(files, outdir) {
     sourcesContent: false,
     metafile: true,
     logLevel: 'error',
-    external: ['tap', 'esbuild', 'fs-native-extensions', 'process-on-spawn'],
+    external: ['esbuild', 'fs-native-extensions', 'process-on-spawn'],
     banner: {
       js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
     },
@@ -92,6 +93,18 @@ function usesHerdr(file, sources) {
   return reached.has(herdrSupport)
 }
 
+/** Makes a stack name the source. Node's `--enable-source-maps` would also slow down every file that passes. */
+function withSourcePlaces(output, outdir) {
+  const maps = new Map()
+  const place = new RegExp(`[^\\s(]*${basename(outdir)}/(\\S+\\.js):(\\d+):(\\d+)`, 'g')
+  return output.replace(place, (whole, name, line, column) => {
+    const path = join(outdir, `${name}.map`)
+    if (!maps.has(path)) maps.set(path, new SourceMap(JSON.parse(readFileSync(path, 'utf8'))))
+    const { fileName, lineNumber } = maps.get(path).findOrigin(Number(line), Number(column))
+    return fileName ? `${relative(root, resolve(dirname(path), fileName))}:${lineNumber}` : whole
+  })
+}
+
 function runFile(file, outdir) {
   const startedAt = performance.now()
   const options = {
@@ -102,7 +115,7 @@ function runFile(file, outdir) {
     killSignal: 'SIGKILL',
     maxBuffer: Infinity,
   }
-  const args = ['--enable-source-maps', join(outdir, file.replace(/\.ts$/, '.js'))]
+  const args = [join(outdir, file.replace(/\.ts$/, '.js'))]
   return new Promise((done) =>
     execFile(process.execPath, args, options, (error, stdout, stderr) => {
       const summary = stdout.match(/^# \{ total: .*/gm)?.at(-1) ?? ''
@@ -111,18 +124,19 @@ function runFile(file, outdir) {
       const fail = Math.max(count('fail'), error || count('total') === 0 ? 1 : 0)
       const seconds = (performance.now() - startedAt) / 1000
       const ending = error ? `Ended with ${error.signal ?? error.code}.\n` : ''
-      done({ pass: count('pass'), fail, skip: count('skip'), seconds, output: stdout + stderr + ending })
+      const output = withSourcePlaces(stdout + stderr + ending, outdir)
+      done({ pass: count('pass'), fail, skip: count('skip'), seconds, output })
     }),
   )
 }
 
 function report(file, { fail, seconds, output }) {
   console.log(`${fail > 0 ? 'not ok' : 'ok'} ${file} (${seconds.toFixed(1)} s)`)
-  const isShown = (line) => / # SKIP/.test(line) || (fail > 0 && !/^ *ok /.test(line))
+  const isShown = (line) => / # SKIP/.test(line) || (fail > 0 && !/^ *ok |node_modules\/@tapjs\//.test(line))
   for (const line of output.split('\n').filter(isShown)) console.log(`    ${line}`)
 }
 
-// Inside the package, where the bundles find tap.
+// Inside the package, where the bundles find the packages that are not in them.
 mkdirSync(join(root, '.tap'), { recursive: true })
 const outdir = mkdtempSync(join(root, '.tap/bundles-'))
 process.on('exit', () => rmSync(outdir, { recursive: true }))
