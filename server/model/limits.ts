@@ -1,6 +1,7 @@
 import { faultOfShape } from '../../common/json-shape.js'
 import { draftsIn } from './edits.js'
 import type { Records } from './records.js'
+import { indexed } from './versions.js'
 import type { Workspace } from './workspace.js'
 
 const mebibyte = 1024 * 1024
@@ -13,7 +14,7 @@ export const longestTabKey = 512
 export const largestDraftBytes = 10 * mebibyte
 /** One reply carries all of a workspace's drafts, and a string in Node ends at twice this. */
 const mostDraftBytesPerWorkspace = 256 * mebibyte
-/** Every edit writes all of a partition's records. */
+/** All of a partition's records are in memory, and an edit copies them. */
 const largestRecordsBytes = 32 * mebibyte
 const largestDataBytes = 64 * 1024
 const deepestData = 32
@@ -34,7 +35,17 @@ export function faultOfData(data: unknown): string | undefined {
 
 const draftBytesOf = (workspaces: Workspace[]) =>
   draftsIn(workspaces).reduce((sum, { size }) => sum + size, 0)
-const bytesOf = ({ workspaces }: Records) => Buffer.byteLength(JSON.stringify(workspaces))
+
+const bytesIn = (records: object[] = []): number =>
+  records.reduce((sum: number, record) => sum + bytesOfRecord(record) + 1, 0)
+
+/** An edit keeps the objects of the records that it leaves alone, so each is measured once. */
+const bytesOfRecord = indexed(
+  ({ tabs, panes, documents, ...own }: Partial<Record<'tabs' | 'panes' | 'documents', object[]>>) =>
+    Buffer.byteLength(JSON.stringify(own)) + bytesIn(tabs) + bytesIn(panes) + bytesIn(documents),
+)
+
+const bytesOf = ({ workspaces }: Records) => bytesIn(workspaces)
 
 /** The limit that `next` has grown past, if any. What shrinks is always let through. */
 export function faultOfGrowth(previous: Records, next: Records): string | undefined {

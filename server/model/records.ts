@@ -58,6 +58,8 @@ const records = {
   forgotten: Type.Array(TombstoneSchema),
   /** Retention has dropped records or tombstones as new as this revision, so an older reader may have missed removals. */
   prunedUpToRevision: Type.Optional(Type.Integer()),
+  /** The last revision in which the user forgot something. When it changes, older copies on disk are erased. */
+  erasedAtRevision: Type.Optional(Type.Integer()),
   /** The conversations whose pane's record has expired, newest first. */
   conversations: Type.Array(ConversationSchema),
   pending: Type.Optional(PendingSchema),

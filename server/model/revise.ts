@@ -1,7 +1,10 @@
 import { alignContainers } from './containers.js'
-import { entriesOf, ownFieldsOf, type Entry } from './edits.js'
+import { ownFieldsOf, type Entry } from './edits.js'
+import { copyOf, isSameJson } from './json.js'
 import { isOfHerdr, type Records } from './records.js'
-import { unlessSame } from './unless-same.js'
+import { findRecord } from './tree.js'
+import { asVersion } from './versions.js'
+import type { Tab, Workspace } from './workspace.js'
 
 /** Changes `next`, a copy of the records that will have this revision. */
 export type Edit<Kept extends Records, Result> = (next: Kept, revision: number) => Result
@@ -18,23 +21,53 @@ function conflictFingerprint(entry: Entry): string {
 }
 
 /**
+ * Stamps the entries that have changed. Each of the others is replaced by its object from `previous`, which
+ * lets the store and the limits pass over it.
+ */
+function stampChanges(previous: Records, workspaces: Workspace[], revision: number): Workspace[] {
+  const settle = <Found extends Entry>(entry: Found, before?: Entry): Found['record'] => {
+    const isInPlace = before?.workspace.id === entry.workspace.id && before.tab?.id === entry.tab?.id
+    if (isInPlace && isSameJson(before.record, entry.record)) return before.record
+    if (!before || conflictFingerprint(before) !== conflictFingerprint(entry))
+      entry.record.revision = revision
+    return entry.record
+  }
+  const settleTab = (workspace: Workspace, tab: Tab) => {
+    tab.panes = tab.panes.map((record) =>
+      settle({ kind: 'pane', record, workspace, tab }, findRecord(previous, record.id)),
+    )
+    return settle({ kind: 'tab', record: tab, workspace, tab }, findRecord(previous, tab.id))
+  }
+  return workspaces.map((workspace) => {
+    const before = findRecord(previous, workspace.id)
+    workspace.tabs = workspace.tabs.map((tab) => settleTab(workspace, tab))
+    if (workspace.documents) {
+      const known = new Map(before?.workspace.documents?.map((record) => [record.id, record]))
+      workspace.documents = workspace.documents.map((record) => {
+        const old = known.get(record.id)
+        return settle(
+          { kind: 'document', record, workspace },
+          old && { kind: 'document', record: old, workspace },
+        )
+      })
+    }
+    return settle({ kind: 'workspace', record: workspace, workspace }, before)
+  })
+}
+
+/**
  * Applies `edit` to a copy, restores the model's invariants and stamps what changed with the new revision.
  * `data` is `previous` itself when nothing changed.
  */
 export function revise<Kept extends Records, Result>(previous: Kept, edit: Edit<Kept, Result>) {
-  const next = structuredClone(previous)
+  const next = copyOf(previous)
   const revision = previous.revision + 1
   const result = edit(next, revision)
   if (isOfHerdr(next)) alignContainers(next)
-  if (unlessSame(previous, next) === previous) return { data: previous, result }
+  next.workspaces = stampChanges(previous, next.workspaces, revision)
+  if (isSameJson(previous, next)) return { data: previous, result }
 
-  const before = new Map(
-    previous.workspaces.flatMap(entriesOf).map((entry) => [entry.record.id, conflictFingerprint(entry)]),
-  )
-  for (const entry of next.workspaces.flatMap(entriesOf)) {
-    if (before.get(entry.record.id) !== conflictFingerprint(entry)) entry.record.revision = revision
-  }
   next.revision = revision
   // A new object, so that no index built during the edit is taken for one of the result.
-  return { data: { ...next }, result }
+  return { data: asVersion({ ...next }), result }
 }

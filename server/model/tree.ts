@@ -1,6 +1,9 @@
 // Ways to walk and search the tree of records.
 import type { HerdrRecords } from './records.js'
+import { baseOf, indexed } from './versions.js'
 import type { AnyRecord, HerdrWorkspace, PaneOf, TabOf, Workspace } from './workspace.js'
+
+export { indexed }
 
 export const kinds = ['workspace', 'tab', 'pane'] as const
 export type Kind = (typeof kinds)[number]
@@ -37,14 +40,20 @@ export function endedTogether(child: Pick<AnyRecord, 'ended'>, parent: Pick<AnyR
   return child.ended !== undefined && child.ended.revision === parent.ended?.revision
 }
 
+// The walks are loops, because `flatMap` takes several times as long over thousands of records.
+
 export function panesIn<Tree extends Workspace>(workspaces: Tree[]): PanePlace<Tree>[] {
-  return workspaces.flatMap((workspace) =>
-    workspace.tabs.flatMap((tab) => tab.panes.map((pane) => ({ workspace, tab, pane }))),
-  )
+  const places: PanePlace<Tree>[] = []
+  for (const workspace of workspaces)
+    for (const tab of workspace.tabs) for (const pane of tab.panes) places.push({ workspace, tab, pane })
+  return places
 }
 
-export function openPanes<Tree extends Workspace>({ workspaces }: Holder<Tree>): PanePlace<Tree>[] {
-  return panesIn(workspaces).filter(({ pane }) => isOpen(pane))
+export function openPanes<Tree extends Workspace>(records: Holder<Tree>): PanePlace<Tree>[] {
+  if (!baseOf(records)) return panesIn(records.workspaces).filter(({ pane }) => isOpen(pane))
+  return [...openById(records.workspaces).values()].flatMap(({ kind, record, workspace, tab }) =>
+    kind === 'pane' ? { workspace: workspace as Tree, tab, pane: record } : [],
+  )
 }
 
 /** Sorts the panes of one workspace: those of its active tab first, and within a tab the one that had the focus. */
@@ -54,47 +63,50 @@ export function lastFocusedFirst(places: PanePlace[]): PanePlace[] {
   return places.toSorted((a, b) => rank(b) - rank(a))
 }
 
-/** The workspace itself, then each tab followed by its panes. */
+/** Each workspace, then each of its tabs followed by its panes. What is not wanted is skipped with its contents. */
+function walk<Tree extends Workspace>(workspaces: Tree[], isWanted: (record: AnyRecord) => boolean) {
+  const places: Place<Tree>[] = []
+  for (const workspace of workspaces) {
+    if (!isWanted(workspace)) continue
+    places.push({ kind: 'workspace', record: workspace, workspace })
+    for (const tab of workspace.tabs) {
+      if (!isWanted(tab)) continue
+      places.push({ kind: 'tab', record: tab, workspace, tab })
+      for (const record of tab.panes)
+        if (isWanted(record)) places.push({ kind: 'pane', record, workspace, tab })
+    }
+  }
+  return places
+}
+
 export function placesIn<Tree extends Workspace>(workspace: Tree): Place<Tree>[] {
-  return [
-    { kind: 'workspace', record: workspace, workspace },
-    ...workspace.tabs.flatMap((tab): Place<Tree>[] => [
-      { kind: 'tab', record: tab, workspace, tab },
-      ...tab.panes.map((record): Place<Tree> => ({ kind: 'pane', record, workspace, tab })),
-    ]),
-  ]
+  return walk([workspace], () => true)
 }
 
 export function everyRecord<Tree extends Workspace>({ workspaces }: Holder<Tree>): Place<Tree>[] {
-  return workspaces.flatMap(placesIn)
+  return walk(workspaces, () => true)
 }
 
-/**
- * Builds an index once for each version of the records, which never change once they are committed.
- * An edit may use an index only before it adds, moves, ends or removes a record.
- */
-export function indexed<Source extends object, Index>(build: (source: Source) => Index) {
-  const indexes = new WeakMap<Source, Index>()
-  return (source: Source): Index => {
-    const index = indexes.get(source) ?? build(source)
-    indexes.set(source, index)
-    return index
-  }
+function byId(places: Place[]): Map<string, Place> {
+  const index = new Map<string, Place>()
+  for (const place of places) index.set(place.record.id, place)
+  return index
 }
 
-const placesById = indexed(
-  (records: Holder<Workspace>) => new Map(everyRecord(records).map((place) => [place.record.id, place])),
-)
-
-const panesByHerdrId = indexed((records: HerdrRecords) => {
-  const endedInThisRun = panesIn(records.workspaces).filter(
-    ({ pane }) => pane.ended?.run === records.run.number,
-  )
-  return new Map([...endedInThisRun, ...openPanes(records)].map((place) => [place.pane.herdrId, place]))
-})
+const openById = indexed((workspaces: Workspace[]) => byId(walk(workspaces, isOpen)))
+const allById = indexed((records: Holder<Workspace>) => byId(everyRecord(records)))
 
 export function findRecord<Tree extends Workspace>(records: Holder<Tree>, id = ''): Place<Tree> | undefined {
-  return placesById(records).get(id) as Place<Tree> | undefined
+  const base = baseOf(records)
+  if (!base) return allById(records).get(id) as Place<Tree> | undefined
+  const open = openById(records.workspaces)
+  const place = open.get(id) ?? allById(base).get(id)
+  if (!place || open.has(id) || base.workspaces === records.workspaces)
+    return place as Place<Tree> | undefined
+  // An ended record is found in the base, where the open containers around it are out of date.
+  const { workspace, tab = place.tab } =
+    open.get(place.tab?.id ?? '') ?? open.get(place.workspace.id) ?? place
+  return { ...place, workspace, tab } as Place<Tree>
 }
 
 export function openPane<Tree extends Workspace>(
@@ -105,7 +117,23 @@ export function openPane<Tree extends Workspace>(
   return place?.kind === 'pane' && isOpen(place.record) ? place.record : undefined
 }
 
+const openByHerdrId = indexed(
+  (records: HerdrRecords) => new Map(openPanes(records).map((place) => [place.pane.herdrId, place])),
+)
+
+const endedByHerdrId = indexed((records: HerdrRecords) => {
+  const endedInThisRun = panesIn(records.workspaces).filter(
+    ({ pane }) => pane.ended?.run === records.run.number,
+  )
+  return new Map(endedInThisRun.map(({ pane }) => [pane.herdrId, pane.id]))
+})
+
 /** The pane, open or ended, that the present run of herdr knows or knew by this id. */
 export function locatePane(records: HerdrRecords, herdrPaneId: string): HerdrPanePlace | undefined {
-  return panesByHerdrId(records).get(herdrPaneId)
+  const open = openByHerdrId(records).get(herdrPaneId)
+  if (open) return open
+  const ended = findRecord(records, endedByHerdrId(baseOf(records) ?? records).get(herdrPaneId))
+  return ended?.kind === 'pane'
+    ? { workspace: ended.workspace, tab: ended.tab, pane: ended.record }
+    : undefined
 }

@@ -1,6 +1,7 @@
 import { printable } from '../../../common/text.js'
 import type { Records } from '../../model/records.js'
 import { findRecord } from '../../model/tree.js'
+import { baseOf } from '../../model/versions.js'
 import type { Catalog } from '../../store/catalog.js'
 import type { Partition } from '../../store/partition.js'
 import type { LinesFile, PaneLines } from './lines-file.js'
@@ -34,9 +35,10 @@ export class LastLines {
     for (const pane of stored) this.#panes.set(keyOf(pane.uid, pane.paneId), pane)
     this.#dropForgotten()
     catalog.on('changed', ({ uid, records }) => {
-      // Every visit is a change too, and must cost nothing here.
-      if (this.#checked.has(records.data) && catalog.find(uid)) return
-      this.#checked.add(records.data)
+      // Visits and changes to what is open remove no record, and must cost nothing here.
+      const base = baseOf(records.data) ?? records.data
+      if (this.#checked.has(base) && catalog.find(uid)) return
+      this.#checked.add(base)
       this.#dropForgotten()
     })
   }
