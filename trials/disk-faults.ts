@@ -8,16 +8,18 @@ import { editorOn } from '../test/support/editor.js'
 import { createHome } from '../test/support/home.js'
 import { openInProcess, servicesIn } from '../test/support/in-process.js'
 import { withFailingDisk } from './failing-disk.js'
+import { filesHolding } from './usage.js'
 
 /** All that a user has stored, without the revisions, which a recovery renews. */
 async function contentOf({ catalog }) {
   const content = {}
   for (const { name, records, visits, drafts } of catalog.all()) {
     const workspaces = []
-    for (const { id, label, documents = [] } of records.data.workspaces)
+    for (const { id, label, tabs, documents = [] } of records.data.workspaces)
       workspaces.push({
         id,
         label,
+        tabs: tabs.map(({ key, state, panes }) => [key, state, ...panes.map(({ state }) => state)].join()),
         drafts: await Promise.all(documents.map(({ draft }) => drafts.read(draft).then(String))),
       })
     content[name] = { workspaces, visited: visits.data.recent.workspace.map(({ id }) => id) }
@@ -36,11 +38,41 @@ async function onDisk(home, folder, damage = () => {}) {
   return { content, warnings: [...services.warnings, ...(await services.catalog.problems())] }
 }
 
+/** An editor with an open tab between closed ones, which fill more than one page. */
+async function editorWithHistory(server, name) {
+  const editor = await editorOn(server, 'app:tabs')
+  const closed = Array.from({ length: 40 }, (_, index) => ({ key: `old ${index}`, state: 'closed' }))
+  await editor.save({
+    tabs: [...closed.slice(0, 20), { key: name }, ...closed.slice(20)],
+    panes: [{ key: name, parentKey: name }],
+  })
+  return editor
+}
+
+async function closedTab(server, name) {
+  const editor = await editorWithHistory(server, name)
+  const { id } = (await editor.read()).tabs.find(({ key }) => key === name)
+  await editor.save({ tabs: [{ key: name, state: 'closed' }] })
+  return { ...editor, id }
+}
+
 /** Each prepares a write, and returns the function that makes it. */
 const writes = {
   'an edit with a draft': async (server, name) => {
     const editor = await editorOn(server, 'app:a')
     return () => editor.send({ label: name, documents: [{ key: 'd', draft: name }] })
+  },
+  'a close': async (server, name) => {
+    const editor = await editorWithHistory(server, name)
+    return () => editor.send({ tabs: [{ key: name, state: 'closed' }] })
+  },
+  'a reopen': async (server, name) => {
+    const { base, id } = await closedTab(server, name)
+    return () => server.send('POST', `${base}/reopen`, { id })
+  },
+  forgetting: async (server, name) => {
+    const { base, id, revision } = await closedTab(server, name)
+    return () => server.send('DELETE', `${base}/records/${id}?baseRevision=${revision}`)
   },
   'a visit': async (server, name) => {
     const { base, id } = await editorOn(server, 'app:a', name)
@@ -91,10 +123,51 @@ async function failEachStep(home) {
   return injected
 }
 
+/** Stops each write dead at each of its steps. The next start must find all of it or none, and no damage. */
+async function killAtEachStep(home) {
+  let kills = 0
+  for (const what of ['a close', 'a reopen', 'forgetting']) {
+    const [folder, prepared] = [home.directory(what), join(home.path, `${what}, prepared`)]
+    const server = await openInProcess(folder)
+    const write = await writes[what](server, 'the tab')
+    const before = await contentOf(server)
+    cpSync(folder, prepared, { recursive: true })
+
+    const outcomes = []
+    for (let step = 0, isKilled = true; isKilled; step++) {
+      rmSync(folder, { recursive: true })
+      cpSync(prepared, folder, { recursive: true })
+      Object.assign(server, await openInProcess(folder))
+      const { failed } = await withFailingDisk(folder, { step, killed: true }, write)
+      const { content, warnings } = await onDisk(home, folder)
+      deepStrictEqual(warnings, [], `${what}, killed at step ${step}`)
+      const isErased = filesHolding(join(home.path, 'copy'), '"label":"the tab"').length === 0
+      ok(
+        what !== 'forgetting' || isErased || isDeepStrictEqual(content, before),
+        `a copy outlived step ${step}`,
+      )
+      outcomes.push(content)
+      isKilled = failed !== undefined
+    }
+    const after = outcomes.pop()
+    const isAfter = outcomes.map((content) => isDeepStrictEqual(content, after))
+    const committedAt = isAfter.indexOf(true)
+    ok(committedAt > 0, `no kill came on either side of the commit of ${what}`)
+    deepStrictEqual(
+      outcomes,
+      isAfter.map((_, step) => (step < committedAt ? before : after)),
+      `half of ${what} was stored`,
+    )
+    kills += outcomes.length
+  }
+  return kills
+}
+
 async function damageEachFile(home, rounds, pick) {
   const folder = home.directory('damaged')
   const server = await openInProcess(folder)
   const states = []
+  await (await editorOn(server, 'app:a', 'history')).save({ tabs: [{ key: 'old', state: 'closed' }] })
   for (const name of ['first', 'second']) {
     for (const what of ['a visit', 'an edit with a draft']) await (await writes[what](server, name))()
     await (await editorOn(server, 'app:other')).save({ label: 'untouched' })
@@ -117,9 +190,12 @@ async function damageEachFile(home, rounds, pick) {
         writeFileSync(path, damage(readFileSync(path)))
       })
       if (isDeepStrictEqual(content, latest)) {
-        ok(!file.endsWith('.json'), `damage to ${file} went unnoticed`)
+        // A page has a twin, so nothing goes with it.
+        const isNoticed = file.startsWith('ended') && warnings.some(({ text }) => text.includes(file))
+        ok(isNoticed || !file.endsWith('.json'), `damage to ${file} went unnoticed`)
         continue
       }
+      ok(!file.startsWith('ended'), `records went with ${file}`)
       ok(
         warnings.some(({ text }) => text.includes(file)),
         `nobody is told of ${file}`,
@@ -139,7 +215,8 @@ async function damageEachFile(home, rounds, pick) {
 export async function diskFaults(t, { size, seed }) {
   const home = createHome(t)
   const injected = await failEachStep(home)
+  const kills = await killAtEachStep(home)
   const damaged = await damageEachFile(home, size, seededPicker(seed))
-  const summary = `${injected} injected failures left memory equal to disk; ${damaged} damaged files cost the last change at most, with a warning.`
-  return { injected, damaged, summary }
+  const summary = `${injected} injected failures left memory equal to disk; ${kills} kills left a close, a reopen or a forgetting whole or undone; ${damaged} damaged files cost the last change at most, with a warning.`
+  return { injected, kills, damaged, summary }
 }

@@ -5,13 +5,14 @@ const failure = (code) => Object.assign(new Error(`${code}: injected`), { code }
 
 /**
  * Runs `work` while one of the calls that change files under `folder` fails, or on a `full` disk that one and
- * every later write. A failing write stores half first. Says which call that was, if there were so many.
+ * every later write. If `killed`, no later call has any effect, so nothing is cleaned up, as after kill -9.
+ * A failing write stores half first. Says which call that was, if there were so many.
  */
-export async function withFailingDisk(folder, { step, full = false }, work) {
+export async function withFailingDisk(folder, { step, full = false, killed = false }, work) {
   let [calls, failed] = [0, undefined]
   const fails = (name, path) => {
     if (!String(path).startsWith(folder)) return false
-    const isDue = calls++ === step || (full && failed && name === 'writeFile')
+    const isDue = calls++ === step || (failed && (killed || (full && name === 'writeFile')))
     if (isDue) failed ??= name
     return isDue
   }
@@ -28,6 +29,7 @@ export async function withFailingDisk(folder, { step, full = false }, work) {
     fs.promises[name] = (path, ...rest) =>
       fails(name, path) ? Promise.reject(failure(code)) : originals.promises[name](path, ...rest)
   fs.promises.writeFile = async (path, content, options) => {
+    if (killed && failed && String(path).startsWith(folder)) throw failure(code)
     const isCutShort = fails('writeFile', path)
     await originals.promises.writeFile(
       path,

@@ -19,3 +19,11 @@ export function folderBytes(folder) {
   const sizeOf = (name) => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0
   return readdirSync(folder, { recursive: true }).reduce((sum, name) => sum + sizeOf(name), 0)
 }
+
+/** The files under the folder that contain the text. */
+export function filesHolding(folder, text) {
+  return readdirSync(folder, { recursive: true }).filter((name) => {
+    const path = join(folder, name)
+    return statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path, 'utf8').includes(text)
+  })
+}

@@ -1,13 +1,13 @@
-import { draftsIn } from '../model/edits.js'
-import { descendsFrom } from '../model/lineage.js'
 import { mirrorName } from '../model/mirror.js'
+import { draftsOf } from '../model/open-part.js'
 import { isOfHerdr, type Records } from '../model/records.js'
 import { unlessSame } from '../model/unless-same.js'
 import type { Catalog } from '../store/catalog.js'
 import type { Drafts } from '../store/drafts.js'
-import { recordsFormat, savesFormat, visitsFormat } from '../store/formats.js'
+import { savesFormat, visitsFormat } from '../store/formats.js'
 import type { Partition } from '../store/partition.js'
 import type { DocumentName, Listed } from './feed.js'
+import { fetchRecords, Overtaken } from './fetch-records.js'
 import type { Remote } from './remote.js'
 
 export interface Origin {
@@ -16,9 +16,6 @@ export interface Origin {
   server: string
   remote: Remote
 }
-
-/** A draft went from its home while we were fetching the records that had it. */
-export class Overtaken extends Error {}
 
 /** Copies what has changed since `before` into `known`, or all into a new mirror if `known` would lose by it. */
 export async function copyPartition(
@@ -45,28 +42,30 @@ export async function copyPartition(
 
 async function copyRecords(origin: Origin, catalog: Catalog, listed: Listed, known?: Partition) {
   const { remote, server } = origin
-  const theirs = await remote.document(listed.uid, 'records', recordsFormat)
-  const heir = known && descendsFrom(theirs, known.records.data) ? known : undefined
+  const { theirs, isHeir } = await fetchRecords(remote, listed.uid, known)
+  const heir = isHeir ? known : undefined
   const host = heir?.records.data.mirror?.host ?? origin.host
   const retired = listed.status === 'retired' || undefined
   const records: Records = {
     // What the home server watches, or is in the middle of, must not become work for this one.
     ...(isOfHerdr(theirs) ? { ...theirs, herdrSocket: undefined } : theirs),
     pending: undefined,
+    // 0.2.0 does not say when the user forgot something, but its newest tombstone does.
+    erasedAtRevision: theirs.erasedAtRevision ?? theirs.forgotten[0]?.revision,
     uid: heir?.uid ?? listed.uid,
     name: mirrorName(host, listed.name),
     mirror: { host, server, homeUid: listed.uid, homeName: listed.name, syncedAt: Date.now(), retired },
   }
   if (!heir) return catalog.addMirror(records, (drafts) => copyDrafts(remote, listed, records, drafts))
-  await heir.drafts.holding(draftsIn(records.workspaces), async () => {
+  await heir.drafts.holding(draftsOf(records), async () => {
     await copyDrafts(remote, listed, records, heir.drafts)
     await heir.records.commit(() => records)
   })
   return heir
 }
 
-async function copyDrafts(remote: Remote, { uid, stamps }: Listed, { workspaces }: Records, drafts: Drafts) {
-  for (const draft of draftsIn(workspaces)) {
+async function copyDrafts(remote: Remote, { uid, stamps }: Listed, records: Records, drafts: Drafts) {
+  for (const draft of draftsOf(records)) {
     if (drafts.has(draft)) continue
     const content = await remote.draft(uid, draft)
     if (content) await drafts.write(draft, content)

@@ -31,6 +31,8 @@ export class Link {
   /** Set while the connection stands. */
   remote?: Remote
   version?: string
+  /** The newest format of records that the host reads. */
+  format = 1
   heardAt?: number
   failure?: HostUnavailable
   /** Resolves when the first attempt has copied everything, or failed. */
@@ -116,6 +118,7 @@ export class Link {
       this.#mirroring = new Mirroring({ host: name, server: listing.server, catalog, remote, turns })
       this.remote = remote
       this.version = listing.version
+      this.format = listing.format ?? 1
       this.heardAt = Date.now()
       this.failure = undefined
       void this.sync().then(() => connection.signal.aborted || this.#onTried())

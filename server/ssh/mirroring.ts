@@ -4,9 +4,10 @@ import { unlessSame } from '../model/unless-same.js'
 import type { Catalog } from '../store/catalog.js'
 import type { Partition } from '../store/partition.js'
 import type { KeyedQueue } from '../timing/keyed-queue.js'
-import { copyPartition, Overtaken, type Origin } from './copying.js'
+import { copyPartition, type Origin } from './copying.js'
 import { HostUnavailable } from './failures.js'
 import type { Listed } from './feed.js'
+import { Overtaken } from './fetch-records.js'
 
 interface MirroringOptions extends Origin {
   catalog: Catalog

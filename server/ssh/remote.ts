@@ -4,12 +4,11 @@ import { messageOf } from '../../common/errors.js'
 import { faultOfShape } from '../../common/json-shape.js'
 import type { Draft } from '../model/draft.js'
 import { decodeDraft, draftOf } from '../store/drafts.js'
-import { decode, type Format } from '../store/format.js'
+import { currentVersion, decode, type Format } from '../store/format.js'
 import { BadReply, HostUnavailable, silenceIn } from './failures.js'
 import { feedPath, heartbeatMs, ListingSchema, type DocumentName, type Listing } from './feed.js'
-import { parse, textOf } from './replies.js'
+import { largestReplyBytes, parse, textOf } from './replies.js'
 
-const largestReplyBytes = 128 * 1024 * 1024
 const silenceMs = 3.5 * heartbeatMs
 
 interface Sent {
@@ -19,6 +18,14 @@ interface Sent {
 }
 
 const silentFor = (ms: number) => ({ headersTimeout: ms, bodyTimeout: ms })
+
+function decoded<Data>(name: string, format: Format<Data>, content: Buffer | undefined): Data {
+  try {
+    return decode(format, `Its ${name} document`, textOf(content)).data
+  } catch (error) {
+    throw new BadReply(messageOf(error), { cause: error })
+  }
+}
 
 /** The retrace server at the far end of a tunnel. It never states our version, which would make an older one stop. */
 export class Remote {
@@ -73,12 +80,17 @@ export class Remote {
 
   /** Checked and migrated just as a file of our own is. */
   async document<Data>(uid: string, name: DocumentName, format: Format<Data>): Promise<Data> {
-    const content = await this.#read(`${feedPath}/${uid}/${name}`)
-    try {
-      return decode(format, `Its ${name} document`, textOf(content)).data
-    } catch (error) {
-      throw new BadReply(messageOf(error), { cause: error })
-    }
+    return decoded(
+      name,
+      format,
+      await this.#read(`${feedPath}/${uid}/${name}?format=${currentVersion(format)}`),
+    )
+  }
+
+  /** A page of what has ended, or an index of pages. Nothing if it has been replaced. */
+  async ended<Data>(uid: string, name: string, format: Format<Data>): Promise<Data | undefined> {
+    const content = await this.#read(`${feedPath}/${uid}/ended/${name}`)
+    return content && decoded('ended', format, content)
   }
 
   /** Nothing if it is no longer there. */

@@ -1,6 +1,8 @@
 import { faultOfShape } from '../../common/json-shape.js'
 import { BadReply } from './failures.js'
 
+export const largestReplyBytes = 128 * 1024 * 1024
+
 const storedShape = { depth: 512, values: 5_000_000 }
 
 export function textOf(content: Buffer | undefined): string {

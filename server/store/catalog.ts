@@ -2,15 +2,15 @@ import { randomUUID } from 'node:crypto'
 import { EventEmitter } from 'node:events'
 import { existsSync } from 'node:fs'
 import { readdir, rename, rm } from 'node:fs/promises'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import pLimit from 'p-limit'
 import { ignoreMissing } from '../../common/errors.js'
 import type { Warning } from '../../common/internal.js'
 import { homeOf } from '../model/mirror.js'
 import { emptyApplicationRecords, emptyHerdrRecords, type Records } from '../model/records.js'
+import { damagedSuffix } from './damage.js'
 import { flushFolder, StorageError, unreadable, unwritable } from './disk.js'
 import type { Drafts } from './drafts.js'
-import { damagedSuffix } from './durable-file.js'
 import { NewerFormat } from './format.js'
 import {
   closePartition,
@@ -140,11 +140,7 @@ export class Catalog extends EventEmitter<{ changed: [Partition] }> {
     const failedWrites = this.all()
       .flatMap(storedFilesOf)
       .flatMap(({ writeFailure }) => (writeFailure ? unwritable(writeFailure) : []))
-    // An unreadable folder has its own warning.
-    const files = await readdir(this.#folder, { recursive: true }).catch(() => [])
-    const setAside = files
-      .filter((file) => file.includes(damagedSuffix))
-      .map((file) => join(this.#folder, file))
+    const setAside = (await this.setAside())
       .filter((file) => !this.warnings.some(({ about }) => about === file))
       .map((file): Warning => ({
         kind: 'damagedFile',
@@ -154,6 +150,14 @@ export class Catalog extends EventEmitter<{ changed: [Partition] }> {
       .flatMap(({ drafts }) => [...drafts.damaged])
       .map((file): Warning => ({ kind: 'damagedDraft', text: `The draft ${file} is missing or damaged.` }))
     return [...failedWrites, ...setAside, ...damagedDrafts]
+  }
+
+  /** The files and folders that have been set aside as damaged, in one partition or in all. */
+  async setAside(uid = ''): Promise<string[]> {
+    const folder = join(this.#folder, uid)
+    // An unreadable folder has its own warning.
+    const files = await readdir(folder, { recursive: true }).catch(() => [])
+    return files.filter((file) => basename(file).includes(damagedSuffix)).map((file) => join(folder, file))
   }
 
   async close(): Promise<void> {

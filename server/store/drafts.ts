@@ -49,10 +49,11 @@ export class Drafts {
     return this.#stored.has(hash) && !this.damaged.has(join(this.#folder, hash))
   }
 
-  /** Says what the document on disk refers to: once on opening it, and after each write. */
-  referredTo(drafts: Draft[], isWrite: boolean): void {
-    if (isWrite) this.#inBackup = this.#inDocument
-    this.#inDocument = new Set(drafts.map(({ hash }) => hash))
+  /** Says what the document on disk refers to, and which version its backup is: on opening it, and after each write. */
+  referredTo(drafts: Draft[], backup: 'unknown' | 'previous' | 'same'): void {
+    const inDocument = new Set(drafts.map(({ hash }) => hash))
+    this.#inBackup = { unknown: undefined, previous: this.#inDocument, same: inDocument }[backup]
+    this.#inDocument = inDocument
     this.#sweep()
   }
 

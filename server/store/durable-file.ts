@@ -1,18 +1,20 @@
 import { existsSync, renameSync, rmSync } from 'node:fs'
-import { readFile, rename, rm } from 'node:fs/promises'
+import { rename, rm } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import type { Adapter } from 'lowdb'
-import { ignoreMissing } from '../../common/errors.js'
 import type { Warning } from '../../common/internal.js'
+import { readIfWhole, readOrSetAside } from './damage.js'
 import { flushFolder, makePrivateFolder, StorageError, unwritable, writePrivateFile } from './disk.js'
-import { currentVersion, DamagedFile, decode, encode, type Format } from './format.js'
-
-export const damagedSuffix = '.damaged-'
+import { currentVersion, encode, type Format } from './format.js'
 
 /** A lowdb adapter that flushes, keeps the last good copy, and never builds on a damaged file. */
 export class DurableFile<Data> implements Adapter<Data> {
   /** What the user should know about the last read. */
   readonly warnings: Warning[] = []
+  /** What the backup holds. A read finds that out only for a format that `forgets`. */
+  inBackup?: Data
+  /** What was last read or written. */
+  inFile?: Data
   readonly #file: string
   readonly #backup: string
   /** The server lock leaves one writer, so a fixed name is safe and a crash leaves no pile of them. */
@@ -20,6 +22,8 @@ export class DurableFile<Data> implements Adapter<Data> {
   readonly #format: Format<Data>
   /** Only a file that we read or wrote whole may replace the backup. */
   #fileIsGood = false
+  /** The file as it was read in an older format, until a copy of it has been made. */
+  #older?: { formatVersion: number; text: string }
 
   constructor(file: string, format: Format<Data>) {
     this.#file = file
@@ -30,58 +34,73 @@ export class DurableFile<Data> implements Adapter<Data> {
 
   async read(): Promise<Data | null> {
     await this.#finishInstalling()
-    const current = await this.#readOrSetAside(this.#file)
+    const current = (this.inFile = await this.#read(this.#file))
     this.#fileIsGood = current !== undefined
-    if (current) return current
+    if (!current) return this.#recover()
 
-    const backup = await this.#readOrSetAside(this.#backup)
-    if (!backup) {
-      if (this.warnings.length > 0)
-        this.warnings.push({
-          kind: 'damagedFile',
-          text: `${this.#file} had no usable backup, so it starts empty.`,
-        })
-      return null
-    }
-    this.warnings.push({
-      kind: 'damagedFile',
-      text: `${this.#file} was recovered from its backup, which may lack the last change.`,
-    })
-    const recovered = this.#format.recovered?.(backup) ?? backup
-    // If the disk is full the backup still stands, and the next start recovers from it again.
-    await this.write(recovered).catch((error: unknown) => this.warnings.push(unwritable(error)))
-    return recovered
+    if (this.#format.forgets) this.inBackup = await readIfWhole(this.#backup, this.#format)
+    if (this.#older) await this.write(current).catch(this.#warn)
+    // A kill came between a write that forgot something and the removal of the backup.
+    else if (this.inBackup && this.#format.forgets?.(this.inBackup, current)) await this.#eraseBackup(current)
+    return current
   }
 
   async write(data: Data): Promise<void> {
+    const forgets = this.inFile !== undefined && this.#format.forgets?.(this.inFile, data) === true
+    const text = encode(this.#format, data)
     try {
       await makePrivateFolder(dirname(this.#file))
-      await writePrivateFile(this.#unfinished, encode(this.#format, data))
-      await this.#install()
+      await (forgets ? this.#removeMigrationCopies() : this.#keepMigrationCopy())
+      await writePrivateFile(this.#unfinished, text)
+      await this.#install(forgets)
     } catch (error) {
-      await rm(this.#unfinished, { force: true }).catch(() => undefined)
+      await this.#removeUnfinished()
       throw new StorageError(this.#file, error)
     }
+    this.inFile = data
+    this.#older = undefined
+    if (forgets) await this.#renewBackup(data, text)
+  }
+
+  readonly #warn = (error: unknown) => void this.warnings.push(unwritable(error))
+
+  async #read(file: string): Promise<Data | undefined> {
+    const found = await readOrSetAside(file, this.#format, this.warnings)
+    if (found && found.formatVersion < currentVersion(this.#format)) this.#older = found
+    return found?.data
+  }
+
+  async #recover(): Promise<Data | null> {
+    const backup = (this.inFile = this.inBackup = await this.#read(this.#backup))
+    const say = (text: string) => this.warnings.push({ kind: 'damagedFile', text: `${this.#file} ${text}.` })
+    if (!backup) {
+      if (this.warnings.length > 0) say('had no usable backup, so it starts empty')
+      return null
+    }
+    say('was recovered from its backup, which may lack the last change')
+    const recovered = this.#format.recovered?.(backup) ?? backup
+    // If the disk is full the backup still stands, and the next start recovers from it again.
+    await this.write(recovered).catch(this.#warn)
+    return recovered
   }
 
   /** A kill between the two renames leaves no file, but a whole new one. That is no damage, and voids no revision. */
   async #finishInstalling(): Promise<void> {
-    if (existsSync(this.#file)) return
-    try {
-      decode(this.#format, this.#unfinished, await readFile(this.#unfinished, 'utf8'))
-    } catch {
-      return
-    }
-    await rename(this.#unfinished, this.#file)
+    if (!existsSync(this.#file) && (await readIfWhole(this.#unfinished, this.#format)))
+      await rename(this.#unfinished, this.#file)
   }
 
   /** From the first rename on, the backup holds the last acknowledged state, so any failure falls back to it. */
-  async #install(): Promise<void> {
-    if (this.#fileIsGood && existsSync(this.#file)) renameSync(this.#file, this.#backup)
+  async #install(forgets: boolean): Promise<void> {
+    if (this.#fileIsGood && existsSync(this.#file)) {
+      renameSync(this.#file, this.#backup)
+      this.inBackup = this.inFile
+    }
     this.#fileIsGood = false
     renameSync(this.#unfinished, this.#file)
     try {
       await flushFolder(dirname(this.#file))
+      if (forgets) rmSync(this.#backup, { force: true })
     } catch (error) {
       rmSync(this.#file)
       throw error
@@ -89,25 +108,34 @@ export class DurableFile<Data> implements Adapter<Data> {
     this.#fileIsGood = true
   }
 
-  async #readOrSetAside(file: string): Promise<Data | undefined> {
-    const text = await readFile(file, 'utf8').catch(ignoreMissing)
-    if (text === undefined) return undefined
-    try {
-      const { data, formatVersion } = decode(this.#format, file, text)
-      if (formatVersion < currentVersion(this.#format)) {
-        await writePrivateFile(`${this.#file}.format-${formatVersion}`, text)
-      }
-      return data
-    } catch (error) {
-      if (!(error instanceof DamagedFile)) throw error
-      const aside = `${file}${damagedSuffix}${Date.now()}`
-      await rename(file, aside)
-      this.warnings.push({
-        kind: 'damagedFile',
-        text: `${file} was damaged (${error.message}) and is set aside as ${aside}.`,
-        about: aside,
-      })
-      return undefined
-    }
+  async #eraseBackup(current: Data): Promise<void> {
+    await rm(this.#backup).catch(this.#warn)
+    await this.#renewBackup(current, encode(this.#format, current))
+  }
+
+  /** The change is stored already. If this fails, there is no backup until the next write. */
+  async #renewBackup(data: Data, text: string): Promise<void> {
+    this.inBackup = data
+    await writePrivateFile(this.#unfinished, text)
+      .then(() => rename(this.#unfinished, this.#backup))
+      .catch(() => this.#removeUnfinished())
+  }
+
+  #removeUnfinished(): Promise<void> {
+    return rm(this.#unfinished, { force: true }).catch(() => undefined)
+  }
+
+  /** The older file is replaced only after this, so a copy that a kill cuts short is made again. */
+  async #keepMigrationCopy(): Promise<void> {
+    if (this.#older) await writePrivateFile(this.#migrationCopy(this.#older.formatVersion), this.#older.text)
+  }
+
+  async #removeMigrationCopies(): Promise<void> {
+    for (let version = 1; version < currentVersion(this.#format); version++)
+      await rm(this.#migrationCopy(version), { force: true })
+  }
+
+  #migrationCopy(version: number): string {
+    return `${this.#file}.format-${version}`
   }
 }

@@ -12,6 +12,8 @@ export interface Format<Data> {
   migrations: ((older: Stored) => Stored)[]
   /** Applied to data that came from the backup, and so may lack the latest changes. */
   recovered?: (data: Data) => Data
+  /** Whether `newer` lacks something that the user asked to be rid of. No backup or migration copy may keep that. */
+  forgets?: (older: Data, newer: Data) => boolean
 }
 
 export class DamagedFile extends Error {}
@@ -29,8 +31,8 @@ export function currentVersion({ migrations }: Pick<Format<unknown>, 'migrations
 const checksumOf = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 16)
 
 /** The first member is a checksum of all that follows it, since a garbled file can still be valid JSON. */
-export function encode<Data>(format: Format<Data>, data: Data): string {
-  const rest = JSON.stringify({ formatVersion: currentVersion(format), ...data }).slice(1)
+export function encode(format: Pick<Format<unknown>, 'migrations'>, data: unknown): string {
+  const rest = JSON.stringify({ formatVersion: currentVersion(format), ...(data as Stored) }).slice(1)
   return `{"checksum":"${checksumOf(rest)}",${rest}\n`
 }
 

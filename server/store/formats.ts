@@ -1,16 +1,33 @@
+import { Type } from 'typebox'
 import { HerdrRecordsSchema, newEpoch, RecordsSchema, type Records } from '../model/records.js'
 import { SavesSchema, type Saves } from '../model/saves.js'
 import { VisitsSchema, type Visits } from '../model/visits.js'
+import { DocumentNameSchema } from './ended/pages.js'
 import type { Format } from './format.js'
 import { recordsToFormat2, savesToFormat2 } from './to-format-2.js'
 
-export const recordsFormat: Format<Records> = {
-  schema: ({ kind }) => (kind === 'herdr' ? HerdrRecordsSchema : RecordsSchema),
+/** With `ended`, the records hold only what is open, and it names the index of the pages that hold the rest. */
+export type StoredRecords = Records & { ended?: string }
+
+const ended = Type.Optional(DocumentNameSchema)
+const StoredHerdrSchema = Type.Object({ ...HerdrRecordsSchema.properties, ended })
+const StoredSchema = Type.Object({ ...RecordsSchema.properties, ended })
+
+/** For records that lack some of their changes, whose revisions and ids must not be given out again. */
+export const withNewEpoch = (records: StoredRecords): StoredRecords =>
+  records.mirror ? records : { ...records, epoch: newEpoch() }
+
+export const recordsFormat: Format<StoredRecords> = {
+  schema: ({ kind }) => (kind === 'herdr' ? StoredHerdrSchema : StoredSchema),
   migrations: [recordsToFormat2],
-  // Revisions and ids given out after the backup was made must not be given out again.
-  recovered: (records) => (records.mirror ? records : { ...records, epoch: newEpoch() }),
+  recovered: withNewEpoch,
+  forgets: (older, newer) => older.erasedAtRevision !== newer.erasedAtRevision,
 }
 
 export const visitsFormat: Format<Visits> = { schema: VisitsSchema, migrations: [] }
 
-export const savesFormat: Format<Saves> = { schema: SavesSchema, migrations: [savesToFormat2] }
+export const savesFormat: Format<Saves> = {
+  schema: SavesSchema,
+  migrations: [savesToFormat2],
+  forgets: (older, newer) => older.items.some(({ name }) => !newer.items.some((save) => save.name === name)),
+}

@@ -3,13 +3,16 @@ import { basename, join } from 'node:path'
 import { Low } from 'lowdb'
 import { draftsIn } from '../model/edits.js'
 import { withNewWriter } from '../model/lineage.js'
+import { draftsOf } from '../model/open-part.js'
 import { emptyApplicationRecords, isOfHerdr, type Records } from '../model/records.js'
 import { noSaves, type Saves } from '../model/saves.js'
 import { noVisits, type Visits } from '../model/visits.js'
+import { damagedSuffix } from './damage.js'
 import { Drafts } from './drafts.js'
-import { damagedSuffix, DurableFile } from './durable-file.js'
-import { recordsFormat, savesFormat, visitsFormat } from './formats.js'
+import { DurableFile } from './durable-file.js'
+import { savesFormat, visitsFormat } from './formats.js'
 import { RecordsFile, type HerdrRecordsFile } from './records-file.js'
+import { SplitRecords } from './split-records.js'
 import { readDb, StoredFile } from './stored-file.js'
 
 /** The files of one partition, which are all in one folder. */
@@ -20,6 +23,8 @@ export interface Partition {
   readonly visits: StoredFile<Visits>
   readonly saves: StoredFile<Saves>
   readonly drafts: Drafts
+  /** The present records, as the documents that store them. */
+  documents(): ReturnType<SplitRecords['documentsOf']>
 }
 
 export interface HerdrPartition extends Partition {
@@ -35,35 +40,37 @@ export const storedFilesOf = ({ records, visits, saves }: Partition) => [records
 
 function filesIn(folder: string) {
   return {
-    records: new DurableFile(join(folder, 'records.json'), recordsFormat),
+    records: new SplitRecords(folder),
     visits: new DurableFile(join(folder, 'visits.json'), visitsFormat),
     saves: new DurableFile(join(folder, 'saves.json'), savesFormat),
   }
 }
 
 function assemble(
-  folder: string,
+  split: SplitRecords,
+  drafts: Drafts,
   { records, visits, saves }: { records: Low<Records>; visits: Low<Visits>; saves: Low<Saves> },
   onChange: OnChange,
 ): Partition {
-  const drafts = new Drafts(join(folder, 'drafts'))
-  const noteDrafts = (isWrite: boolean) => {
-    const { workspaces, pending: { departures = [] } = {} } = partition.records.data
-    drafts.referredTo(draftsIn([...workspaces, ...departures.map(({ workspace }) => workspace)]), isWrite)
+  const noteDrafts = (backup: 'unknown' | 'previous') => {
+    const { data } = partition.records
+    const departing = draftsIn(data.pending?.departures?.map(({ workspace }) => workspace) ?? [])
+    drafts.referredTo([...draftsOf(data), ...departing], split.isBackupOf(data) ? 'same' : backup)
   }
   const announce = () => onChange(partition)
   const partition: Partition = {
     uid: records.data.uid,
     name: records.data.name,
     records: new RecordsFile(records, (isWritten) => {
-      if (isWritten) noteDrafts(true)
+      if (isWritten) noteDrafts('previous')
       announce()
     }),
     visits: new StoredFile(visits, announce),
     saves: new StoredFile(saves, announce),
     drafts,
+    documents: () => split.documentsOf(partition.records.data),
   }
-  noteDrafts(false)
+  noteDrafts('unknown')
   return partition
 }
 
@@ -80,7 +87,7 @@ export async function createPartition(
     visits: new Low(files.visits, noVisits()),
     saves: new Low(files.saves, noSaves()),
   }
-  const partition = assemble(folder, dbs, onChange)
+  const partition = assemble(files.records, new Drafts(join(folder, 'drafts')), dbs, onChange)
   try {
     await prepare?.(partition.drafts)
     await dbs.records.write()
@@ -105,11 +112,11 @@ export async function loadPartition(folder: string, onChange: OnChange) {
   if (dbs.records.data === noRecords) return { warnings }
 
   dbs.records.data = withNewWriter({ ...dbs.records.data, uid })
-  const partition = assemble(folder, dbs, onChange)
+  const drafts = new Drafts(join(folder, 'drafts'))
   // A draft that only a damaged file refers to may be the user's latest text.
   if (!(await readdir(folder)).some((name) => name.includes(damagedSuffix)))
-    await partition.drafts.adoptAll().catch(() => undefined)
-  return { partition, warnings }
+    await drafts.adoptAll().catch(() => undefined)
+  return { partition: assemble(files.records, drafts, dbs, onChange), warnings }
 }
 
 export async function closePartition(partition: Partition): Promise<void> {

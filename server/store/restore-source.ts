@@ -6,6 +6,7 @@ import type { Workspace } from '../model/workspace.js'
 import { decode, encode } from './format.js'
 import { recordsFormat } from './formats.js'
 import type { Partition } from './partition.js'
+import { recordsInFormat1 } from './to-format-1.js'
 
 /** Another partition, to restore from. */
 export interface Source<Kept extends Records = Records> {
@@ -37,12 +38,14 @@ export async function sourceOf(partition: Partition, isSameHost: boolean, only?:
   }
 }
 
-export async function packSource(
-  ...asked: Parameters<typeof sourceOf>
-): Promise<Static<typeof PackedSourceSchema>> {
-  const { records, drafts, foreignHost } = await sourceOf(...asked)
+/** For a host that reads records up to this format. */
+export function packSource(
+  { records, drafts, foreignHost }: Source,
+  format: number,
+): Static<typeof PackedSourceSchema> {
+  const packed = format === 1 ? recordsInFormat1(records) : encode(recordsFormat, records)
   const texts = [...drafts].map(([hash, content]) => [hash, content.toString()] as const)
-  return { records: encode(recordsFormat, records), drafts: Object.fromEntries(texts), foreignHost }
+  return { records: packed, drafts: Object.fromEntries(texts), foreignHost }
 }
 
 export function unpackSource({ records, drafts, foreignHost }: Static<typeof PackedSourceSchema>): Source {

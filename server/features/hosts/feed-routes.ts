@@ -4,13 +4,36 @@ import { version } from '../../../common/release.js'
 import { requirePartition, statusOf, type App, type Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { DraftSchema } from '../../model/draft.js'
-import { documentNames, feedPath, heartbeatMs, news, type Listing } from '../../ssh/feed.js'
-import { encode, type Format } from '../../store/format.js'
+import {
+  documentNames,
+  feedPath,
+  heartbeatMs,
+  news,
+  type DocumentName,
+  type Listing,
+} from '../../ssh/feed.js'
+import { DocumentNameSchema, indexFormat, indexOf, pageFormats } from '../../store/ended/pages.js'
+import { currentVersion, encode } from '../../store/format.js'
 import { recordsFormat, savesFormat, visitsFormat } from '../../store/formats.js'
 import type { Partition } from '../../store/partition.js'
+import { recordsInFormat1, savesInFormat1 } from '../../store/to-format-1.js'
 
-const formats = { records: recordsFormat, visits: visitsFormat, saves: savesFormat }
 const uid = Type.String()
+
+function documentText(partition: Partition, name: DocumentName, isForFormat1: boolean): string {
+  const { records, visits, saves } = partition
+  if (name === 'visits') return encode(visitsFormat, visits.data)
+  if (name === 'saves') return isForFormat1 ? savesInFormat1(saves.data) : encode(savesFormat, saves.data)
+  return isForFormat1 ? recordsInFormat1(records.data) : encode(recordsFormat, partition.documents().open)
+}
+
+function endedText(partition: Partition, name: string): string {
+  const { open, paging } = partition.documents()
+  if (name === paging.index) return encode(indexFormat, indexOf(paging))
+  const page = paging.pages.find((page) => page.name === name)
+  if (!page) throw new Problem('record_not_found', 'There is no such page.')
+  return encode(pageFormats[open.kind], { items: page.items })
+}
 
 /** What other hosts mirror this one by. Not part of the contract. */
 export function feedRoutes(app: App, context: Context): void {
@@ -24,6 +47,7 @@ export function feedRoutes(app: App, context: Context): void {
 
   app.get(feedPath, { schema: { hide: true } }, async (): Promise<Listing> => ({
     version,
+    format: currentVersion(recordsFormat),
     server: hosts.server,
     instance: hosts.instance,
     partitions: catalog.own().map((partition) => ({
@@ -40,11 +64,22 @@ export function feedRoutes(app: App, context: Context): void {
 
   app.get(
     `${feedPath}/:uid/:name`,
-    { schema: { hide: true, params: Type.Object({ uid, name: Type.Enum(documentNames) }) } },
+    {
+      schema: {
+        hide: true,
+        params: Type.Object({ uid, name: Type.Enum(documentNames) }),
+        querystring: Type.Object({ format: Type.Optional(Type.String()) }),
+      },
+    },
+    async ({ params: { uid, name }, query: { format = '1' } }, reply) =>
+      reply.type('application/json').send(documentText(requirePartition(context, uid), name, format === '1')),
+  )
+
+  app.get(
+    `${feedPath}/:uid/ended/:name`,
+    { schema: { hide: true, params: Type.Object({ uid, name: DocumentNameSchema }) } },
     async ({ params: { uid, name } }, reply) =>
-      reply
-        .type('application/json')
-        .send(encode(formats[name] as Format<object>, requirePartition(context, uid)[name].data)),
+      reply.type('application/json').send(endedText(requirePartition(context, uid), name)),
   )
 
   app.get(

@@ -7,7 +7,7 @@ import { Problem } from '../../http/problem.js'
 import { homeOf, mirrorName } from '../../model/mirror.js'
 import type { Link } from '../../ssh/link.js'
 import { parse } from '../../ssh/replies.js'
-import { packSource } from '../../store/restore-source.js'
+import { packSource, sourceOf } from '../../store/restore-source.js'
 import { withTimeout } from '../../timing/timeout.js'
 
 /** A slow copy of something else must not hold back an acknowledgement. */
@@ -132,6 +132,9 @@ async function translated(
     return { route, body: { ...body, toPartition: target.records.data.mirror?.homeUid } }
   }
   if (!routeWithSource || fromPartition === undefined) return { route, body }
-  const source = await packSource(requirePartition(context, fromPartition), isThere(fromPartition), only)
-  return { route: routeWithSource, body: { request: body, source } }
+  const source = await sourceOf(requirePartition(context, fromPartition), isThere(fromPartition), only)
+  return {
+    route: routeWithSource,
+    body: { request: body, source: packSource(source, home.link?.format ?? 1) },
+  }
 }

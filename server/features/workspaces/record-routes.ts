@@ -57,6 +57,7 @@ export function recordRoutes(app: App, context: Context): void {
       const partition = requirePartition(context, params.partition)
       await partition.records
         .edit((next, revision) => {
+          if (!next.forgotten.some(({ id }) => id === params.id)) next.erasedAtRevision = revision
           forget(next, revision, params.id, query.baseRevision, Date.now())
           dropExpired(next, Date.now(), context.retention)
         })

@@ -26,7 +26,8 @@ async function scene(t) {
   const good = { formatVersion: 2, ...emptyApplicationRecords({ uid, name: 'app:x', createdAt: 1 }) }
   addWorkspace(good, 'k', 'good')
   let [sent, stamp, changes] = [{ records: good }, 0, undefined]
-  const server = createServer(async ({ method, url }, response) => {
+  const server = createServer(async ({ method, url: withQuery }, response) => {
+    const [url] = withQuery.split('?')
     if (method === 'DELETE') return (sent.onDelete(), response.writeHead(204).end())
     if (url.endsWith('/changes')) return (changes = response).write(' ')
     const stamps = { records: String(stamp), visits: '1', saves: '1' }

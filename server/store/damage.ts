@@ -1,0 +1,34 @@
+import { readFile, rename } from 'node:fs/promises'
+import { ignoreMissing } from '../../common/errors.js'
+import type { Warning } from '../../common/internal.js'
+import { DamagedFile, decode, type Format } from './format.js'
+
+export const damagedSuffix = '.damaged-'
+
+export const asideName = (path: string) => `${path}${damagedSuffix}${Date.now()}`
+
+/** Nothing if the file is missing or damaged. A damaged one is renamed, and `warnings` is told. */
+export async function readOrSetAside<Data>(file: string, format: Format<Data>, warnings: Warning[]) {
+  const text = await readFile(file, 'utf8').catch(ignoreMissing)
+  if (text === undefined) return undefined
+  try {
+    return { ...decode(format, file, text), text }
+  } catch (error) {
+    if (!(error instanceof DamagedFile)) throw error
+    const aside = asideName(file)
+    await rename(file, aside)
+    warnings.push({
+      kind: 'damagedFile',
+      text: `${file} was damaged (${error.message}) and is set aside as ${aside}.`,
+      about: aside,
+    })
+    return undefined
+  }
+}
+
+/** Nothing if the file is missing or of no use. It is left as it is. */
+export function readIfWhole<Data>(file: string, format: Format<Data>): Promise<Data | undefined> {
+  return readFile(file, 'utf8')
+    .then((text) => decode(format, file, text).data)
+    .catch(() => undefined)
+}

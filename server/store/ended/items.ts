@@ -1,0 +1,122 @@
+// What has ended, as a flat set of items. Each names its parent and the sibling before it, so that adding or
+// removing one changes one other at most, and reordering what is open changes none.
+import type { Records } from '../../model/records.js'
+import { isOpen } from '../../model/tree.js'
+import type { Tab, Workspace } from '../../model/workspace.js'
+
+/** The type of each list's members. A workspace or tab is stored without its children. */
+interface Members {
+  workspaces: Workspace
+  tabs: Tab
+  panes: Tab['panes'][number]
+  documents: NonNullable<Workspace['documents']>[number]
+  losses: Records['losses'][number]
+  forgotten: Records['forgotten'][number]
+  conversations: Records['conversations'][number]
+  imported: string
+}
+
+export type List = keyof Members
+
+export interface Item<Name extends List = List> {
+  list: Name
+  /** Unique in the partition. A record's is its id. */
+  key: string
+  parent?: string
+  after?: string
+  value: Members[Name]
+}
+
+type TreeList = 'workspaces' | 'tabs' | 'panes' | 'documents'
+
+const idOf = (member: string | { id: string }) => (typeof member === 'string' ? member : member.id)
+
+/** All that `openPartOf` leaves out, by key. */
+export function endedItemsOf(records: Records): Map<string, Item> {
+  const items = new Map<string, Item>()
+  const add = (item: Item) => {
+    // Ids are unique, but nothing may be lost if one is not.
+    while (items.has(item.key)) item.key += '+'
+    items.set(item.key, item)
+    return item.key
+  }
+
+  const addRow = (list: TreeList, row: Members[TreeList][], parent?: string, isInEnded = false) => {
+    let after: string | undefined
+    for (const record of row) {
+      const hasEnded = isInEnded || !isOpen(record)
+      after = hasEnded
+        ? add({ list, key: record.id, parent, after, value: withoutChildren(record) })
+        : record.id
+      if ('panes' in record) addRow('panes', record.panes, after, hasEnded)
+      if (!('tabs' in record)) continue
+      addRow('tabs', record.tabs, after, hasEnded)
+      addRow('documents', record.documents ?? [], after, hasEnded)
+    }
+  }
+  addRow('workspaces', records.workspaces)
+
+  for (const list of ['losses', 'forgotten', 'conversations', 'imported'] as const) {
+    let after: string | undefined
+    for (const value of records[list] ?? [])
+      after = add({ list, key: `${list} ${idOf(value)}`, after, value })
+  }
+  return items
+}
+
+function withoutChildren(record: Members[TreeList]): Members[TreeList] {
+  if ('tabs' in record) return { ...record, tabs: [], documents: record.documents && [] }
+  return 'panes' in record ? { ...record, panes: [] } : record
+}
+
+/** The reverse of `endedItemsOf`. If items are missing, their children go too, and their followers come last. */
+export function withEndedItems<Kept extends Records>(open: Kept, items: Item[]): Kept {
+  const rows = new Map<string, Item[]>()
+  for (const item of items) {
+    const name = `${item.list} ${item.parent}`
+    if (rows.get(name)?.push(item) === undefined) rows.set(name, [item])
+  }
+
+  const fill = <Name extends List>(list: Name, parent: string | undefined, present: Members[Name][] = []) => {
+    const name = `${list} ${parent}`
+    const ended = (rows.get(name) ?? []) as Item<Name>[]
+    rows.delete(name)
+    return inOrder(
+      present.map((value) => ({ list, key: idOf(value), value })),
+      ended,
+    )
+  }
+  const valuesOf = <Name extends List>(row: Item<Name>[]) => row.map(({ value }) => value)
+  const fillTab = ({ key, value }: Item<'tabs'>) => ({
+    ...value,
+    panes: valuesOf(fill('panes', key, value.panes)),
+  })
+  const fillWorkspace = ({ key, value }: Item<'workspaces'>) => ({
+    ...value,
+    tabs: fill('tabs', key, value.tabs).map(fillTab),
+    documents: value.documents && valuesOf(fill('documents', key, value.documents)),
+  })
+
+  const imported = valuesOf(fill('imported', undefined, open.imported))
+  return {
+    ...open,
+    workspaces: fill('workspaces', undefined, open.workspaces).map(fillWorkspace),
+    losses: valuesOf(fill('losses', undefined, open.losses)),
+    forgotten: valuesOf(fill('forgotten', undefined, open.forgotten)),
+    conversations: valuesOf(fill('conversations', undefined, open.conversations)),
+    imported: imported.length > 0 ? imported : undefined,
+  }
+}
+
+function inOrder<Sibling extends Pick<Item, 'key' | 'after'>>(
+  present: Sibling[],
+  ended: Sibling[],
+): Sibling[] {
+  const byLeader = new Map(ended.map((item) => [item.after, item]))
+  const placed = new Set<Sibling>()
+  const placeFrom = (first: Sibling | undefined) => {
+    for (let item = first; item && !placed.has(item); item = byLeader.get(item.key)) placed.add(item)
+  }
+  for (const first of [byLeader.get(undefined), ...present, ...ended]) placeFrom(first)
+  return [...placed]
+}

@@ -1,0 +1,82 @@
+// The ended items are spread over small documents, the pages, which one more document lists. None of them ever
+// changes: a page that would is replaced by one with a new name.
+import { randomBytes } from 'node:crypto'
+import { Type } from 'typebox'
+import { isSameJson } from '../../model/json.js'
+import { HerdrRecordsSchema, RecordsSchema, type Records } from '../../model/records.js'
+import type { Format } from '../format.js'
+import type { Item } from './items.js'
+
+export interface Page {
+  name: string
+  items: Item[]
+}
+
+export interface Paging {
+  /** The name of the document that lists the pages. There is none while nothing has ended. */
+  index?: string
+  pages: Page[]
+}
+
+export const noPages: Paging = { pages: [] }
+
+const mostItems = 32
+/** A page that shrinks below this gives its items to the last one. */
+const fewestItems = 8
+
+export const DocumentNameSchema = Type.String({ pattern: '^[\\da-f]{16}$' })
+
+const newName = () => randomBytes(8).toString('hex')
+
+export const indexFormat: Format<{ pages: string[] }> = {
+  schema: Type.Object({ pages: Type.Array(DocumentNameSchema, { maxItems: 100_000 }) }),
+  migrations: [],
+}
+
+function pageFormatOf({
+  properties,
+}: typeof RecordsSchema | typeof HerdrRecordsSchema): Format<Pick<Page, 'items'>> {
+  const { workspaces, losses, forgotten, conversations, imported } = properties
+  const { tabs, documents } = workspaces.items.properties
+  const { panes } = tabs.items.properties
+  const lists = { panes, tabs, workspaces, documents, losses, forgotten, conversations, imported }
+  const link = Type.Optional(Type.String())
+  const items = Object.entries(lists).map(([list, { items: value }]) =>
+    Type.Object({ list: Type.Literal(list), key: Type.String(), parent: link, after: link, value }),
+  )
+  return { schema: Type.Object({ items: Type.Array(Type.Union(items)) }), migrations: [] }
+}
+
+export const pageFormats: Record<Records['kind'], Format<Pick<Page, 'items'>>> = {
+  herdr: pageFormatOf(HerdrRecordsSchema),
+  application: pageFormatOf(RecordsSchema),
+}
+
+export const indexOf = ({ pages }: Paging) => ({ pages: pages.map(({ name }) => name) })
+
+export const itemsIn = ({ pages }: Paging) => pages.flatMap(({ items }) => items)
+
+/** Spreads the items over pages, keeping every page of `previous` that still holds. Empties `unplaced`. */
+export function repage(previous: Paging, unplaced: Map<string, Item>): Paging {
+  const pages: Page[] = []
+  const loose: Item[] = []
+  for (const page of previous.pages) {
+    const items: Item[] = []
+    for (const { key } of page.items) {
+      const item = unplaced.get(key)
+      if (item && unplaced.delete(key)) items.push(item)
+    }
+    if (isSameJson(items, page.items)) pages.push({ name: page.name, items })
+    else if (items.length >= fewestItems) pages.push({ name: newName(), items })
+    else loose.push(...items)
+  }
+
+  const added = loose.concat([...unplaced.values()])
+  const last = pages.at(-1)
+  if (added.length > 0 && last && last.items.length < mostItems) added.unshift(...(pages.pop()?.items ?? []))
+  for (let start = 0; start < added.length; start += mostItems)
+    pages.push({ name: newName(), items: added.slice(start, start + mostItems) })
+
+  if (pages.length === 0) return noPages
+  return { index: isSameJson(indexOf({ pages }), indexOf(previous)) ? previous.index : newName(), pages }
+}

@@ -1,0 +1,112 @@
+import { join } from 'node:path'
+import type { Adapter } from 'lowdb'
+import type { Warning } from '../../common/internal.js'
+import { openPartOf } from '../model/open-part.js'
+import type { Records } from '../model/records.js'
+import { asVersion, indexedByEnded } from '../model/versions.js'
+import { unwritable } from './disk.js'
+import { DurableFile } from './durable-file.js'
+import { EndedFolder } from './ended/folder.js'
+import { endedItemsOf, withEndedItems } from './ended/items.js'
+import { itemsIn, noPages, repage, type Paging } from './ended/pages.js'
+import { recordsFormat, withNewEpoch, type StoredRecords } from './formats.js'
+
+/** How each base is spread over pages, once that has been decided. */
+const pagingSlot = indexedByEnded<Records, { paging?: Paging }>(() => ({}))
+
+/** Records that will be stored in these very pages, as a mirror's are in its home's. */
+export function joinPages(open: Records, paging: Paging): Records {
+  const records = asVersion(withEndedItems(openPartOf(open), itemsIn(paging)))
+  pagingSlot(records).paging = paging
+  return records
+}
+
+/**
+ * A lowdb adapter that keeps what is open in `records.json`, and what has ended in the pages that it refers to.
+ * New pages are written first, so the one rename of `records.json` commits a close or a reopen whole.
+ */
+export class SplitRecords implements Adapter<Records> {
+  readonly #file: DurableFile<StoredRecords>
+  readonly #ended: EndedFolder
+  readonly #ownWarnings: Warning[] = []
+  #written: Paging = noPages
+  /** The documents under each index that `records.json` or its backup may refer to. */
+  readonly #namesByIndex = new Map<string, string[]>()
+  /** The indexes that the last sweep kept. */
+  #sweptFor?: string
+
+  constructor(folder: string) {
+    this.#file = new DurableFile(join(folder, 'records.json'), recordsFormat)
+    this.#ended = new EndedFolder(join(folder, 'ended'))
+  }
+
+  /** What the user should know about the last read. */
+  get warnings(): Warning[] {
+    return [...this.#file.warnings, ...this.#ended.warnings, ...this.#ownWarnings]
+  }
+
+  /** Whether the backup is of these very records, as it is after something has been forgotten. */
+  isBackupOf({ epoch, revision }: Records): boolean {
+    return this.#file.inBackup?.epoch === epoch && this.#file.inBackup.revision === revision
+  }
+
+  /** The documents that these committed records are stored as, or will be. */
+  documentsOf(records: Records): { open: StoredRecords; paging: Paging } {
+    const paging = (pagingSlot(asVersion(records)).paging ??= repage(this.#written, endedItemsOf(records)))
+    return { open: { ...openPartOf(records), ended: paging.index }, paging }
+  }
+
+  async read(): Promise<Records | null> {
+    const stored = await this.#file.read()
+    if (!stored) return null
+    const { ended: index, ...open } = stored
+    const { paging, isWhole } = await this.#ended.read(index, open.kind)
+    this.#written = paging
+    await this.#noteReferences(index)
+
+    const joined = withEndedItems(open, itemsIn(paging))
+    // A new epoch keeps mirrors from taking the gap for a change, and dropping what they alone still have.
+    const records = isWhole ? joined : withNewEpoch(joined)
+    // A file that has just been migrated still holds what has ended, and is split here.
+    if (isWhole && this.documentsOf(records).open.ended === index) await this.#sweep()
+    else await this.write(records).catch(this.#warn)
+    return records
+  }
+
+  async write(records: Records): Promise<void> {
+    const { open, paging } = this.documentsOf(records)
+    const { index, pages } = paging
+    if (index && !this.#namesByIndex.has(index)) {
+      // This removes what a failed write has left, so that attempts do not pile up on a full disk.
+      await this.#sweep()
+      this.#namesByIndex.set(index, [index, ...pages.map(({ name }) => name)])
+      this.#sweptFor = undefined
+    }
+    await this.#ended.add(paging, records.kind)
+    await this.#file.write(open)
+    this.#written = paging
+    await this.#sweep()
+  }
+
+  readonly #warn = (error: unknown) => void this.#ownWarnings.push(unwritable(error))
+
+  async #noteReferences(index: string | undefined): Promise<void> {
+    for (const each of new Set([index, this.#file.inBackup?.ended]))
+      if (each) this.#namesByIndex.set(each, await this.#ended.namesUnder(each))
+    if (this.warnings.some(({ kind }) => kind === 'damagedFile'))
+      await this.#ended.setAsideAllBut(this.#referredNames()).catch(this.#warn)
+  }
+
+  #referredNames(): Set<string> {
+    return new Set([...this.#namesByIndex.values()].flat())
+  }
+
+  /** Removes the documents that neither `records.json` nor its backup refers to. */
+  async #sweep(): Promise<void> {
+    const indexes = [this.#file.inFile?.ended, this.#file.inBackup?.ended]
+    if (indexes.join() === this.#sweptFor) return
+    for (const index of this.#namesByIndex.keys())
+      if (!indexes.includes(index)) this.#namesByIndex.delete(index)
+    if (await this.#ended.keepOnly(this.#referredNames())) this.#sweptFor = indexes.join()
+  }
+}
