@@ -4,6 +4,7 @@ import { mayHaveExited, shutdownWindowMs } from '../model/exits.js'
 import type { EndEvent } from '../model/observation.js'
 import { mintId, type HerdrRecords } from '../model/records.js'
 import { endedTogether, isOfThisStart, openPanes, panesIn } from '../model/tree.js'
+import { indexedByEnded } from '../model/versions.js'
 import type { HerdrPane } from '../model/workspace.js'
 import { agentCutShort } from './conversations.js'
 
@@ -55,13 +56,17 @@ export function reportedClosed(records: HerdrRecords, endEvents: Map<string, End
   })
 }
 
-/** The panes that may have exited in a shutdown that stopped herdr at `stoppedAt`, oldest first. */
-function exitsBefore(records: HerdrRecords, stoppedAt: number) {
-  return panesIn(records.workspaces)
+const exitsOfThisStart = indexedByEnded((records: HerdrRecords) =>
+  panesIn(records.workspaces)
     .filter(({ pane }) => mayHaveExited(pane) && isOfThisStart(records, pane))
     .map(({ pane }) => ({ pane, at: pane.ended?.at ?? 0 }))
-    .filter(({ at }) => stoppedAt - at <= shutdownWindowMs)
-    .sort((a, b) => a.at - b.at)
+    .sort((a, b) => a.at - b.at),
+)
+
+/** The panes that may have exited in a shutdown that stopped herdr at `stoppedAt`, oldest first. */
+function exitsBefore(records: HerdrRecords, stoppedAt: number) {
+  const exits = exitsOfThisStart(records)
+  return exits.slice(exits.findLastIndex(({ at }) => stoppedAt - at > shutdownWindowMs) + 1)
 }
 
 /** The times of the endings, of panes and of programs, that a stop at `at` would turn into losses. */

@@ -8,7 +8,8 @@ import { observedPanes, type EndEvent, type ObservedPane } from '../../model/obs
 import type { Retention } from '../../model/retention.js'
 import { locatePane, openPanes } from '../../model/tree.js'
 import type { Visit } from '../../model/visits.js'
-import { noteLastEvents, reconcile } from '../../reconcile/reconcile.js'
+import { reconcileOpenFirst } from '../../reconcile/open-first.js'
+import { noteLastEvents } from '../../reconcile/reconcile.js'
 import type { HerdrPartition } from '../../store/partition.js'
 import { Foregrounds } from './foregrounds.js'
 import { SnapshotBudget } from './snapshot-budget.js'
@@ -199,7 +200,7 @@ export class Recorder {
       restoredFrom,
       substitutes,
     }
-    await partition.records.commit((records) => reconcile(records, observation, retention))
+    await partition.records.commit((records) => reconcileOpenFirst(records, observation, retention))
     for (const herdrId of endEvents.keys()) this.#endEvents.delete(herdrId)
     for (const terminalId of startCwds.keys()) this.#startCwds.delete(terminalId)
     this.#visits = this.#visits.slice(visits.length)

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Herdr } from '../../herdr/herdr.js'
 import { shutdownWindowMs } from '../../model/exits.js'
 import type { ObservedPane } from '../../model/observation.js'
+import { openPartOf } from '../../model/open-part.js'
 import type { HerdrRecords } from '../../model/records.js'
 import { findRecord, isOpen, locatePane, openPanes } from '../../model/tree.js'
 import { unsettledEndings } from '../../reconcile/endings.js'
@@ -47,7 +48,7 @@ export class Sweeper {
     const { panes, hasAgents, endingToOutlive } = this.#summary
     this.#panesAllowed =
       Math.min(this.#panesAllowed, 0) + Math.min(mostPanesPerStep, panes / quickestRoundSteps)
-    if (this.#round.length === 0) this.#round = records.workspaces.filter(isOpen).map(({ id }) => id)
+    if (this.#round.length === 0) this.#round = openPartOf(records).workspaces.map(({ id }) => id)
 
     if (focused) await this.#check(focused)
     if (hasAgents) await this.#checkAgents()
@@ -82,12 +83,11 @@ export class Sweeper {
   }
 
   async #checkWorkspace(id: string): Promise<void> {
-    const workspace = findRecord(this.#partition.records.data, id)?.workspace
-    if (!workspace || !isOpen(workspace)) return
+    const workspace = openPartOf(this.#partition.records.data).workspaces.find((open) => open.id === id)
+    if (!workspace) return
     const panes = await this.#herdr.panesOf(workspace.herdrId)
     this.#panesAllowed -= panes.length
-    if (panes.length !== workspace.tabs.flatMap((tab) => tab.panes.filter(isOpen)).length)
-      this.#recorder.refreshSoon()
+    if (panes.length !== workspace.tabs.flatMap((tab) => tab.panes).length) this.#recorder.refreshSoon()
     await Promise.all(panes.map((pane) => this.#check(pane)))
   }
 

@@ -1,0 +1,84 @@
+// Most snapshots show a new program, folder, name or pane, and have no bearing on anything that has ended.
+// Such a snapshot is reconciled with the open part alone. The result is the same as with all the records.
+import { mayHaveExited, shutdownWindowMs } from '../model/exits.js'
+import { lossIdOf } from '../model/losses.js'
+import type { Observation } from '../model/observation.js'
+import { openPartOf, withOpenPart } from '../model/open-part.js'
+import type { HerdrRecords } from '../model/records.js'
+import type { Retention } from '../model/retention.js'
+import { everyRecord, openPane, panesIn, type HerdrPlace } from '../model/tree.js'
+import { asVersion, indexedByEnded } from '../model/versions.js'
+import { reconcile } from './reconcile.js'
+
+const dayMs = 24 * 60 * 60 * 1000
+
+/** Until when time alone changes nothing that has ended. It is known once all the records have been reconciled. */
+const calmOf = indexedByEnded<HerdrRecords, { retention?: Retention; until?: number }>(() => ({}))
+
+/** `reconcile`, at a cost that does not grow with what has ended unless the snapshot bears on that. */
+export function reconcileOpenFirst(
+  previous: HerdrRecords,
+  observation: Observation,
+  retention: Retention,
+): HerdrRecords {
+  if (mayConcernOnlyOpen(asVersion(previous), observation, retention)) {
+    const open = openPartOf(previous)
+    const next = reconcile(open, observation, retention)
+    if (next === open) return previous
+    if (leavesEndedAlone(open, next)) return withOpenPart(previous, next)
+  }
+  const next = reconcile(previous, observation, retention)
+  Object.assign(calmOf(next), { retention, until: nextDeadline(next, observation.at, retention) })
+  return next
+}
+
+function mayConcernOnlyOpen(records: HerdrRecords, observation: Observation, retention: Retention): boolean {
+  const { run, pending } = records
+  const { incarnation, endEvents, visits, at } = observation
+  const calm = calmOf(records)
+  const isSameRun = run.incarnation === incarnation && run.stoppedCleanly === undefined
+  const namesEnded = endEvents.size > 0 || visits.some(({ paneId }) => !openPane(records, paneId))
+  return isSameRun && !pending && !namesEnded && calm.retention === retention && at <= (calm.until ?? 0)
+}
+
+/** The next time at which retention may drop something, or herdr will have outlived an exit. */
+function nextDeadline(records: HerdrRecords, now: number, { days, conversationDays }: Retention): number {
+  let deadline = Infinity
+  const note = (at: number) => (deadline = at >= now ? Math.min(deadline, at) : deadline)
+  const panes = panesIn(records.workspaces).map(({ pane }) => pane)
+  // Retention spares what has closed together with an exit for as long as the exit itself.
+  const withExits = new Set(panes.filter(mayHaveExited).map(({ ended }) => ended?.revision))
+  for (const { ended } of [...panes, ...records.workspaces.flatMap(({ documents = [] }) => documents)]) {
+    if (ended) note(ended.at + days * dayMs)
+    if (ended && withExits.has(ended.revision)) note(ended.at + shutdownWindowMs)
+  }
+  for (const { at } of records.forgotten) note(at + days * dayMs)
+  for (const { boundAt, endedAt = boundAt } of records.conversations) note(endedAt + conversationDays * dayMs)
+  return deadline
+}
+
+/** A pane is tied to what has ended by its loss, and by its conversations, which an ended pane may have had first. */
+function tiesOf({ kind, record }: HerdrPlace): string {
+  if (kind !== 'pane') return ''
+  const { conversations = [], program: { resumedWith, pid } = {} } = record
+  return [
+    lossIdOf(record),
+    resumedWith && `${resumedWith} ${pid}`,
+    ...conversations.map(({ id }) => id).sort(),
+  ]
+    .filter(Boolean)
+    .join()
+}
+
+/** Whether nothing has ended or moved to another parent, and no tie has changed. */
+function leavesEndedAlone(before: HerdrRecords, after: HerdrRecords): boolean {
+  const summaryOf = (place: HerdrPlace) =>
+    [place.record.state, place.workspace.id, place.tab?.id, tiesOf(place)].join()
+  const expected = new Map(everyRecord(before).map((place) => [place.record.id, summaryOf(place)]))
+  for (const place of everyRecord(after)) {
+    const summary = expected.get(place.record.id)
+    if (summary === undefined ? tiesOf(place) !== '' : summary !== summaryOf(place)) return false
+    expected.delete(place.record.id)
+  }
+  return expected.size === 0
+}
