@@ -1,0 +1,13 @@
+import { execFileSync } from 'node:child_process'
+import { symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { packageRoot } from '../../common/release.js'
+
+/** Builds a commit of this repository in the folder, with today's packages. It needs a clone with its history. */
+export function buildCommit(commit, folder) {
+  const archive = execFileSync('git', ['archive', commit], { cwd: packageRoot, maxBuffer: Infinity })
+  execFileSync('tar', ['-x', '-C', folder], { input: archive })
+  symlinkSync(join(packageRoot, 'node_modules'), join(folder, 'node_modules'))
+  execFileSync(process.execPath, ['scripts/build.js'], { cwd: folder })
+  return folder
+}
