@@ -89,38 +89,6 @@ components:
           type: integer
         panes:
           type: integer
-    PreviewPane:
-      type: object
-      required:
-        - id
-        - label
-      properties:
-        id:
-          type: string
-        label:
-          type: string
-    Preview:
-      type: object
-      required:
-        - lines
-        - panes
-      properties:
-        paneId:
-          type: string
-          description: "The pane shown: the one asked for, or the one last focused in the
-            tab or workspace."
-        lines:
-          type: array
-          items:
-            type: string
-          description: Its last lines, with control characters spelt out.
-        layout:
-          $ref: "#/components/schemas/Layout"
-        panes:
-          type: array
-          items:
-            $ref: "#/components/schemas/PreviewPane"
-          description: The panes of that pane's tab.
     SessionKind:
       type: string
       enum:
@@ -541,6 +509,38 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/ImportItem"
+    PreviewPane:
+      type: object
+      required:
+        - id
+        - label
+      properties:
+        id:
+          type: string
+        label:
+          type: string
+    Preview:
+      type: object
+      required:
+        - lines
+        - panes
+      properties:
+        paneId:
+          type: string
+          description: "The pane shown: the one asked for, or the one last focused in the
+            tab or workspace."
+        lines:
+          type: array
+          items:
+            type: string
+          description: Its last lines, with control characters spelt out.
+        layout:
+          $ref: "#/components/schemas/Layout"
+        panes:
+          type: array
+          items:
+            $ref: "#/components/schemas/PreviewPane"
+          description: The panes of that pane's tab.
     PartitionList:
       type: object
       required:
@@ -629,6 +629,12 @@ components:
         note:
           type: string
           description: What to know before choosing it, such as "worktree missing".
+        folder:
+          type: string
+          enum:
+            - missing
+            - unknown
+          description: Its folder is gone, or gives no answer, as on a mount that hangs.
         at:
           type: string
           format: date-time

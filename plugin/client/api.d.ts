@@ -602,19 +602,6 @@ export interface components {
             tabs: number;
             panes: number;
         };
-        PreviewPane: {
-            id: string;
-            label: string;
-        };
-        Preview: {
-            /** @description The pane shown: the one asked for, or the one last focused in the tab or workspace. */
-            paneId?: string;
-            /** @description Its last lines, with control characters spelt out. */
-            lines: string[];
-            layout?: components["schemas"]["Layout"];
-            /** @description The panes of that pane's tab. */
-            panes: components["schemas"]["PreviewPane"][];
-        };
         /** @enum {string} */
         SessionKind: "id" | "path";
         Conversation: {
@@ -809,6 +796,19 @@ export interface components {
             files: string[];
             items: components["schemas"]["ImportItem"][];
         };
+        PreviewPane: {
+            id: string;
+            label: string;
+        };
+        Preview: {
+            /** @description The pane shown: the one asked for, or the one last focused in the tab or workspace. */
+            paneId?: string;
+            /** @description Its last lines, with control characters spelt out. */
+            lines: string[];
+            layout?: components["schemas"]["Layout"];
+            /** @description The panes of that pane's tab. */
+            panes: components["schemas"]["PreviewPane"][];
+        };
         PartitionList: {
             items: components["schemas"]["Partition"][];
         };
@@ -844,6 +844,11 @@ export interface components {
             contents?: string[];
             /** @description What to know before choosing it, such as "worktree missing". */
             note?: string;
+            /**
+             * @description Its folder is gone, or gives no answer, as on a mount that hangs.
+             * @enum {string}
+             */
+            folder?: "missing" | "unknown";
             /**
              * Format: date-time
              * @description When it was visited, ended or saved.

@@ -5,6 +5,7 @@ import type { Kind } from '../model/tree.js'
 import type { Agents } from '../agents/agents.js'
 import { JobGaps } from '../platform/job-gaps.js'
 import { Connections } from './connection.js'
+import { addCheckoutFacts } from './checkouts.js'
 import { HerdrCommands } from './commands.js'
 import { HerdrUnavailable, ignoreNotFound } from './errors.js'
 import { subscribe, type HerdrEvent } from './events.js'
@@ -67,6 +68,7 @@ export class Herdr {
     const { snapshot } = await this.call('session.snapshot')
     const marked = snapshot.workspaces.filter(({ tokens }) => tokens?.[pluginId] !== undefined)
     const workspaces = readSnapshot(snapshot)
+    await Promise.all(workspaces.map(addCheckoutFacts))
     await this.sessionFile.addResumeCommands(observedPanes(workspaces))
     return {
       workspaces,

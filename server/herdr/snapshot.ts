@@ -1,6 +1,5 @@
 import type { Layout } from '../model/layout.js'
 import type { ObservedPane, ObservedTab, ObservedWorkspace } from '../model/observation.js'
-import { branchOf, isAutomaticLabel } from './checkouts.js'
 import { HerdrUnavailable } from './errors.js'
 import { directoryOf } from '../platform/paths.js'
 import type { WireLayout, WirePane, WireSnapshot } from './wire.js'
@@ -24,7 +23,10 @@ export function readPane(pane: WirePane): ObservedPane {
   }
 }
 
-/** Nests herdr's flat lists. One that does not hang together proves nothing, so it is refused whole. */
+/**
+ * Nests herdr's flat lists. One that does not hang together proves nothing, so it is refused whole.
+ * What only the disk can say is left to `addCheckoutFacts`.
+ */
 export function readSnapshot(snapshot: WireSnapshot): ObservedWorkspace[] {
   const unplaced = new Map(snapshot.panes.map((pane) => [pane.pane_id, readPane(pane)]))
   const layouts = new Map(snapshot.layouts.map((layout) => [layout.tab_id, layout]))
@@ -55,8 +57,7 @@ export function readSnapshot(snapshot: WireSnapshot): ObservedWorkspace[] {
     return {
       herdrId: workspace_id,
       label,
-      labelLooksAutomatic:
-        own[0]?.panes.some(({ reportedCwd }) => isAutomaticLabel(label, reportedCwd)) ?? false,
+      labelLooksAutomatic: false,
       activeHerdrTabId: active_tab_id,
       worktree: worktree
         ? {
@@ -64,7 +65,6 @@ export function readSnapshot(snapshot: WireSnapshot): ObservedWorkspace[] {
             repoRoot: worktree.repo_root,
             path: worktree.checkout_path,
             linked: worktree.is_linked_worktree,
-            branch: worktree.is_linked_worktree ? branchOf(worktree.checkout_path) : undefined,
           }
         : undefined,
       tabs: own,

@@ -3,6 +3,7 @@ import type { Socket } from 'node:net'
 import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaValidationError } from 'fastify'
 import { codeOf, messageOf } from '../../common/errors.js'
 import { HerdrRefusal, HerdrUnavailable } from '../herdr/errors.js'
+import { NotAnswering } from '../platform/outside/files.js'
 import { StorageError } from '../store/disk.js'
 import { PartitionFull } from '../store/records-file.js'
 import { ClosedFile } from '../store/stored-file.js'
@@ -13,6 +14,7 @@ export function toProblem(error: unknown, limit = bodyLimit): Problem {
   if (error instanceof Problem) return error
   if (error instanceof HerdrUnavailable) return new Problem('partition_offline', error.message)
   if (error instanceof HerdrRefusal) return new Problem('herdr_refused', error.message)
+  if (error instanceof NotAnswering) return new Problem('folder_unknown', error.message)
   if (error instanceof ClosedFile) return new Problem('partition_offline', error.message)
   if (error instanceof PartitionFull) return new Problem('partition_full', error.message)
   if (error instanceof StorageError) return new Problem('storage_failed', error.message)

@@ -37,6 +37,7 @@ export const problemStatuses = {
   internal_error: 500,
   herdr_refused: 502,
   partition_offline: 503,
+  folder_unknown: 503,
   shutting_down: 503,
   storage_failed: 507,
 } as const

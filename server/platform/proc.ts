@@ -1,9 +1,8 @@
 // Linux's /proc, which answers without starting a program. Everything here has a portable way too.
-import { existsSync, readFileSync } from 'node:fs'
-import { readdir, readFile } from 'node:fs/promises'
+import { files, filesAtAGlance, hasProc, orIfUnknown } from './outside/files.js'
 
 /** `RETRACE_NO_PROC` makes Linux take the way of other systems, so that it can be tested there. */
-export const usesProc = !process.env.RETRACE_NO_PROC && existsSync('/proc/self/stat')
+export const usesProc = !process.env.RETRACE_NO_PROC && hasProc
 
 export interface SystemProcess {
   pid: number
@@ -28,15 +27,15 @@ function parseStat(stat: string): SystemProcess & { session: number } {
   return { pid: parseInt(stat), parent, group, session, foregroundGroup, isRunning: state === 'R', terminal }
 }
 
-export function procProcess(pid: number): Promise<SystemProcess | undefined> {
-  return readFile(`/proc/${pid}/stat`, 'utf8').then(parseStat, () => undefined)
+export async function procProcess(pid: number): Promise<SystemProcess | undefined> {
+  const stat = await files.smallText(`/proc/${pid}/stat`)
+  return stat ? parseStat(stat) : undefined
 }
 
+/** A process that a hung mount has caught halfway into a new program is left out. */
 export async function procProcesses(): Promise<SystemProcess[]> {
-  const pids = (await readdir('/proc')).map(Number).filter(Number.isInteger)
-  const processes = []
-  // One at a time, so that writes to the store do not queue behind thousands of reads.
-  for (const pid of pids) processes.push(await procProcess(pid))
+  const pids = (await files.namesIn('/proc')).map(Number).filter(Number.isInteger)
+  const processes = await Promise.all(pids.map((pid) => procProcess(pid).catch(orIfUnknown(undefined))))
   return processes.filter((found) => found !== undefined)
 }
 
@@ -44,17 +43,17 @@ export async function procProcesses(): Promise<SystemProcess[]> {
  * A text that changes whenever what runs in a pane does, and costs far less than asking herdr. There is none
  * without /proc, nor for a shell or program with children, since those can change while their parent sleeps.
  */
-export function procFingerprint(shellPid: number): string | undefined {
+export async function procFingerprint(shellPid: number): Promise<string | undefined> {
   if (!usesProc) return undefined
-  const read = (pid: number, file: string) => readFileSync(`/proc/${pid}/${file}`, 'utf8')
-  try {
-    const shell = read(shellPid, 'stat')
-    const { session, foregroundGroup: jobPid } = parseStat(shell)
-    // A pane's first process leads a session. If this one does not, the pid is from a herdr in a container.
-    if (session !== shellPid) return undefined
-    if (read(jobPid, `task/${jobPid}/children`) !== '') return undefined
-    return jobPid === shellPid ? shell : shell + read(jobPid, 'stat')
-  } catch {
-    return undefined
-  }
+  const read = (pid: number, file: string) =>
+    filesAtAGlance.smallText(`/proc/${pid}/${file}`).catch(orIfUnknown(undefined))
+  const childrenOf = (pid: number) => read(pid, `task/${pid}/children`)
+  const [shell, children] = await Promise.all([read(shellPid, 'stat'), childrenOf(shellPid)])
+  if (!shell) return undefined
+  const { session, foregroundGroup: jobPid } = parseStat(shell)
+  // A pane's first process leads a session. If this one does not, the pid is from a herdr in a container.
+  if (session !== shellPid) return undefined
+  if (jobPid === shellPid) return children === '' ? shell : undefined
+  const [job, jobChildren] = await Promise.all([read(jobPid, 'stat'), childrenOf(jobPid)])
+  return job && jobChildren === '' ? shell + job : undefined
 }

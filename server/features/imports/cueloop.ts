@@ -58,7 +58,7 @@ function importKeys(next: HerdrRecords, handles: Row, report: Report): void {
 export const importCueloop: Importer = async (context, { address, path, dryRun }, report) => {
   const { partition, recorder } = await requireSession(context, address)
   const folder = process.env.CUELOOP_HOME || join(context.locations.userHome, '.cueloop')
-  const file = await readSource(path ?? findFile('cueloop', [join(folder, 'herdr-tabs.json')]))
+  const file = await readSource(path ?? (await findFile('cueloop', [join(folder, 'herdr-tabs.json')])))
   await withDeadline(() => recorder.refreshThoroughly())
 
   await partition.records.edit((next) => importKeys(next, file.content, report.about(partition.name)), {

@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto'
-import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { requireSession, type Context } from '../../http/context.js'
 import type { Records } from '../../model/records.js'
 import { isOpen } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
 import type { Workspace } from '../../model/workspace.js'
-import { canonicalPath } from '../../platform/paths.js'
+import { files } from '../../platform/outside/files.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { markOf, storeMarks } from './marks.js'
@@ -15,10 +14,10 @@ import { findFile, pluginStates, readSource, refusal, type SourceFile } from './
 import { asList } from './values.js'
 
 /** sesh hashes the socket's path as herdr spells it, which may lead through a link. */
-function hashesOf({ locations }: Context, { herdr, partition }: Session): string[] {
+async function hashesOf({ locations }: Context, { herdr, partition }: Session): Promise<string[]> {
   const [, name] = partition.name.split('~')
   const spelt = join(locations.herdrConfig, name ? `sessions/${name}` : '', 'herdr.sock')
-  const sockets = canonicalPath(spelt) === herdr.socket ? [spelt, herdr.socket] : [herdr.socket]
+  const sockets = (await files.inRealFolder(spelt)) === herdr.socket ? [spelt, herdr.socket] : [herdr.socket]
   return [...new Set(sockets)].map((socket) => createHash('sha256').update(socket).digest('hex'))
 }
 
@@ -27,7 +26,7 @@ async function doubtAbout(file: SourceFile, isOthers: boolean, session: Session)
   if (isOthers)
     return { code: 'other_session', reason: `the file is not the history of ${session.partition.name}` }
   // Each run of herdr binds a new socket file.
-  if (file.writtenAt >= (await stat(session.herdr.socket)).mtimeMs) return undefined
+  if (file.writtenAt >= (await files.writtenAt(session.herdr.socket))) return undefined
   return {
     code: 'unproven',
     reason: 'herdr has restarted since sesh wrote the file, and may have given this id to another workspace',
@@ -60,10 +59,10 @@ export const importSesh: Importer = async (context, { address, path, dryRun }, a
   const session = await requireSession(context, address)
   const { partition, recorder, focus } = session
   const folder = join(pluginStates(context), 'fullerzz.sesh')
-  const hashes = hashesOf(context, session)
+  const hashes = await hashesOf(context, session)
   const unscoped = join(folder, 'history.json')
   const places = [...hashes.map((hash) => join(folder, 'history', hash, 'history.json')), unscoped]
-  const file = await readSource(path ?? findFile('herdr-sesh', places))
+  const file = await readSource(path ?? (await findFile('herdr-sesh', places)))
   const { workspaces } = file.content
   if (workspaces !== null && !Array.isArray(workspaces))
     throw refusal(file.path, 'is not a history of herdr-sesh: it has no list of workspaces')
@@ -72,7 +71,8 @@ export const importSesh: Importer = async (context, { address, path, dryRun }, a
   const hash = /\/([\da-f]{64})\/history\.json$/.exec(file.path)?.[1]
   const isOthers = hash
     ? !hashes.includes(hash)
-    : partition.name !== 'local' && canonicalPath(file.path) === canonicalPath(unscoped)
+    : partition.name !== 'local' &&
+      (await files.inRealFolder(file.path)) === (await files.inRealFolder(unscoped))
   await withDeadline(() => recorder.refresh().then(() => focus.flush()))
   const doubt = await doubtAbout(file, isOthers, session)
 

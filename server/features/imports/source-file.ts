@@ -1,11 +1,9 @@
-import { existsSync } from 'node:fs'
-import { readFile, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
-import { codeOf, messageOf } from '../../../common/errors.js'
 import { faultOfShape } from '../../../common/json-shape.js'
 import { locate } from '../../../common/locations.js'
 import type { Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
+import { files } from '../../platform/outside/files.js'
 import { describeSyntaxError } from './syntax-error.js'
 import { asRow, type Row } from './values.js'
 
@@ -29,26 +27,27 @@ export function notFound(tool: string, places: string[]): Problem {
   return new Problem('invalid_request', detail)
 }
 
+export async function thoseThatExist(paths: string[]): Promise<string[]> {
+  const exist = await Promise.all(paths.map((path) => files.exists(path)))
+  return paths.filter((_path, index) => exist[index])
+}
+
 /** The first of a tool's usual places that has a file. */
-export function findFile(tool: string, places: string[]): string {
-  const path = places.find((place) => existsSync(place))
+export async function findFile(tool: string, places: string[]): Promise<string> {
+  const [path] = await thoseThatExist(places)
   if (!path) throw notFound(tool, places)
   return path
 }
 
 export async function readSource(path: string): Promise<SourceFile> {
-  const unreadable = (error: unknown): never => {
-    throw refusal(path, codeOf(error) === 'ENOENT' ? 'does not exist' : `cannot be read: ${messageOf(error)}`)
-  }
-  // Before it is opened: a pipe would keep us waiting, and a device may never end.
-  const file = await stat(path).catch(unreadable)
-  if (!file.isFile()) throw refusal(path, file.isDirectory() ? 'is a directory' : 'is not a regular file')
-  if (file.size > largestFileMebibytes * 1024 * 1024)
-    throw refusal(path, `is larger than ${largestFileMebibytes} MiB`)
+  const mostBytes = largestFileMebibytes * 1024 * 1024
+  const { bytes, fault } = await files.read(path, mostBytes + 1)
+  if (fault) throw refusal(path, fault)
+  if (bytes.length > mostBytes) throw refusal(path, `is larger than ${largestFileMebibytes} MiB`)
 
-  const content = asRow(parse(path, await readFile(path).catch(unreadable)))
+  const content = asRow(parse(path, bytes))
   if (!content) throw refusal(path, 'does not hold a JSON object')
-  return { path, content, writtenAt: file.mtimeMs }
+  return { path, content, writtenAt: await files.writtenAt(path) }
 }
 
 function parse(path: string, bytes: Buffer): unknown {

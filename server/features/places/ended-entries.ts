@@ -42,13 +42,14 @@ function describe(
       places.length > 1 || kind === 'workspace'
         ? contentsOf(places, [workspace.label, detail, cwd, branch])
         : undefined,
-    note: folders?.obstacleFor(first) ?? doubt,
+    note: doubt,
     previewId: record.id,
     agent: places.some(({ pane }) => programLacking(pane)?.agent) || undefined,
     // Forgetting an interrupted pane would take its keys and history along with what it lacks.
     forgettable: !isOpen(record),
     ...rest,
   }
+  folders?.wantObstacle(entry, first)
   return [entry]
 }
 

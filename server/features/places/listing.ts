@@ -5,7 +5,7 @@ import type { Partition } from '../../store/partition.js'
 import { applicationEntries } from './application-entries.js'
 import { conversationEntries } from './conversation-entries.js'
 import { closedPlaces, lostPlaces, saveEntry } from './ended-entries.js'
-import { Folders } from './folders.js'
+import type { Folders } from './folders.js'
 import { openEntries } from './open-entries.js'
 import type { Entry, Listed } from './schemas.js'
 
@@ -15,8 +15,8 @@ export function listPlaces(
   visitsOf: (partition: Partition) => Visits,
   own: Partition | undefined,
   limit: number,
+  folders: Folders,
 ): Entry[] {
-  const folders = new Folders()
   const others = context.catalog.all().filter((partition) => partition !== own)
   const entries: Entry[] = []
   for (const partition of own ? [own, ...others] : others) {

@@ -24,7 +24,7 @@ export function openEntries(
   return (previous ? [previous, ...places.filter((place) => place !== previous)] : places).map((place) => {
     const { workspace, pane } = place
     const visit = visits.get(pane.id)
-    return {
+    const entry: Listed = {
       id: pane.id,
       kind: 'pane',
       section: 'open',
@@ -32,7 +32,7 @@ export function openEntries(
       label: labelOf(place, 'pane'),
       detail: detailOf([commandOf(pane), ...(pane.tabKeys ?? [])]),
       cwd: pane.cwd,
-      branch: folders && pane.cwd ? folders.branchIn(pane.cwd) : workspace.worktree?.branch,
+      branch: workspace.worktree?.branch,
       at: visit && isoTime(visit.at),
       previewId: pane.id,
       agent: pane.program?.agent !== undefined || undefined,
@@ -40,5 +40,7 @@ export function openEntries(
       current: (isOwn && pane.id === here?.paneId) || undefined,
       previous: place === previous || undefined,
     }
+    folders?.wantBranch(entry)
+    return entry
   })
 }

@@ -10,6 +10,7 @@ import type { Session } from '../../sessions/session.js'
 import type { Partition } from '../../store/partition.js'
 import { withTimeout } from '../../timing/timeout.js'
 import { firstFrameOf } from './first-frame.js'
+import { Folders } from './folders.js'
 import { listPlaces } from './listing.js'
 import * as schemas from './schemas.js'
 
@@ -24,6 +25,8 @@ const tags = ['places']
 const longestWaitMs = 1200
 /** The popup starts the picker only after the first frame, so a late one is worse than none. */
 const longestFrameWaitMs = 50
+/** The first frame can do without branches and notes, which the picker adds a moment later. */
+const longestFolderWaitMs = 15
 
 /** Adds the routes behind the picker, and returns the action that opens it and what draws its first frame. */
 export function addPlaces(app: App, context: Context, history: History) {
@@ -54,7 +57,10 @@ export function addPlaces(app: App, context: Context, history: History) {
           longestWaitMs,
         )
       const own = herdrSocket ? sessions.partitionKnownOn(herdrSocket) : undefined
-      return { items: listPlaces(context, history.visitsOf, own, Number(limit ?? Infinity)) }
+      const folders = new Folders()
+      const items = listPlaces(context, history.visitsOf, own, Number(limit ?? Infinity), folders)
+      await folders.addTo(items)
+      return { items }
     },
   )
 
@@ -95,7 +101,10 @@ export function addPlaces(app: App, context: Context, history: History) {
       longestFrameWaitMs,
     )
     if (!isUpToDate) return undefined
-    return firstFrameOf(listPlaces(context, history.visitsOf, partition, firstEntries), size)
+    const folders = new Folders()
+    const entries = listPlaces(context, history.visitsOf, partition, firstEntries, folders)
+    await withTimeout(folders.addTo(entries), longestFolderWaitMs)
+    return firstFrameOf(entries, size)
   }
 
   return { actions: { picker }, firstFrame }

@@ -25,6 +25,11 @@ export const PlaceEntry = named(
       Type.Array(Type.String(), { description: 'The other names, paths and commands in it, to search by.' }),
     ),
     note: optionalText('What to know before choosing it, such as "worktree missing".'),
+    folder: Type.Optional(
+      oneOf(['missing', 'unknown'], {
+        description: 'Its folder is gone, or gives no answer, as on a mount that hangs.',
+      }),
+    ),
     at: Type.Optional(timestamp('When it was visited, ended or saved.')),
     lossId: optionalText(),
     previewId: optionalText('The record to preview.'),

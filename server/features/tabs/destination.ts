@@ -1,12 +1,10 @@
-import { constants } from 'node:fs'
-import { access, stat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import type { TabLaunch } from '../../herdr/commands.js'
 import { thenShell } from '../../herdr/foreground.js'
 import type { Herdr } from '../../herdr/herdr.js'
 import { Problem } from '../../http/problem.js'
 import type { ObservedPane } from '../../model/observation.js'
-import { usableDirectory } from '../../shells/usable-directory.js'
+import { files } from '../../platform/outside/files.js'
 import type { OpenRequest } from './schemas.js'
 
 /** The pane that the new one opens near. Nothing if herdr has no workspace. This read also proves that herdr answers. */
@@ -29,7 +27,7 @@ export async function neighbourFor(
 /** What to ask herdr for, once all that it would get silently wrong has been checked. */
 export async function launchFor(request: OpenRequest, label: string, defaultCwd: string): Promise<TabLaunch> {
   const { command, env, keepShell, cwd: wantedCwd = defaultCwd } = request
-  const cwd = await usableDirectory(wantedCwd)
+  const cwd = await files.usableDirectory(wantedCwd)
   if (!cwd) throw new Problem('directory_missing', `The directory ${wantedCwd} is missing.`)
   const badName = Object.keys(env ?? {}).find((name) => !/^[^=\0]+$/.test(name))
   if (badName !== undefined)
@@ -37,10 +35,9 @@ export async function launchFor(request: OpenRequest, label: string, defaultCwd:
   if (!command) return { label, cwd, env }
 
   const [program = ''] = command
-  // Otherwise herdr looks for the program itself, and says if it finds none.
-  const mustCheck = keepShell || program === ''
-  if (mustCheck && !(await canRun(program, cwd, env?.PATH ?? process.env.PATH ?? '')))
-    throw noSuchProgram(program)
+  // This always searches, because a hung mount would stop herdr's own search. Without our wrapper herdr has the last word.
+  const isFound = await canRun(program, cwd, env?.PATH ?? process.env.PATH ?? '')
+  if (!isFound && (keepShell || program === '')) throw noSuchProgram(program)
   return { label, cwd, env, command: keepShell ? [...thenShell, ...command] : command }
 }
 
@@ -48,14 +45,9 @@ export function noSuchProgram(program: string): Problem {
   return new Problem('program_not_found', `${JSON.stringify(program)} is not on the PATH, or cannot be run.`)
 }
 
+/** The search stops at the first match, as a shell's does, so a hung mount later on the PATH is never touched. */
 async function canRun(program: string, cwd: string, path: string): Promise<boolean> {
-  const files = (program.includes('/') ? [''] : path.split(':')).map((folder) =>
-    resolve(cwd, folder, program),
-  )
-  const isProgram = (file: string) =>
-    access(file, constants.X_OK).then(
-      async () => (await stat(file)).isFile(),
-      () => false,
-    )
-  return (await Promise.all(files.map(isProgram))).includes(true)
+  for (const folder of program.includes('/') ? [''] : path.split(':'))
+    if (await files.isProgram(resolve(cwd, folder, program))) return true
+  return false
 }

@@ -21,13 +21,14 @@ export class Foregrounds {
     return this.#known.get(terminalId)?.foreground
   }
 
-  read(pane: Asked): Promise<Foreground | undefined> {
-    return this.#ask(pane, this.#fingerprintOf(pane), false)
+  async read(pane: Asked): Promise<Foreground | undefined> {
+    return this.#ask(pane, await this.#fingerprintOf(pane), false)
   }
 
   /** Spares herdr the question about a pane in which nothing has changed since it was last asked. */
   async readIfChanged(pane: Asked, routine = true): Promise<Foreground | undefined> {
-    const [known, fingerprint] = [this.#known.get(pane.terminalId), this.#fingerprintOf(pane)]
+    const fingerprint = await this.#fingerprintOf(pane)
+    const known = this.#known.get(pane.terminalId)
     return fingerprint && fingerprint === known?.fingerprint
       ? known.foreground
       : this.#ask(pane, fingerprint, routine)
@@ -38,7 +39,7 @@ export class Foregrounds {
     for (const terminalId of this.#known.keys()) if (!present.has(terminalId)) this.#known.delete(terminalId)
   }
 
-  #fingerprintOf(pane: Asked): string | undefined {
+  async #fingerprintOf(pane: Asked): Promise<string | undefined> {
     const shellPid = this.lastOf(pane)?.shellPid
     return shellPid ? procFingerprint(shellPid) : undefined
   }

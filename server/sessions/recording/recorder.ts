@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs'
 import type { LimitFunction } from 'p-limit'
 import { HerdrUnavailable } from '../../herdr/errors.js'
 import type { HerdrEvent } from '../../herdr/events.js'
@@ -8,6 +7,7 @@ import { observedPanes, type EndEvent, type ObservedPane } from '../../model/obs
 import type { Retention } from '../../model/retention.js'
 import { locatePane, openPanes } from '../../model/tree.js'
 import type { Visit } from '../../model/visits.js'
+import { filesAtAGlance, orIfUnknown } from '../../platform/outside/files.js'
 import { reconcileOpenFirst } from '../../reconcile/open-first.js'
 import { noteLastEvents } from '../../reconcile/reconcile.js'
 import type { HerdrPartition } from '../../store/partition.js'
@@ -184,7 +184,7 @@ export class Recorder {
     this.foregrounds.keepOnly(panes)
     const isNewRun = partition.records.data.run.incarnation !== incarnation
     const restoredFrom = isNewRun ? await herdr.sessionFile.restoredFrom() : undefined
-    const substitutes = isNewRun ? this.#substitutes() : new Map<string, string>()
+    const substitutes = isNewRun ? await this.#substitutes() : new Map<string, string>()
     this.assertSameHerdr()
 
     const observation = {
@@ -218,11 +218,16 @@ export class Recorder {
   }
 
   /** herdr restores a pane whose directory is gone in the home folder, and does not say so. */
-  #substitutes(): Map<string, string> {
+  async #substitutes(): Promise<Map<string, string>> {
     const { partition, userHome } = this.#options
     const directories = new Set(
       openPanes(partition.records.data).flatMap(({ pane }) => pane.reportedCwds[0] ?? []),
     )
-    return new Map([...directories].filter((cwd) => !existsSync(cwd)).map((cwd) => [cwd, userHome]))
+    const substitutes = new Map<string, string>()
+    const check = async (cwd: string) => {
+      if (!(await filesAtAGlance.isFolder(cwd).catch(orIfUnknown(true)))) substitutes.set(cwd, userHome)
+    }
+    await Promise.all([...directories].map(check))
+    return substitutes
   }
 }

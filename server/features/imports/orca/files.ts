@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs'
-import { readdir } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import type { Locations } from '../../../../common/locations.js'
 import { Problem } from '../../../http/problem.js'
+import { files } from '../../../platform/outside/files.js'
 import type { Report } from '../report.js'
-import { notFound, readSource, refusal, type SourceFile } from '../source-file.js'
+import { notFound, readSource, refusal, thoseThatExist, type SourceFile } from '../source-file.js'
 import { asRow, asText, type Row } from '../values.js'
 
 const dataName = 'orca-data.json'
@@ -30,16 +29,14 @@ async function readOrcaFile(path: string): Promise<SourceFile> {
   return file
 }
 
-const namesIn = async (folder: string) => (await readdir(folder).catch((): string[] => [])).sort()
-
 /** The folder of the profile in use. Before Orca had profiles, that was its own. */
 async function activeProfile(root: string, report: Report): Promise<string> {
-  if (!existsSync(join(root, indexName))) return root
+  if (!(await files.exists(join(root, indexName)))) return root
   const active = asText((await readSource(join(root, indexName))).content.activeProfileId)
-  const profiles = await namesIn(join(root, 'profiles'))
+  const profiles = await files.namesIn(join(root, 'profiles'))
   for (const name of profiles) {
     const path = join(root, 'profiles', name, dataName)
-    if (name !== active && existsSync(path))
+    if (name !== active && (await files.exists(path)))
       report.skipped('file', path, {
         code: 'other_session',
         reason: 'it is of another profile; give its path',
@@ -51,19 +48,21 @@ async function activeProfile(root: string, report: Report): Promise<string> {
 /** Electron's folder for an application on Linux, then on macOS. */
 async function usualFiles({ herdrConfig, userHome }: Locations, report: Report): Promise<string[]> {
   const roots = [join(dirname(herdrConfig), 'orca'), join(userHome, 'Library/Application Support/orca')]
-  const has = (root: string) =>
-    [dataName, indexName, statusName, databaseName].some((name) => existsSync(join(root, name)))
-  const root = roots.find(has)
+  const signsOf = (root: string) =>
+    [dataName, indexName, statusName, databaseName].map((name) => join(root, name))
+  const signs = await thoseThatExist(roots.flatMap(signsOf))
+  const root = roots.find((root) => signsOf(root).some((sign) => signs.includes(sign)))
   const profile = root && (await activeProfile(root, report))
   const snapshots = join(userHome, '.orca/sessions')
-  const paths = [
+  const paths = await thoseThatExist([
     ...(root && profile ? [join(profile, dataName), join(root, statusName)] : []),
-    ...(await namesIn(snapshots))
+    ...(await files.namesIn(snapshots))
       .filter((name) => name.endsWith('.json'))
       .map((name) => join(snapshots, name)),
-  ].filter((path) => existsSync(path))
+  ])
   const database = profile && join(profile, databaseName)
-  if (database && existsSync(database) && !existsSync(join(profile, dataName))) return [database]
+  if (database && (await files.exists(database)) && !(await files.exists(join(profile, dataName))))
+    return [database]
   if (paths.length === 0) throw notFound('Orca', [...roots.map((each) => join(each, dataName)), snapshots])
   return paths
 }
@@ -81,20 +80,20 @@ async function companionOf({ path, content }: SourceFile, report: Report): Promi
 export async function readOrcaFiles(path: string | undefined, locations: Locations, report: Report) {
   const [main = '', ...others] = path ? [path] : await usualFiles(locations, report)
   const first = await readOrcaFile(main)
-  const files = [first]
+  const read = [first]
   for (const other of path ? await companionOf(first, report) : others) {
     try {
-      if (existsSync(other)) files.push(await readOrcaFile(other))
+      if (await files.exists(other)) read.push(await readOrcaFile(other))
     } catch (error) {
       if (!(error instanceof Problem)) throw error
       const reason = error.message.replace(other, 'it').replace(/\.$/, '')
       report.skipped('file', other, { code: 'unreadable', reason })
     }
   }
-  for (const file of files.filter(({ content }) => kindOf(content) === 'data')) {
+  for (const file of read.filter(({ content }) => kindOf(content) === 'data')) {
     const database = join(dirname(file.path), databaseName)
-    if (existsSync(database))
+    if (await files.exists(database))
       report.skipped('file', database, { code: 'unsupported', reason: databaseAdvice })
   }
-  return files
+  return read
 }

@@ -9,7 +9,7 @@ import { markOf, storeMarks } from '../marks.js'
 import { importedBefore, invalid, type Importer, type Skip } from '../report.js'
 import { findFile, pluginStates, readSource, refusal } from '../source-file.js'
 import { asText, asTime } from '../values.js'
-import { savedWorkspaces } from './snapshot.js'
+import { automaticallyLabelled, savedWorkspaces } from './snapshot.js'
 
 /** It keeps its state in the second when it is run by hand. */
 const usualPlaces = (context: Context) => [
@@ -41,7 +41,7 @@ export const importResurrect: Importer = async (context, request, all) => {
   const partition = requirePartition(context, request.address)
   if (!herdrSocketOf(partition.records.data))
     throw new Problem('not_a_herdr_session', `${partition.name} is not a herdr on this machine.`)
-  const path = request.path ?? findFile('herdr-resurrect', usualPlaces(context))
+  const path = request.path ?? (await findFile('herdr-resurrect', usualPlaces(context)))
   const { content, savedAt, name } = await readSnapshot(path)
   const report = all.about(partition.name)
 
@@ -55,8 +55,9 @@ export const importResurrect: Importer = async (context, request, all) => {
 
   const session = context.sessions.watcherOf(partition)?.session
   if (session) await withDeadline(() => session.recorder.refresh())
+  const automatic = await automaticallyLabelled(content)
   const workspaces = await partition.records.edit(
-    (next) => savedWorkspaces(content, savedAt, next, context.agents, report),
+    (next) => savedWorkspaces(content, savedAt, automatic, next, context.agents, report),
     request,
   )
   if (workspaces.length === 0) {

@@ -14,10 +14,21 @@ const savedPanesIn = (workspace: Row) => rowsIn(workspace.tabs).flatMap((tab) =>
 
 const isSamePane = (pane: Pane, saved: Row) => pane.herdrId === saved.pane_id && pane.cwd === saved.cwd
 
+/** The saved workspaces whose labels herdr could have chosen. */
+export async function automaticallyLabelled(snapshot: Row): Promise<Set<Row>> {
+  const automatic = new Set<Row>()
+  for (const saved of rowsIn(snapshot.workspaces)) {
+    const cwds = rowsIn(rowsIn(saved.tabs)[0]?.panes).map(({ cwd }) => asText(cwd))
+    if (await isAutomaticLabel(asText(saved.label) ?? '', cwds)) automatic.add(saved)
+  }
+  return automatic
+}
+
 /** Turns herdr-resurrect's workspaces into those of a save, minting their ids in `next`. */
 export function savedWorkspaces(
   snapshot: Row,
   savedAt: number,
+  automatic: Set<Row>,
   next: Records,
   agents: Agents,
   report: Report,
@@ -105,7 +116,7 @@ export function savedWorkspaces(
       label,
       tabs,
       worktree: same?.worktree,
-      customLabel: label !== '' && !tabs[0].panes.some(({ cwd }) => isAutomaticLabel(label, cwd)),
+      customLabel: label !== '' && !automatic.has(saved),
       activeTabId: tabs.find(({ herdrId }) => herdrId && herdrId === saved.active_tab_id)?.id,
     }
   }

@@ -1,25 +1,20 @@
-import { execFile } from 'node:child_process'
-import { lstat } from 'node:fs/promises'
-import { promisify } from 'node:util'
-import { ignoreMissing } from '../../../../common/errors.js'
 import type { Worktree } from '../../../model/workspace.js'
+import { files } from '../../../platform/outside/files.js'
+import { runProgram } from '../../../platform/outside/programs.js'
 
-const slowestGitMs = 120_000
+const slowestListingMs = 10_000
+const slowestCheckoutMs = 120_000
 
-const exists = async (path: string) => (await lstat(path).catch(ignoreMissing)) !== undefined
-
-function git(repoRoot: string, ...args: string[]): Promise<string> {
-  return promisify(execFile)('git', ['-C', repoRoot, ...args], { timeout: slowestGitMs }).then(
-    ({ stdout }) => stdout,
-    (error: { stderr?: string; message: string }) => {
-      throw new Error(error.stderr?.trim().split('\n').at(-1) || error.message)
-    },
-  )
+async function git(repoRoot: string, deadlineMs: number, ...args: string[]): Promise<string> {
+  if (!(await files.isFolder(repoRoot))) throw new Error(`the repository ${repoRoot} is missing`)
+  const { hasFailed, stdout, stderr } = await runProgram('git', ['-C', repoRoot, ...args], deadlineMs)
+  if (hasFailed) throw new Error(stderr.trim().split('\n').at(-1) || 'git failed')
+  return stdout
 }
 
 /** The folders in which git believes the branch to be checked out. They need not exist. */
 async function checkoutsOf(repoRoot: string, branch: string): Promise<string[]> {
-  const entries = (await git(repoRoot, 'worktree', 'list', '--porcelain')).split('\n\n')
+  const entries = (await git(repoRoot, slowestListingMs, 'worktree', 'list', '--porcelain')).split('\n\n')
   return entries
     .filter((entry) => entry.split('\n').includes(`branch refs/heads/${branch}`))
     .flatMap((entry) => /^worktree (.*)$/m.exec(entry)?.[1] ?? [])
@@ -30,9 +25,9 @@ async function checkoutsOf(repoRoot: string, branch: string): Promise<string[]> 
  * the first deletes a checkout's ignored files, and the second drops checkouts on unmounted disks.
  */
 export async function recreateCheckout({ repoRoot, path }: Worktree, branch: string): Promise<void> {
-  if (await exists(path)) throw new Error('something else has that name')
+  if (await files.isTaken(path)) throw new Error('something else has that name')
   for (const checkout of await checkoutsOf(repoRoot, branch))
-    if (await exists(checkout)) throw new Error(`${branch} is checked out in ${checkout}`)
+    if (await files.isTaken(checkout)) throw new Error(`${branch} is checked out in ${checkout}`)
   // git still lists a checkout that was deleted by hand, and adds it again only by force.
-  await git(repoRoot, 'worktree', 'add', '--force', '--', path, branch)
+  await git(repoRoot, slowestCheckoutMs, 'worktree', 'add', '--force', '--', path, branch)
 }
