@@ -24,7 +24,8 @@ t.test('the key opens it, and Enter alone goes back without a trace in history',
   await client.press('f')
   await until(async () => /> docs › 1 .*↩ previous/.test(await client.screen()), 'the picker')
   await client.send('enter')
-  await until(async () => !/tab filter/.test(await client.screen()), 'the picker to close')
+  await until(async () => (await scene.focused()).pane_id !== 'w2:p2', 'the jump')
+  await until(async () => !/esc close/.test(await client.screen()), 'the picker to close')
   t.equal((await scene.focused()).pane_id, 'w3:p1', 'past the pane beside this one, which is in sight anyway')
   // From herdr 0.9 the picker is out of sight as soon as the focus has moved, before the server has its answer.
   await scene.seen()
