@@ -78,7 +78,7 @@ for (const isWatched of [true, false]) {
     await herdr.type('w1:p1', `cd ${api}`)
     await until(async () => (await shape())[0].label === 'api')
     if (!isWatched) await retrace.serve()
-    await launch('w1:p1', `${standIn('less')} notes`)
+    await launch('w1:p1', `${standIn('vim')} notes`)
     const [before, { id }] = [await shape(), await pane('w1:p1')]
 
     await retrace.stop()
