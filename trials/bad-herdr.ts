@@ -52,7 +52,7 @@ async function ask(retrace, { base }, [method, path, body]) {
 }
 
 async function endure(retrace, session, round, pick) {
-  const { herdr, proxy, fault, isOnCalls } = session
+  const { proxy, fault, isOnCalls } = session
   const idsBefore = (await session.panes()).map(({ id }) => id)
   // Every call fails, or only those of one method, which lets a request get further.
   const only = [undefined, 'session.snapshot', 'pane.current', 'pane.get', 'pane.process_info'][pick(5)]
@@ -68,7 +68,10 @@ async function endure(retrace, session, round, pick) {
   await delay(Math.max(300, startedAt + faultMs - performance.now()))
   const rate = (cure() * 1000) / (performance.now() - startedAt)
   ok(rate <= mostConnectionsPerSecond, `${rate.toFixed(0)} connections a second`)
+  return { replies, rate, idsBefore }
+}
 
+async function checkRecovered(session, idsBefore) {
   await session.inStep()
   const ids = (await session.panes()).map(({ id }) => id)
   const { closed, lost } = await session.summary()
@@ -76,10 +79,19 @@ async function endure(retrace, session, round, pick) {
     { gone: idsBefore.filter((id) => !ids.includes(id)), closed: closed.panes, lost: lost.panes },
     { gone: [], closed: 0, lost: 0 },
   )
-  equal((await herdr.call('pane.list')).panes.length, idsBefore.length + 2, 'a pane was opened')
+  equal((await session.herdr.call('pane.list')).panes.length, idsBefore.length + 2, 'a pane was opened')
   await session.visit('w1', 'w2')
   equal((await session.go('last')).target?.herdrId, 'w1', 'the wrong jump')
-  return { replies, rate }
+}
+
+/** Lets the work end on every session, and then names each one that failed. */
+async function onEach(sessions, round, work) {
+  const settled = await Promise.allSettled(sessions.map(work))
+  const failures = settled.flatMap(({ reason }, index) =>
+    reason ? `${sessions[index].name}: ${reason.message}` : [],
+  )
+  ok(failures.length === 0, `In round ${round}:\n${failures.join('\n')}`)
+  return settled.map(({ value }) => value)
 }
 
 /** In each of `size` rounds, one server has every fault at once, each from a herdr of its own. */
@@ -104,13 +116,12 @@ export async function badHerdr(t, { size, seed, isTimed = hasProc }) {
   const outcomes = []
   const [startedAt, cpuBefore] = [performance.now(), isTimed && cpuMs(pid)]
   for (let round = 0; round < size; round++) {
-    const enduring = sessions.map((each) => endure(retrace, each, round, seededPicker(1 + pick(2 ** 30))))
-    const settled = await Promise.allSettled(enduring)
-    const failures = settled.flatMap(({ reason }, index) =>
-      reason ? `${sessions[index].name}: ${reason.message}` : [],
+    const spells = await onEach(sessions, round, (each) =>
+      endure(retrace, each, round, seededPicker(1 + pick(2 ** 30))),
     )
-    ok(failures.length === 0, `In round ${round}:\n${failures.join('\n')}`)
-    outcomes.push(...settled.map(({ value }) => value))
+    // Only once every fault has ended: the herdrs share this process, so one that floods makes them all late.
+    await onEach(sessions, round, (each, index) => checkRecovered(each, spells[index].idsBefore))
+    outcomes.push(...spells)
   }
 
   const replies = outcomes.flatMap(({ replies }) => replies)
