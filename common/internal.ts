@@ -18,7 +18,11 @@ export interface InternalRoutes {
   postponeLoss: { params: { partition: string; id: string }; reply: undefined }
   askHerdrs: { params: { errand: 'ping' | 'reload' }; reply: RunningHerdr[] }
   setupOffer: { params: { herdrSocket: string }; reply: { mayStay: boolean } }
-  moveReport: { params: { herdrSocket: string }; reply: { moved: boolean } }
+  moveReport: {
+    params: { herdrSocket: string }
+    body: { lines: string[]; retry?: object }
+    reply: { moved: boolean }
+  }
 }
 
 /** A background server exits with this when its store was written by a newer retrace. */

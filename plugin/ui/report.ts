@@ -23,7 +23,7 @@ function shortened(lines: string[]): string[] {
 export async function handOverIfOutOfSight({ lines, retry }: Report): Promise<boolean> {
   const { RETRACE_PID_FILE: isPopup, HERDR_SOCKET_PATH: herdrSocket = '' } = process.env
   if (!isPopup) return false
-  const call = { body: JSON.stringify({ lines: shortened(lines), retry }), isQuick: false }
+  const call = { body: { lines: shortened(lines), retry }, isQuick: false }
   return callInternal(reachServer(locate()), 'moveReport', { herdrSocket }, call).then(
     ({ moved }) => moved,
     // Without the server, the report can only be shown here.

@@ -1,6 +1,6 @@
 import { Type } from 'typebox'
 import { messageOf, nobodyListens } from '../../../common/errors.js'
-import { internalPaths, type RunningHerdr } from '../../../common/internal.js'
+import { internalPaths, type InternalRoutes, type RunningHerdr } from '../../../common/internal.js'
 import { reloadConfig, supportedVersionOf } from '../../herdr/administration.js'
 import { HerdrTooOld } from '../../herdr/errors.js'
 import { sessionSockets } from '../../herdr/sockets.js'
@@ -9,6 +9,8 @@ import { exactly } from '../../http/schemas.js'
 import { createOffer } from './offer.js'
 
 const FromHerdr = exactly({ herdrSocket: Type.String({ minLength: 1 }) })
+/** Only the popup reads `retry`. */
+const Report = exactly({ lines: Type.Array(Type.String()), retry: Type.Optional(Type.Object({})) })
 
 /** By socket. herdr's own folder is read afresh, as a session may be seconds old or too old to watch. */
 function herdrNames({ locations, sessions }: Context): Map<string, string> {
@@ -52,9 +54,9 @@ export function addSetup(app: App, context: Context): Record<string, Action> {
   app.post(
     internalPaths.moveReport,
     {
-      schema: { hide: true, querystring: FromHerdr, body: Type.Object({ lines: Type.Array(Type.String()) }) },
+      schema: { hide: true, querystring: FromHerdr, body: Report },
     },
-    async ({ query, body }) => {
+    async ({ query, body }): Promise<InternalRoutes['moveReport']['reply']> => {
       const { herdr } = await context.sessions.onSocket(query.herdrSocket)
       return {
         moved: await herdr.popups.replaceIfOutOfSight('report', { RETRACE_REPORT: JSON.stringify(body) }),
