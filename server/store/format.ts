@@ -3,11 +3,14 @@ import type { TSchema } from 'typebox'
 import { Check, Errors } from 'typebox/schema'
 
 export type Stored = Record<string, unknown>
+type SchemaChooser = (stored: Stored) => TSchema
+
+const isChooser = (schema: object): schema is SchemaChooser => typeof schema === 'function'
 
 /** How one kind of document is stored. */
 export interface Format<Data> {
   /** A function chooses the schema by what the document says it is. */
-  schema: TSchema | ((stored: Stored) => TSchema)
+  schema: TSchema | SchemaChooser
   /** Step N turns format N + 1 into N + 2, so adding a step raises the format version. */
   migrations: ((older: Stored) => Stored)[]
   /** Applied to data that came from the backup, and so may lack the latest changes. */
@@ -46,7 +49,7 @@ export function decode<Data>(format: Format<Data>, file: string, text: string) {
   if (formatVersion > currentVersion(format))
     throw new NewerFormat(file, formatVersion, currentVersion(format))
   const data = format.migrations.slice(formatVersion - 1).reduce((older, migrate) => migrate(older), stored)
-  const schema = typeof format.schema === 'function' ? format.schema(data) : format.schema
+  const schema = isChooser(format.schema) ? format.schema(data) : format.schema
   if (!Check(schema, data)) {
     const [first] = Errors(schema, data)[1]
     throw new DamagedFile(`${first?.instancePath || 'the document'} ${first?.message}`)
