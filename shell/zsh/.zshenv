@@ -1,0 +1,8 @@
+# A pane that retrace creates has this folder as its ZDOTDIR. This puts the user's own back at once, and takes
+# the pane's launch in a zsh that has no hook. It records nothing.
+if [[ -n ${RETRACE_ZDOTDIR-} ]]; then ZDOTDIR=$RETRACE_ZDOTDIR; else builtin unset ZDOTDIR; fi
+builtin unset RETRACE_ZDOTDIR
+[[ ! -r ${ZDOTDIR:-$HOME}/.zshenv ]] || builtin source "${ZDOTDIR:-$HOME}/.zshenv"
+__retrace_launch_only=1
+builtin source "${${(%):-%x}:h:h}/hook.zsh"
+builtin unset __retrace_launch_only
