@@ -1,0 +1,71 @@
+import fc from 'fast-check'
+import t from 'tap'
+import { maskArguments, maskSecrets } from '../../common/secrets.js'
+
+t.test('secrets are masked, and the rest of the line stays', async (t) => {
+  for (const line of [
+    'mysql -u root -pSECRET db',
+    'psql postgres://me:SECRET@db/app',
+    'deploy --password SECRET prod',
+    'deploy --api-key=SECRET',
+    'API_TOKEN=SECRET npm start',
+    'PGPASSWORD=SECRET psql',
+    'export AWS_SECRET_ACCESS_KEY=SECRET; aws s3 ls',
+    'docker run -e DB_PASSWORD=SECRET app',
+    'curl -H "Authorization: Bearer SECRET" https://example.com',
+    `curl -H 'X-Api-Key: SECRET' https://example.com`,
+    'curl -u me:SECRET https://example.com',
+    `curl 'https://example.com/?a=1&access_token=SECRET&b=2'`,
+    `curl -d '{"password": "SECRET"}' https://example.com`,
+    'sshpass -p SECRET ssh box',
+    'redis-cli -h db -a SECRET',
+    'docker login -u me -p SECRET',
+  ])
+    t.equal(maskSecrets(line.replace(/(?<!_)SECRET/, 'hunter2')), line.replace(/(?<!_)SECRET/, '<secret>'))
+  t.equal(maskSecrets(`deploy --password 'two words' prod`), 'deploy --password <secret> prod')
+  for (const key of [
+    `ghp_${'a'.repeat(36)}`,
+    `sk-${'b'.repeat(30)}`,
+    `AKIA${'C'.repeat(16)}`,
+    `xoxb-${'1'.repeat(20)}`,
+  ])
+    t.equal(maskSecrets(`tool ${key} go`), 'tool <secret> go')
+})
+
+t.test('references and everyday lines are no secrets', async (t) => {
+  for (const line of [
+    'deploy --token $API_TOKEN',
+    'API_TOKEN="$(pass show api)" npm start',
+    'curl -H "Authorization: Bearer ${TOKEN}" https://example.com',
+    'psql --no-password db',
+    'mysql -u root -p',
+    'docker run -p 8080:80 app',
+    'ssh -p 2222 pi@box',
+    'mkdir -p tokens && vim password.txt',
+    'docker login --password-stdin',
+    'llm --max-tokens 100',
+    'git clone git@example.com:me/secret.git',
+    'PORT=4000 npm run dev',
+  ])
+    t.equal(maskSecrets(line), line)
+})
+
+t.test('an argument is masked whole, whatever its text', async (t) => {
+  const value = fc.string({ minLength: 1 }).filter((text) => !text.startsWith('-'))
+  t.doesNotThrow(() =>
+    fc.assert(
+      fc.property(
+        value,
+        (text) =>
+          String(maskArguments(['deploy', '--password', text, 'prod'])) === 'deploy,--password,<secret>,prod',
+      ),
+      { seed: 1 },
+    ),
+  )
+  t.same(maskArguments(['env', 'DB_PASSWORD=two words', 'app']), ['env', 'DB_PASSWORD=<secret>', 'app'])
+  t.same(maskArguments(['curl', '-H', 'Authorization: Bearer x']), [
+    'curl',
+    '-H',
+    'Authorization: Bearer <secret>',
+  ])
+})
