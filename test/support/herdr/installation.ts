@@ -3,7 +3,10 @@ import { join } from 'node:path'
 import { parse, stringify } from 'smol-toml'
 
 /** Writes herdr's config.toml, and says where herdr keeps things for this home and session. */
-export function prepareInstallation(home, { session, config = '', env: extraEnv, macos = false }) {
+export function prepareInstallation(
+  home,
+  { session, config = '', env: extraEnv, macos = false, realShells = false },
+) {
   const env = { ...home.env, ...extraEnv, ...(session && { HERDR_SESSION: session }) }
   const configDirectory = join(env.XDG_CONFIG_HOME ?? join(home.path, '.config'), 'herdr')
   const stateDirectory = join(env.XDG_STATE_HOME ?? join(home.path, '.local/state'), 'herdr')
@@ -24,6 +27,8 @@ export function prepareInstallation(home, { session, config = '', env: extraEnv,
     env,
     /** Makes the simulator's terminals behave as those of macOS. */
     macos,
+    /** Makes the simulator start real shells in real terminals. */
+    realShells,
     configDirectory,
     configFile,
     stateDirectory,

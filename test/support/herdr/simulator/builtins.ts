@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, realpathSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { quote } from 'shell-quote'
 import { isDirectory } from './files.js'
 
 const operands = (args) => args.filter((arg) => !arg.startsWith('-'))
@@ -11,6 +12,7 @@ const nothing = () => {}
 export const SHELL_BUILTINS = {
   ':': nothing,
   export: nothing,
+  '.': (shell, [path]) => shell.source(`. ${quote([path])}`),
   cd(shell, args) {
     const [target = '~'] = operands(args)
     const path = resolve(shell.cwd, target.replace(/^~(?=\/|$)/, shell.env.HOME))

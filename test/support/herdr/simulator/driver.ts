@@ -1,3 +1,4 @@
+import { RealShells } from './real-shell.js'
 import { rmSync } from 'node:fs'
 import { App } from './app.js'
 import { attachClient } from './client.js'
@@ -15,6 +16,7 @@ export function createSimulator(installation, version) {
   let listener
   let connections = 0
   installStandIn(installation)
+  if (installation.realShells) app.realShells = new RealShells(installation)
 
   async function begin(prepare) {
     if (listener) throw new Error('herdr is already running')
@@ -27,11 +29,16 @@ export function createSimulator(installation, version) {
     runStartupHooks(app)
   }
 
-  async function crash() {
+  async function halt() {
     const closing = listener?.close()
     listener = undefined
     app.halt()
     await closing
+  }
+
+  async function crash() {
+    app.realShells?.endAll()
+    await halt()
   }
 
   const save = () => saveSession(installation.sessionFile, app.session)
@@ -46,7 +53,7 @@ export function createSimulator(installation, version) {
       await crash()
     },
     async handoff() {
-      await crash()
+      await halt()
       await begin(takeOver)
     },
     saved: async () => save(),
@@ -57,11 +64,12 @@ export function createSimulator(installation, version) {
     attach: async (options) => attachClient(app, options),
     async dispose() {
       await crash()
+      app.realShells?.dispose()
       await app.commands.killAll()
     },
 
     requests: requests.received,
-    ran: app.ran,
+    ran: app.realShells ? undefined : app.ran,
     get connections() {
       return connections
     },

@@ -34,16 +34,23 @@ export class Pane {
 
   /** Called once the pane has its place in a tab. */
   launch(app) {
-    const shell = new Shell({
+    const options = {
       cwd: usableDirectory(app, this.cwd),
-      env: { ...app.installation.env, ...this.env },
+      env: {
+        ...app.installation.env,
+        ...this.env,
+        HERDR_PANE_ID: this.id,
+        HERDR_SOCKET_PATH: app.installation.socket,
+      },
       onRun: (argv) => app.ran.push({ paneId: this.id, argv, cwd: shell.cwd }),
       // herdr notices both only after it has answered the request that caused them.
       onChange: () => app.later(() => this.#isOpen(app) && detectAgent(app, this)),
       onExit: () => app.later(() => this.exited(app)),
-    })
+      isWanted: () => this.#isOpen(app),
+    }
+    const shell = app.realShells?.create(options) ?? new Shell(options)
     this.shell = shell
-    shell.start(this.command ?? [shell.env.SHELL])
+    shell.start(this.command ?? [options.env.SHELL])
   }
 
   /** The only event is for the pane, even when its tab and workspace go with it. */

@@ -1,3 +1,4 @@
+import { readScript } from './scripts.js'
 import { writeFileSync } from 'node:fs'
 import { basename, resolve } from 'node:path'
 import { INSTANT_PROGRAMS, SHELL_BUILTINS } from './builtins.js'
@@ -18,10 +19,11 @@ export class Shell {
   survivesInterrupt = false
   #mode
   #steps = []
+  #waitingInput
   #succeeded = true
 
-  constructor({ cwd, env, onRun, onChange, onExit }) {
-    Object.assign(this, { cwd, env, onRun, onChange, onExit })
+  constructor({ cwd, env, onRun, onChange, onExit, isWanted }) {
+    Object.assign(this, { cwd, env, onRun, onChange, onExit, isWanted })
   }
 
   /** The foreground process group. Only a shell at a prompt gives a job a group of its own. */
@@ -32,7 +34,23 @@ export class Shell {
 
   start(argv) {
     this.become(argv)
+    const { PROMPT_COMMAND } = this.env
+    if (this.#mode === 'prompt' && PROMPT_COMMAND && basename(argv[0]) === 'bash')
+      this.source(`builtin ${PROMPT_COMMAND}`)
     this.#advance()
+  }
+
+  /** What is typed while the script is read waits for its end, as in a terminal. */
+  source(script) {
+    const waiting = (this.#waitingInput = [])
+    void readScript(this, script).then(({ printed, cwd, env, line }) => {
+      if (!this.isWanted()) return
+      Object.assign(this, { cwd, env, output: this.output + printed })
+      this.#waitingInput = undefined
+      this.#steps.unshift(...parseLine(line, env))
+      this.#advance()
+      for (const give of waiting) give()
+    })
   }
 
   /** Replaces the process, as exec does. */
@@ -66,10 +84,12 @@ export class Shell {
 
   /** Bracketed paste: line breaks and control characters are only text. */
   paste(text) {
+    if (this.#waitingInput) return void this.#waitingInput.push(() => this.paste(text))
     this.typed += text
   }
 
   write(keystrokes) {
+    if (this.#waitingInput) return void this.#waitingInput.push(() => this.write(keystrokes))
     // The line editor takes arrow keys, and the cursor is not modelled.
     for (const key of ['A', 'B', 'C', 'D'].reduce(
       (keys, arrow) => keys.replaceAll(`\x1b[${arrow}`, ''),
@@ -93,7 +113,7 @@ export class Shell {
   }
 
   get #isIdle() {
-    return this.#mode === 'prompt' && this.job.length === 0
+    return this.#mode === 'prompt' && this.job.length === 0 && !this.#waitingInput
   }
 
   #enter() {
@@ -117,7 +137,7 @@ export class Shell {
   }
 
   #advance() {
-    while (this.job.length === 0 && this.#steps.length > 0) {
+    while (this.job.length === 0 && this.#steps.length > 0 && !this.#waitingInput) {
       const step = this.#steps.shift()
       if (step.after !== (this.#succeeded ? '||' : '&&')) this.#run(step)
     }

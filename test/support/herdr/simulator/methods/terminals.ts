@@ -25,7 +25,7 @@ function fittingText(app, shell, text) {
 function sendInput(app, { pane_id, text = '', keys = [] }) {
   const { shell } = withTerminal(app, pane_id)
   // An arrow or Escape does nothing to a line that has no cursor or history.
-  const keystrokes = keys.map(keystroke).filter((sent) => !sent.startsWith('\x1b'))
+  const keystrokes = keys.map(keystroke).filter((sent) => app.realShells || !sent.startsWith('\x1b'))
   shell.paste(fittingText(app, shell, text))
   shell.write(keystrokes.join(''))
 }
@@ -52,17 +52,18 @@ export const terminalMethods = {
 
   'pane.process_info'(app, { pane_id }) {
     const { id, shell } = withTerminal(app, pane_id)
+    const { foreground } = shell
     const process_info = {
       pane_id: id,
       shell_pid: shell.pid,
-      foreground_process_group_id: shell.foreground[0].pid,
-      foreground_processes: shell.foreground.map(({ pid, argv }) => ({
+      foreground_process_group_id: foreground[0].pid,
+      foreground_processes: foreground.map(({ pid, argv, name, cwd }) => ({
         pid,
-        name: basename(argv[0]).slice(0, NAME_LENGTH),
+        name: name ?? basename(argv[0]).slice(0, NAME_LENGTH),
         // herdr drops empty arguments when it reads a process's command line.
         argv: argv.filter(Boolean),
         cmdline: argv.filter(Boolean).join(' '),
-        cwd: shell.cwd,
+        cwd: cwd ?? shell.cwd,
       })),
     }
     return { type: 'pane_process_info', process_info }
