@@ -641,6 +641,10 @@ components:
           description: When it was visited, ended or saved.
         lossId:
           type: string
+        offerId:
+          type: string
+          description: The entry is this offer in that pane. Run or forget the offer by
+            this id.
         previewId:
           type: string
           description: The record to preview.
@@ -712,7 +716,7 @@ components:
           pattern: ^/[^\u0000]*$
           maxLength: 4096
           description: Stands in for any directory that is missing. Commands are only
-            typed there.
+            offered there.
         directories:
           type: array
           items:
@@ -742,6 +746,36 @@ components:
             type: string
           maxItems: 5000
           description: Record ids or workspace labels.
+        copy:
+          type: boolean
+          description: Restore the save as a copy beside its original, once for each `to`
+            in `directories`.
+        run:
+          type: array
+          items:
+            type: string
+          maxItems: 5000
+          description: Offers to run, each by its id or its pane's, or `all` for those of
+            this and earlier restores.
+        remember:
+          type: boolean
+          description: Approve what `run` runs.
+        approve:
+          type: array
+          items:
+            type: string
+          maxItems: 5000
+          description: Offers to run and approve.
+        fromHerdrPaneId:
+          type: string
+          description: The caller's pane. What is to run there starts once the caller has
+            exited.
+        hold:
+          type: array
+          items:
+            type: string
+          maxItems: 5000
+          description: Panes whose program is to be offered, though it could run.
         dryRun:
           type: boolean
           description: Only say what would be done.
@@ -752,7 +786,7 @@ components:
           pattern: ^/[^\u0000]*$
           maxLength: 4096
           description: Stands in for any directory that is missing. Commands are only
-            typed there.
+            offered there.
         directories:
           type: array
           items:
@@ -801,9 +835,19 @@ components:
             - type
             - shell
             - skip
-          description: "`type` does not press Enter."
+          description: "`type` leaves an offer, and runs nothing."
         command:
           type: string
+        offerId:
+          type: string
+          description: Of the offer that `type` leaves.
+        runnable:
+          type: boolean
+          description: False if a secret or its length kept the command from being stored
+            whole.
+        approved:
+          type: boolean
+          description: It runs because it was approved earlier.
         reason:
           type: string
         code:
@@ -952,6 +996,105 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Save"
+    SaveRequest:
+      type: object
+      properties:
+        only:
+          type: array
+          items:
+            type: string
+          maxItems: 5000
+          description: "Workspaces, by id or label. Default: all that are open."
+      additionalProperties: false
+    Offer:
+      type: object
+      required:
+        - id
+        - paneId
+        - command
+        - cwd
+        - variables
+        - runnable
+        - offeredAt
+      properties:
+        id:
+          type: string
+        paneId:
+          type: string
+        herdrPaneId:
+          type: string
+          description: While the pane is open.
+        command:
+          type: string
+        cwd:
+          type: string
+        variables:
+          type: array
+          items:
+            type: string
+          description: Each as NAME=value. They are set in the shell first.
+        reason:
+          type: string
+          description: Why it was not run.
+        runnable:
+          type: boolean
+          description: False if a secret or its length kept it from being stored whole.
+        offeredAt:
+          type: string
+          format: date-time
+      description: A command that came back with its pane and was not run.
+    OfferList:
+      type: object
+      required:
+        - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/Offer"
+    RunOfferRequest:
+      type: object
+      properties:
+        remember:
+          type: boolean
+          description: Approve it too.
+        fromHerdrPaneId:
+          type: string
+          description: The caller's pane. What is to run there starts once the caller has
+            exited.
+      additionalProperties: false
+    Approval:
+      type: object
+      required:
+        - id
+        - command
+        - cwd
+        - variables
+        - approvedAt
+      properties:
+        id:
+          type: string
+        command:
+          type: string
+        cwd:
+          type: string
+        variables:
+          type: array
+          items:
+            type: string
+          description: Each as NAME=value. They are set in the shell first.
+        approvedAt:
+          type: string
+          format: date-time
+    ApprovalList:
+      type: object
+      required:
+        - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/Approval"
     Health:
       type: object
       required:
@@ -1146,6 +1289,9 @@ components:
           description: Never given for an agent.
         agent:
           type: string
+        line:
+          type: string
+          description: As it was typed, if the shell has the hook. Never given for an agent.
     Interruption:
       type: object
       properties:
@@ -2579,6 +2725,12 @@ paths:
       operationId: putSave
       summary: Save what is open now, replacing any save of that name
       tags: *a10
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SaveRequest"
       parameters:
         - schema:
             type: string
@@ -2637,11 +2789,112 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/offers:
+    get:
+      operationId: listOffers
+      summary: List the commands that came back and were not run, newest first
+      tags: &a11
+        - offers
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OfferList"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/offers/{id}/run:
+    post:
+      operationId: runOffer
+      summary: Run an offer in its pane, and focus that
+      tags: *a11
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RunOfferRequest"
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Recovery"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/approvals:
+    get:
+      operationId: listApprovals
+      summary: List the lines that always run again on this host, newest first
+      tags: &a12
+        - offers
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ApprovalList"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/approvals/{id}:
+    delete:
+      operationId: deleteApproval
+      summary: Withdraw an approval
+      tags: *a12
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "204":
+          description: Done.
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/partitions/{partition}/conversations:
     get:
       operationId: listConversations
       summary: List agent conversations, the current ones first
-      tags: &a11
+      tags: &a13
         - conversations
       parameters:
         - schema:
@@ -2677,7 +2930,7 @@ paths:
     post:
       operationId: reportConversation
       summary: Report a pane's conversation, which becomes its current one
-      tags: *a11
+      tags: *a13
       requestBody:
         required: true
         content:
@@ -2710,7 +2963,7 @@ paths:
     post:
       operationId: resumeConversation
       summary: Resume a conversation, or focus it if it is running
-      tags: *a11
+      tags: *a13
       requestBody:
         required: false
         content:
@@ -2747,7 +3000,7 @@ paths:
       operationId: listPlaces
       summary: List the places, conversations and saves of every partition, for
         searching
-      tags: &a12
+      tags: &a14
         - places
       parameters:
         - schema:
@@ -2780,7 +3033,7 @@ paths:
     post:
       operationId: focusRecord
       summary: Go to an open workspace, tab or pane
-      tags: *a12
+      tags: *a14
       parameters:
         - schema:
             type: string

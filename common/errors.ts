@@ -18,3 +18,12 @@ export function ignoreMissing(error: unknown): undefined {
   if (codeOf(error) !== 'ENOENT') throw error
   return undefined
 }
+
+/** `ignoreMissing`, for a call that is synchronous. */
+export function unlessMissing<Result>(work: () => Result): Result | undefined {
+  try {
+    return work()
+  } catch (error) {
+    return ignoreMissing(error)
+  }
+}

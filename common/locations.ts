@@ -38,6 +38,11 @@ export function locate(env: NodeJS.ProcessEnv = process.env) {
     ),
     partitions: join(home, 'partitions'),
     hosts: join(home, 'hosts.json'),
+    approvals: join(home, 'approvals.json'),
+    /** The hooks' reports; the copies of the hooks that profiles read; and launches that wait for a shell. */
+    shells: join(home, 'shells'),
+    shellHooks: join(home, 'hooks'),
+    launches: join(home, 'launches'),
     inbox: join(home, 'inbox'),
     serverLock: join(home, 'server.lock'),
     startLock: join(home, 'start.lock'),

@@ -18,6 +18,7 @@ const root = join(import.meta.dirname, '..')
 /** These run only when they are named, as `.ci/run` does. */
 const separatePaths = [
   'test/compatibility',
+  'test/launches',
   'test/plugin/package.test.ts',
   'test/sdks',
   'test/server/features/hosts',

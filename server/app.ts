@@ -74,7 +74,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   const returning = new Returning()
   const lastLines = keepLastLines(app, context, returning.has)
   const recovery = addRecovery(app, context, { returning, lastLinesOf: lastLines.of })
-  const conversationActions = addConversations(app, context, recovery.restoreShell)
+  const conversationActions = addConversations(app, context, recovery)
   const places = addPlaces(app, context, history)
   previewRoute(app, context, lastLines)
   hookRoutes(

@@ -2,10 +2,16 @@ import type { Logger } from 'pino'
 import type { Warning } from '../common/internal.js'
 import type { Locations } from '../common/locations.js'
 import { Agents } from './agents/agents.js'
+import { Launcher } from './panes/launcher.js'
 import { Resumer } from './panes/resumer.js'
 import { Sessions } from './sessions/sessions.js'
 import { retentionOf, type Settings } from './settings.js'
+import { HookedShells } from './shells/hooked-shells.js'
+import { listedVariables } from './shells/listed-variables.js'
+import { PanePrograms } from './shells/pane-programs.js'
+import { storableLaunch } from './shells/storable.js'
 import { Hosts } from './ssh/hosts.js'
+import { openApprovals } from './store/approvals.js'
 import { Catalog } from './store/catalog.js'
 import { concludeInterruptedMoves } from './store/moves.js'
 
@@ -21,19 +27,25 @@ export async function openServices(
   const retention = retentionOf(settings, settingsProblems)
   const { hosts, warnings } = await Hosts.open(catalog, locations, log)
   const agents = new Agents(settings.agents)
-  const sessions = new Sessions({
-    ...locations,
-    catalog,
-    agents,
-    log,
-    retention,
+  const { approvals, warnings: aboutApprovals } = await openApprovals(locations.approvals)
+  const variables = listedVariables(settings.keep_env)
+  const hooked = new HookedShells({
+    folder: locations.shells,
+    variables,
+    launchOf: (entry) => storableLaunch(entry, agents),
+    onFailure: (error) => log.warn(error, "a shell's report could not be read"),
   })
-  const resumer = new Resumer(sessions, agents, settings)
+  const { read: readJob } = new PanePrograms(agents, hooked, variables)
+  const sessions = new Sessions({ ...locations, catalog, hooked, readJob, log, retention })
+  const launcher = new Launcher(locations.launches)
+  const resumer = new Resumer(sessions, agents, launcher, settings)
   return {
     catalog,
     sessions,
     hosts,
     agents,
+    approvals,
+    launcher,
     resumer,
     settings,
     areSettingsSound: settingsProblems.length === 0,
@@ -44,6 +56,7 @@ export async function openServices(
       ...catalog.warnings,
       ...waitingMoves,
       ...warnings,
+      ...aboutApprovals,
     ],
   }
 }

@@ -31,6 +31,11 @@ const SettingsSchema = Type.Object({
   safe_programs: Type.Array(Type.String({ pattern: '^[^/\\s]+$' }), {
     description: 'a list of program names',
   }),
+  auto_restore: Type.Boolean({ description: 'true or false' }),
+  keep_env: Type.Array(Type.String({ pattern: '^(?!PATH$)[A-Za-z_]\\w*$' }), {
+    maxItems: 200,
+    description: 'a list of up to 200 names of variables, without PATH',
+  }),
   resume_bypass_flags: Type.Boolean({ description: 'true or false' }),
   resumes_per_second: Type.Number({ minimum: 0.1, description: 'a number from 0.1 up' }),
   conversation_days: Type.Number({ exclusiveMinimum: 0, description: 'a number of days above 0' }),
@@ -68,6 +73,8 @@ export const defaultSettings: Settings = {
   return_after_close: false,
   relaunch: 'safe',
   safe_programs: [],
+  auto_restore: false,
+  keep_env: [],
   resume_bypass_flags: false,
   resumes_per_second: 2,
   conversation_days: 7,

@@ -55,7 +55,7 @@ jobs:
         run: |
           sudo apt-get update -qq
           sudo apt-get install -qq --no-install-recommends \
-            busybox fish neovim openssh-server python3-venv shellcheck tmux zsh
+            busybox direnv fish neovim openssh-server python3-venv shellcheck tmux zsh
           sudo mkdir -p /run/sshd
           .ci/run
 
@@ -69,5 +69,5 @@ jobs:
           trials/install-schemathesis
           env -u CI npm test
           env -u CI node scripts/test.js test/plugin/package.test.ts test/server/features/hosts \
-            test/compatibility test/sdks
+            test/compatibility test/launches test/sdks
           env -u CI TAP_JOBS=2 node scripts/test.js test/trials

@@ -4,6 +4,7 @@ import { homedir } from 'node:os'
 export interface ShownEntry {
   section: 'open' | 'closed' | 'lost' | 'conversations' | 'saves'
   action: 'focus' | 'reopen' | 'restore' | 'resume' | 'copy' | 'none'
+  offerId?: string
   label: string
   detail?: string
   cwd?: string

@@ -1,9 +1,9 @@
 import { printable } from '../text.js'
 import { headOf, widthOf, wrapWords } from '../width.js'
-import { filterNames, withTilde, type ShownEntry, type Filter } from './entries.js'
+import { filterNames, withTilde, type Filter, type ShownEntry } from './entries.js'
 import type { List, ListState } from './list.js'
-import { bold, dim, fitted, gapAfter } from './style.js'
 import type { Frame, Size } from './screen.js'
+import { bold, dim, fitted, gapAfter } from './style.js'
 
 /** Takes the place of the preview and the keys, to ask or to tell something. */
 export interface Dialog {
@@ -49,7 +49,7 @@ function keysFor(entry: ShownEntry | undefined, width: number): string {
     copy: 'copy here',
     none: '',
   }
-  const verb = entry && verbs[entry.action]
+  const verb = entry?.offerId ? 'run' : entry && verbs[entry.action]
   return [verb && `enter ${verb}`, 'tab filter', entry?.forgettable && '^d forget', 'esc close']
     .filter(Boolean)
     .join(width < 50 ? '  ' : '   ')

@@ -3,9 +3,10 @@ import { text } from 'node:stream/consumers'
 import type { Command } from 'commander'
 import { messageOf } from '../../common/errors.js'
 import { bodyOf, connect, type Schemas } from '../client/client.js'
-import { conversationsOf } from '../client/lists.js'
-import { addCommand, ago, Misuse, pathSegment, print, printList, type CommonOptions } from './command.js'
+import { conversationsOf, offersOf } from '../client/lists.js'
 import { callerIn, partitionPath } from '../present/partition.js'
+import { addCommand, ago, Misuse, pathSegment, print, printList, type CommonOptions } from './command.js'
+import { runOffer } from './offers.js'
 
 type ReportOptions = CommonOptions & { session?: string; transcript?: string; title?: string }
 
@@ -42,8 +43,8 @@ export function addConversationCommands(program: Command): void {
     },
   )
 
-  addCommand(program, 'resume', 'resume an agent conversation, or focus it if it is running')
-    .argument('[id]', `from "retrace conversations"; default: this pane's`, pathSegment)
+  addCommand(program, 'resume', 'resume an agent conversation, or run an offer')
+    .argument('[id]', `from "retrace conversations" or "retrace offers"; default: this pane's`, pathSegment)
     .option('--cwd <directory>', 'instead of the recorded one', (path) => resolve(path))
     .action(async (named: string | undefined, options: CommonOptions & { cwd?: string }) => {
       const client = connect()
@@ -52,7 +53,11 @@ export function addConversationCommands(program: Command): void {
       if (!named && !herdrPaneId)
         throw new Misuse('Outside a pane, name a conversation from "retrace conversations".')
       const id = named ?? (await conversationsOf(client, path, { herdrPaneId }))[0]?.id
-      if (!id) throw new Error('This pane has had no agent conversation.')
+      const offer = (await offersOf(client, path)).find((each) =>
+        id ? each.id === id : each.herdrPaneId === herdrPaneId,
+      )
+      if (offer) return runOffer(client, { ...path, id: offer.id }, options, herdrPaneId)
+      if (!id) throw new Error('This pane has had no agent conversation, and has no offer.')
       const request = {
         params: { path: { ...path, id } },
         body: { cwd: options.cwd, fromHerdrPaneId: herdrPaneId },

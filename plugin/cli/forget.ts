@@ -1,8 +1,8 @@
 import type { Command } from 'commander'
 import { bodyOf, connect, type Client } from '../client/client.js'
 import { savesOf, type PartitionPath } from '../client/lists.js'
-import { addCommand, Misuse, pathSegment, print, type CommonOptions } from './command.js'
 import { partitionPath } from '../present/partition.js'
+import { addCommand, Misuse, pathSegment, print, type CommonOptions } from './command.js'
 
 /** The route is idempotent, but a person who mistypes a name wants to hear of it. */
 async function deleteSave(client: Client, path: PartitionPath, name: string): Promise<void> {
@@ -15,7 +15,7 @@ export function addForgetCommand(program: Command): void {
   addCommand(program, 'forget', 'forget records or a save; closes nothing in herdr')
     .argument(
       '[id...]',
-      'workspaces, tabs, panes or conversations',
+      'workspaces, tabs, panes, conversations or offers',
       (id, earlier: string[]) => [...earlier, pathSegment(id)],
       [],
     )

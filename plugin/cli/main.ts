@@ -11,6 +11,7 @@ import { addHistoryCommands } from './history.js'
 import { addHostCommands } from './hosts.js'
 import { addImportCommands } from './imports.js'
 import { addLifecycleCommands } from './lifecycle.js'
+import { addOfferCommands } from './offers.js'
 import { addReopenCommands } from './reopen.js'
 import { addRestoreCommand } from './restore.js'
 import { addSaveCommands } from './saves.js'
@@ -32,7 +33,13 @@ const program = new Command('retrace')
 
 const groups = {
   'Going back:': [addHistoryCommands],
-  'Bringing back:': [addReopenCommands, addRestoreCommand, addSaveCommands, addForgetCommand],
+  'Bringing back:': [
+    addReopenCommands,
+    addRestoreCommand,
+    addOfferCommands,
+    addSaveCommands,
+    addForgetCommand,
+  ],
   'Tools and agents:': [addTabCommands, addConversationCommands],
   'From elsewhere:': [addHostCommands, addImportCommands],
   'retrace itself:': [addStatusCommands, addSetupCommands, addLifecycleCommands],

@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander'
 import { bodyOf, connect, type Client } from '../client/client.js'
 import { lossesOf, type PartitionPath } from '../client/lists.js'
-import { addCommand, ago, pathSegment, print } from './command.js'
-import { partitionPath } from '../present/partition.js'
+import { callerIn, partitionPath } from '../present/partition.js'
 import { withProgressLine } from '../present/progress.js'
 import { lossSummary } from '../present/recovery-text.js'
+import { addCommand, ago, Misuse, pathSegment, print } from './command.js'
 import { report, requestOf, withRecoveryOptions, type RecoveryOptions } from './recovery.js'
 
 type RestoreOptions = RecoveryOptions & {
@@ -12,6 +12,9 @@ type RestoreOptions = RecoveryOptions & {
   fromSave?: string
   fromPartition?: string
   only?: string[]
+  copy?: boolean
+  run?: string[]
+  remember?: boolean
   dismiss?: boolean
 }
 
@@ -35,21 +38,38 @@ export function addRestoreCommand(program: Command): void {
       ]),
     )
     .option('--only <id-or-workspace...>', 'pick from the plan, by id or workspace label')
+    .option('--copy', 'restore the save beside its original, once for each NEW of --map')
+    .option('--run <id...>', 'run these offers once, by offer or pane id, or "all"')
+    .option('--remember', 'approve what --run runs, so that it runs by itself next time')
     .addOption(
       new Option('--dismiss', 'restore nothing, and stop announcing the loss').conflicts([
         'fromSave',
         'fromPartition',
         'only',
+        'run',
         'dryRun',
       ]),
     )
     .action(async (options: RestoreOptions) => {
+      if (options.remember && !options.run)
+        throw new Misuse('--remember approves what --run runs, so give --run too.')
       const client = connect()
       const path = await partitionPath(client, options)
       if (options.dismiss) return dismiss(client, path, options)
-      const { loss: lossId, fromSave, fromPartition, only } = options
+      const { loss: lossId, fromSave, fromPartition, only, copy, run, remember } = options
       const [, ...earlier] = lossId || fromSave || fromPartition || only ? [] : await lossesOf(client, path)
-      const body = { lossId, fromSave, fromPartition, only, ...requestOf(options) }
+      const { herdrPaneId: fromHerdrPaneId } = await callerIn(client, path.partition)
+      const body = {
+        lossId,
+        fromSave,
+        fromPartition,
+        only,
+        copy,
+        run,
+        remember,
+        fromHerdrPaneId,
+        ...requestOf(options),
+      }
       const recovery = await withProgressLine(
         path.partition,
         bodyOf(client.POST('/v1/partitions/{partition}/restore', { params: { path }, body })),

@@ -1,7 +1,8 @@
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { Option, type Command } from 'commander'
+import { Argument, Option, type Command } from 'commander'
 import { packageRoot } from '../../common/release.js'
+import { hookShells, hookText, type HookShell } from '../../common/shell-hooks.js'
 import type { SetupOptions } from '../setup/command.js'
 import type * as Bundle from '../setup/main.js'
 import { addCommand, type CommonOptions } from './command.js'
@@ -12,10 +13,21 @@ const load = async () =>
 export function addSetupCommands(program: Command): void {
   addCommand(program, 'setup', "add keys, toasts and the sidebar marker to herdr's config")
     .option('-y, --yes', 'do not ask')
+    .addOption(
+      new Option('--shell [name]', 'also add the hook to your shell; default: $SHELL')
+        .choices(hookShells)
+        .conflicts('undo'),
+    )
     .option('--undo', 'take back what setup did')
     .option('--dry-run', 'show what would change, and do nothing')
     .addOption(new Option('--print', "print herdr's config as it would be, and do nothing").conflicts('json'))
     .action(async (options: SetupOptions) => (await load()).setUp(options))
+
+  addCommand(program, 'shell-init', 'print the shell hook, for a profile that you keep yourself')
+    .addArgument(new Argument('<shell>').choices(hookShells))
+    .action((shell: HookShell, { json }: CommonOptions) => {
+      process.stdout.write(json ? `${JSON.stringify({ shell, hook: hookText(shell) })}\n` : hookText(shell))
+    })
 
   addCommand(program, 'doctor', 'check the installation, with a fix for each finding').action(
     async (options: CommonOptions) => (await load()).examine(options),

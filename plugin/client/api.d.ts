@@ -477,6 +477,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/partitions/{partition}/offers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the commands that came back and were not run, newest first */
+        get: operations["listOffers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/partitions/{partition}/offers/{id}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run an offer in its pane, and focus that */
+        post: operations["runOffer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the lines that always run again on this host, newest first */
+        get: operations["listApprovals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/approvals/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Withdraw an approval */
+        delete: operations["deleteApproval"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/partitions/{partition}/conversations": {
         parameters: {
             query?: never;
@@ -855,6 +923,8 @@ export interface components {
              */
             at?: string;
             lossId?: string;
+            /** @description The entry is this offer in that pane. Run or forget the offer by this id. */
+            offerId?: string;
             /** @description The record to preview. */
             previewId?: string;
             /** @description It has or is a conversation, or runs an agent. */
@@ -888,7 +958,7 @@ export interface components {
             /** @description Only say what would be done. */
             dryRun?: boolean;
             relaunch?: components["schemas"]["Relaunch"];
-            /** @description Stands in for any directory that is missing. Commands are only typed there. */
+            /** @description Stands in for any directory that is missing. Commands are only offered there. */
             cwd?: string;
             /** @description Folders that have moved. */
             directories?: components["schemas"]["DirectoryMove"][];
@@ -904,10 +974,22 @@ export interface components {
             fromPartition?: string;
             /** @description Record ids or workspace labels. */
             only?: string[];
+            /** @description Restore the save as a copy beside its original, once for each `to` in `directories`. */
+            copy?: boolean;
+            /** @description Offers to run, each by its id or its pane's, or `all` for those of this and earlier restores. */
+            run?: string[];
+            /** @description Approve what `run` runs. */
+            remember?: boolean;
+            /** @description Offers to run and approve. */
+            approve?: string[];
+            /** @description The caller's pane. What is to run there starts once the caller has exited. */
+            fromHerdrPaneId?: string;
+            /** @description Panes whose program is to be offered, though it could run. */
+            hold?: string[];
             /** @description Only say what would be done. */
             dryRun?: boolean;
             relaunch?: components["schemas"]["Relaunch"];
-            /** @description Stands in for any directory that is missing. Commands are only typed there. */
+            /** @description Stands in for any directory that is missing. Commands are only offered there. */
             cwd?: string;
             /** @description Folders that have moved. */
             directories?: components["schemas"]["DirectoryMove"][];
@@ -927,11 +1009,17 @@ export interface components {
             /** @description The pane was there already. */
             inPlace: boolean;
             /**
-             * @description `type` does not press Enter.
+             * @description `type` leaves an offer, and runs nothing.
              * @enum {string}
              */
             action: "run" | "type" | "shell" | "skip";
             command?: string;
+            /** @description Of the offer that `type` leaves. */
+            offerId?: string;
+            /** @description False if a secret or its length kept the command from being stored whole. */
+            runnable?: boolean;
+            /** @description It runs because it was approved earlier. */
+            approved?: boolean;
             reason?: string;
             /** @description Of a skip: already_open, ambiguous, agent_resuming, busy, directory_missing, worktree_missing, untypable, agent_failed, refused. */
             code?: string;
@@ -991,6 +1079,48 @@ export interface components {
         };
         SaveList: {
             items: components["schemas"]["Save"][];
+        };
+        SaveRequest: {
+            /** @description Workspaces, by id or label. Default: all that are open. */
+            only?: string[];
+        };
+        /** @description A command that came back with its pane and was not run. */
+        Offer: {
+            id: string;
+            paneId: string;
+            /** @description While the pane is open. */
+            herdrPaneId?: string;
+            command: string;
+            cwd: string;
+            /** @description Each as NAME=value. They are set in the shell first. */
+            variables: string[];
+            /** @description Why it was not run. */
+            reason?: string;
+            /** @description False if a secret or its length kept it from being stored whole. */
+            runnable: boolean;
+            /** Format: date-time */
+            offeredAt: string;
+        };
+        OfferList: {
+            items: components["schemas"]["Offer"][];
+        };
+        RunOfferRequest: {
+            /** @description Approve it too. */
+            remember?: boolean;
+            /** @description The caller's pane. What is to run there starts once the caller has exited. */
+            fromHerdrPaneId?: string;
+        };
+        Approval: {
+            id: string;
+            command: string;
+            cwd: string;
+            /** @description Each as NAME=value. They are set in the shell first. */
+            variables: string[];
+            /** Format: date-time */
+            approvedAt: string;
+        };
+        ApprovalList: {
+            items: components["schemas"]["Approval"][];
         };
         Health: {
             version: string;
@@ -1081,6 +1211,8 @@ export interface components {
             /** @description Never given for an agent. */
             argv?: string[];
             agent?: string;
+            /** @description As it was typed, if the shell has the hook. Never given for an agent. */
+            line?: string;
         };
         /** @description What a restart took from a pane that came back as an empty shell. */
         Interruption: {
@@ -2481,7 +2613,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SaveRequest"];
+            };
+        };
         responses: {
             /** @description Default Response */
             200: {
@@ -2521,6 +2657,133 @@ export interface operations {
                 partition: string;
                 /** @description Up to 200 characters, none of them a control. */
                 name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listOffers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OfferList"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    runOffer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RunOfferRequest"];
+            };
+        };
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recovery"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listApprovals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApprovalList"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deleteApproval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
             };
             cookie?: never;
         };

@@ -18,3 +18,6 @@ export const conversationsOf = async (
   path: PartitionPath,
   query: { herdrPaneId?: string } = {},
 ) => (await bodyOf(client.GET('/v1/partitions/{partition}/conversations', { params: { path, query } }))).items
+
+export const offersOf = async (client: Client, path: PartitionPath) =>
+  (await bodyOf(client.GET('/v1/partitions/{partition}/offers', { params: { path } }))).items

@@ -8,6 +8,7 @@ import { problem, type Finding } from './finding.js'
 import { checkCommand, checkLink, checkNode, checkPermissions } from './installation.js'
 import { adviseOnRemote } from './remote.js'
 import { checkServer } from './server.js'
+import { checkShell } from './shell.js'
 
 /** The server comes first, because starting it makes some of what the others look at. */
 const checks: Record<string, (locations: Locations) => Finding[] | Promise<Finding[]>> = {
@@ -17,6 +18,7 @@ const checks: Record<string, (locations: Locations) => Finding[] | Promise<Findi
   config: checkConfig,
   remote: adviseOnRemote,
   command: checkCommand,
+  shell: checkShell,
   permissions: checkPermissions,
 }
 

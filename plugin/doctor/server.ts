@@ -28,7 +28,7 @@ function checkHerdrs(herdrs: RunningHerdr[]): Finding[] {
   )
 }
 
-function findingFor({ kind, text }: Warning, { settings, home, log }: Locations): Finding {
+function findingFor({ kind, text, about = '' }: Warning, { settings, home, log }: Locations): Finding {
   return {
     settings: problem('settings', text, 'Correct the file, then: retrace stop'),
     port: problem('settings', text, `Free the port or change it in ${settings}, then: retrace stop`),
@@ -36,6 +36,7 @@ function findingFor({ kind, text }: Warning, { settings, home, log }: Locations)
     unreadable: problem('store', text, 'Make it readable, then: retrace stop'),
     damagedDraft: warning('store', text, 'Have its editor store it again, or forget its document.'),
     damagedFile: warning('store', text, 'Delete the damaged copy if you miss nothing, then: retrace stop'),
+    secret: warning('secrets', text, about),
     watching: problem('watching', text, `Read ${log}; "retrace stop" makes it connect afresh.`),
   }[kind]
 }

@@ -10,4 +10,5 @@ export async function listEntries(client: Client, limit?: number): Promise<Entry
 }
 
 /** An interrupted pane is listed both as open and as lost. */
-export const keyOf = ({ partition, section, id }: Entry) => `${partition} ${section} ${id}`
+export const keyOf = ({ partition, section, id, offerId }: Entry) =>
+  `${partition} ${section} ${offerId ?? id}`

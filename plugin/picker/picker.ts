@@ -99,7 +99,7 @@ export class Picker {
     const about = [detail, note].filter(Boolean).join('; ')
     const question = `Forget the ${kind} ${label}${about && ` (${about})`}?`
     const effect =
-      action === 'focus'
+      action === 'focus' && !entry.offerId
         ? 'It stays open in herdr, without its keys, visits and conversations.'
         : 'It cannot come back.'
     if ((await this.#ask([question, effect], 'y forgets   any other key keeps it')).name !== 'y') return true

@@ -13,7 +13,11 @@ export interface Outcome {
   lacksWorktree?: boolean
 }
 
-export async function forget(client: Client, { kind, id, partition, revision }: Entry): Promise<void> {
+export async function forget(
+  client: Client,
+  { kind, offerId, partition, revision, ...entry }: Entry,
+): Promise<void> {
+  const id = offerId ?? entry.id
   await (kind === 'save'
     ? client.DELETE('/v1/partitions/{partition}/saves/{name}', { params: { path: { partition, name: id } } })
     : client.DELETE('/v1/partitions/{partition}/records/{id}', {
@@ -35,6 +39,14 @@ export async function choose(client: Client, entry: Entry, manner: Manner): Prom
   const { action, id, elsewhere } = entry
   const path = { partition: entry.partition }
   if (action === 'none') return { lines: [`${entry.label} can be used only in ${elsewhere}.`], isDone: false }
+  if (entry.offerId) {
+    const request = { params: { path: { ...path, id: entry.offerId } }, body: {} }
+    const { items } = await bodyOf(client.POST('/v1/partitions/{partition}/offers/{id}/run', request))
+    return {
+      lines: items[0]?.action === 'run' ? told('Ran', entry, elsewhere) : itemLines(items),
+      isDone: true,
+    }
+  }
   if (action === 'focus') {
     await focus(client, path, id)
     return { lines: told('Focused', entry, elsewhere), isDone: true }

@@ -31,17 +31,25 @@ export function lossSummary({ lost, interrupted }: Schemas['Loss']): string {
 
 function linesOfWorkspace(items: Item[]): string[] {
   const rows = columns(
-    items.map(({ action, tabLabel, cwd, command }) => ['', action, tabLabel, cwd, command ?? '']),
+    items.map(({ action, tabLabel, cwd, command }) => [
+      '',
+      action === 'type' ? 'offer' : action,
+      tabLabel,
+      cwd,
+      command ?? '',
+    ]),
   )
-  return items.flatMap(({ reason, fix }, index) => {
+  return items.flatMap(({ reason, fix, offerId, runnable }, index) => {
     // The panes of one workspace often share their trouble.
     const isRepeated = reason === items[index + 1]?.reason && fix === items[index + 1]?.fix
     const notes = isRepeated ? [] : [reason && `    ${reason}`, fix && `    fix: ${fix}`]
-    return [rows[index], ...notes].flatMap((line) => line || [])
+    return [rows[index], ...notes, offerId && runnable && `    to run it: retrace resume ${offerId}`].flatMap(
+      (line) => line || [],
+    )
   })
 }
 
-/** Per workspace, what is run, typed or skipped in each pane, why, and how to resolve a skip. */
+/** Per workspace, what is run, offered or skipped in each pane, why, and how to resolve a skip. */
 export function itemLines(items: Item[]): string[] {
   return [...new Map(items.map((item) => [item.workspaceId, item.workspaceLabel]))].flatMap(([id, label]) => [
     `${label}  (${id})`,

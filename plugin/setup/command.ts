@@ -1,22 +1,26 @@
 import { createInterface } from 'node:readline'
-import { locate } from '../../common/locations.js'
+import { locate, type Locations } from '../../common/locations.js'
+import type { HookShell } from '../../common/shell-hooks.js'
 import { printable } from '../../common/text.js'
 import { print, type CommonOptions } from '../cli/command.js'
 import { applyPlan, planLines } from './apply.js'
 import { updateJournal } from './journal.js'
-import { planSetup, planUndo } from './plan.js'
+import { planSetup, planUndo, type Plan } from './plan.js'
+import { hookPitch, offeredHookStep, usersShell } from './shell-hook.js'
 
 export type SetupOptions = CommonOptions & {
   yes?: boolean
   undo?: boolean
   dryRun?: boolean
   print?: boolean
+  /** `true` stands for the user's own shell. */
+  shell?: HookShell | true
 }
 
-async function confirm(): Promise<boolean> {
+async function confirm(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
   const answer = await new Promise<string | undefined>((resolve) =>
-    terminal.on('close', () => resolve(undefined)).question('\nMake these changes? [y/N] ', resolve),
+    terminal.on('close', () => resolve(undefined)).question(`\n${question} [y/N] `, resolve),
   )
   // Ctrl+C and Ctrl+D leave the cursor after the question.
   if (answer === undefined) console.error()
@@ -26,7 +30,20 @@ async function confirm(): Promise<boolean> {
 
 export async function setUp(options: SetupOptions): Promise<void> {
   const locations = locate()
-  const plan = await (options.undo ? planUndo : planSetup)(locations)
+  const shell = options.shell === true ? usersShell() : options.shell
+  if (options.shell && !shell)
+    throw new Error('The hook is for bash, zsh and fish, and SHELL is none of them. Name one: --shell bash')
+  await carryOut(locations, await (options.undo ? planUndo(locations) : planSetup(locations, shell)), options)
+
+  const { yes, undo, dryRun, json } = options
+  const hook =
+    !(shell ?? yes ?? undo ?? dryRun ?? json ?? options.print) &&
+    process.stdin.isTTY &&
+    offeredHookStep(locations)
+  if (hook && (await confirm(`${printable(hook.summary)}.\n${hookPitch}\nAdd it?`))) console.log(hook.run())
+}
+
+async function carryOut(locations: Locations, plan: Plan, options: SetupOptions): Promise<void> {
   if (options.print) return void process.stdout.write(plan.configText)
 
   const shown = { steps: plan.steps, notes: plan.notes }
@@ -39,7 +56,7 @@ export async function setUp(options: SetupOptions): Promise<void> {
     console.error('retrace: Nothing was changed, as there is no terminal to ask on. Add --yes, or --dry-run.')
     return void (process.exitCode = 2)
   }
-  if (!options.yes && !(await confirm())) {
+  if (!options.yes && !(await confirm('Make these changes?'))) {
     updateJournal(locations)
     return print(options, shown, ['Nothing was changed.'])
   }

@@ -2,12 +2,14 @@ import { rmSync } from 'node:fs'
 import type { HerdrConfig } from '../../common/herdr-config.js'
 import { pluginId, type Locations } from '../../common/locations.js'
 import { packageRoot } from '../../common/release.js'
+import type { HookShell } from '../../common/shell-hooks.js'
 import { describe, missingFrom } from './additions.js'
 import { commandFile, commandScript, pathAdvice, readCommand, writeCommand } from './command-file.js'
 import { readUsableConfig, replaceConfig } from './config-file.js'
 import { withAddition, withoutEdit, type Edit } from './config-text.js'
 import { changePlugins, readLink } from './herdr-program.js'
 import { readJournal, updateJournal } from './journal.js'
+import { addHookStep, lacksHook, removeHookSteps } from './shell-hook.js'
 
 export interface Step {
   summary: string
@@ -38,7 +40,7 @@ function configStep(
   }
 }
 
-export async function planSetup(locations: Locations): Promise<Plan> {
+export async function planSetup(locations: Locations, hookFor?: HookShell): Promise<Plan> {
   const config = await readUsableConfig(locations)
   const { additions, notes } = missingFrom(config.settings)
   const steps: Step[] = []
@@ -83,6 +85,7 @@ export async function planSetup(locations: Locations): Promise<Plan> {
       run: configStep(locations, config, text, [...readJournal(locations).edits, ...edits]),
     })
   }
+  if (hookFor && lacksHook(locations, hookFor)) steps.push(addHookStep(locations, hookFor))
   return { steps, notes, configText: text }
 }
 
@@ -107,6 +110,8 @@ export async function planUndo(locations: Locations): Promise<Plan> {
       details,
       run: configStep(locations, config, text, []),
     })
+
+  steps.push(...removeHookSteps(locations))
 
   if (readCommand(locations)?.script)
     steps.push({

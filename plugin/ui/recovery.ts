@@ -15,6 +15,7 @@ import {
   outcomeLine,
   type Verb,
 } from '../present/recovery-text.js'
+import { Checklist, type Picks } from './checklist.js'
 import { handOverIfOutOfSight, type Report } from './report.js'
 import { ask, draw } from './screen.js'
 
@@ -50,10 +51,10 @@ async function showLeftovers(
     await showReport({ lines: [outcomeLine(recovery, verb), ...itemLines(leftovers)], retry })
 }
 
-async function runRestore(lossId: string, recreateWorktrees = false): Promise<void> {
+async function runRestore(lossId: string, recreateWorktrees = false, picks: Picks = {}): Promise<void> {
   draw(['Restoring…'], '')
   const { partition } = await partitionPath(client, {})
-  const recovery = await withProgress(partition, restore({ lossId, recreateWorktrees }), (line) =>
+  const recovery = await withProgress(partition, restore({ lossId, recreateWorktrees, ...picks }), (line) =>
     draw(['Restoring…', line], ''),
   )
   const canRecreate =
@@ -68,15 +69,19 @@ async function chooseAgain(entry: Entry): Promise<void> {
   if (lines.length > 0) await showReport({ lines })
 }
 
+const keysHelp = 'Enter restores, Space changes a row, a approves all'
+
+const checklistOf = async (lossId: string) => new Checklist((await restore({ lossId, dryRun: true })).items)
+
 export async function announceLoss(id = process.env.RETRACE_LOSS ?? ''): Promise<void> {
   const find = async () => (await losses()).find((loss) => loss.id === id)
   const loss = await find()
   if (!loss) return
-  const lines = [`${lossSummary(loss)}. Enter restores, Esc later.`, '', loss.workspaceLabels.join(', ')]
+  const checklist = await checklistOf(id)
   // It may be restored or dismissed by other means while the popup waits.
   const leaveIfSettled = async () => (await find())?.dismissed === false || process.exit()
   const watching = setInterval(() => void leaveIfSettled().catch(() => undefined), 2000)
-  const answer = await ask(lines, 'd dismisses it; "retrace restore" can still bring it back', {
+  const answer = await checklist.ask(`${lossSummary(loss)}.`, `${keysHelp}, d dismisses, Esc later`, {
     keys: ['enter', 'd'],
     isUnasked: true,
   })
@@ -87,15 +92,15 @@ export async function announceLoss(id = process.env.RETRACE_LOSS ?? ''): Promise
   if (answer === 'd')
     return void (await client.POST('/v1/partitions/{partition}/losses/{id}/dismiss', { params: { path } }))
   await callInternal(reachServer(locate()), 'postponeLoss', path)
-  if (answer === 'enter') await runRestore(id)
+  if (answer === 'enter') await runRestore(id, false, checklist.picks)
 }
 
 export async function reviewRestore(): Promise<void> {
   const [loss] = await losses()
   if (!loss) return
-  const plan = await restore({ lossId: loss.id, dryRun: true })
-  const footer = `${outcomeLine(plan, 'restore')} Enter restores, Esc cancels.`
-  if ((await ask(itemLines(plan.items), footer)) === 'enter') await runRestore(loss.id)
+  const checklist = await checklistOf(loss.id)
+  const answer = await checklist.ask(`${lossSummary(loss)}.`, `${keysHelp}, Esc cancels`, { keys: ['enter'] })
+  if (answer === 'enter') await runRestore(loss.id, false, checklist.picks)
 }
 
 export async function recreateWorktree(id = process.env.RETRACE_RECORD ?? ''): Promise<void> {

@@ -39,6 +39,8 @@ interface Answers {
   keys?: string[]
   /** The popup opened by itself, perhaps under the user's fingers. It takes an answer only after a pause in typing. */
   isUnasked?: boolean
+  /** Takes the keys that would scroll, and `a`. The lines are drawn again afterwards. */
+  onKey?: (name: string) => void
 }
 
 const nameOf = (key: Key) =>
@@ -46,14 +48,15 @@ const nameOf = (key: Key) =>
 
 /** Shows the lines until the user answers, and returns the name of that key. */
 export function ask(
-  lines: string[],
+  lines: string[] | (() => string[]),
   footer: string,
-  { keys = ['enter'], isUnasked }: Answers = {},
+  { keys = ['enter'], isUnasked, onKey: take }: Answers = {},
 ): Promise<string> {
   const input = keyboard()
   let top = 0
   let pause: NodeJS.Timeout | undefined
-  const redraw = () => void (top = draw(lines, pause ? '' : footer, top))
+  const redraw = () =>
+    void (top = draw(typeof lines === 'function' ? lines() : lines, pause ? '' : footer, top))
   const awaitPause = () => {
     clearTimeout(pause)
     pause = setTimeout(() => {
@@ -73,7 +76,8 @@ export function ask(
         return resolve(name)
       }
       const rows = pause ? undefined : scrolling[name]
-      if (rows) top += rows
+      if (take && !pause && (rows ?? name === 'a')) take(name)
+      else if (rows) top += rows
       else if (isUnasked) awaitPause()
       redraw()
     }

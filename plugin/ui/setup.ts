@@ -6,6 +6,7 @@ import { remoteAdvice } from '../doctor/remote.js'
 import { applyPlan, planLines } from '../setup/apply.js'
 import { updateJournal } from '../setup/journal.js'
 import { planSetup } from '../setup/plan.js'
+import { hookPitch, offeredHookStep } from '../setup/shell-hook.js'
 import { ask, draw } from './screen.js'
 
 const locations = locate()
@@ -38,7 +39,7 @@ async function converse(): Promise<void> {
       ['retrace cannot set up its keys, and has changed nothing.', '', plan],
       'Esc closes',
     ))
-  if (plan.steps.length === 0) return void (await answerTo(planLines(plan), 'Esc closes'))
+  if (plan.steps.length === 0) return endWithHook(planLines(plan))
 
   const lines = ['retrace would make these changes, with a backup:', '', ...planLines(plan)]
   const footer = 'y makes them. Esc leaves them for: herdr plugin action invoke retrace.setup'
@@ -51,5 +52,14 @@ async function converse(): Promise<void> {
     failures.length > 0
       ? failures
       : ['Done. prefix+? lists the keys, and "retrace setup --undo" takes it back.']
-  await ask([...done, ...ending, ...(process.env.SSH_CONNECTION ? ['', remoteAdvice] : [])], 'Esc closes')
+  await endWithHook([...done, ...ending, ...(process.env.SSH_CONNECTION ? ['', remoteAdvice] : [])])
+}
+
+async function endWithHook(lines: string[]): Promise<void> {
+  const hook = offeredHookStep(locations)
+  if (!hook) return void (await ask(lines, 'Esc closes'))
+  const answer = await ask([...lines, '', `${hook.summary}?`, hookPitch], 's adds the hook, Esc closes', {
+    keys: ['s', 'enter'],
+  })
+  if (answer === 's') await ask([hook.run()], 'Esc closes')
 }

@@ -16,7 +16,10 @@ interface CustomAgent {
 
 /** Programs whose arguments name another program. */
 const launcher =
-  /^(node|bunx?|deno|npm|npx|pnpm|yarn|python[\d.]*|uvx?|pipx|(ba|z|da|fi)?sh|env|sudo|doas|nice|time|timeout|caffeinate|ssh|docker|podman|mise|direnv|nix)$/i
+  /^(node|bunx?|deno|npm|npx|pnpm|yarn|python[\d.]*|uvx?|pipx|(ba|z|da|fi)?sh|env|nice|time|timeout|caffeinate|mise|direnv|nix)$/i
+
+/** Programs that run another on a different machine or as a different user. That one cannot be resumed here. */
+const remote = /^(ssh|mosh|et|sudo|doas|docker|podman|kubectl)$/
 
 const listed = (words = '') => words.split(' ').filter(Boolean)
 
@@ -48,6 +51,7 @@ export class Agents {
 
   /** What may be stored of the agent in a job, if it has one. herdr's own detection takes half a second. */
   programIn(job: JobProcess[], detected?: string): Program | undefined {
+    if (remote.test(job[0]?.name ?? '')) return undefined
     const process = job.find((member) => this.#agentIn(member)) ?? (detected ? job[0] : undefined)
     const agent = process && (this.#agentIn(process) ?? detected)
     if (!process || !agent) return undefined
@@ -90,6 +94,29 @@ export class Agents {
     })
   }
 
+  /**
+   * If the command starts an agent, here or elsewhere: where the agent's word is, and the listed flags after it.
+   * Its other arguments may be a prompt.
+   */
+  agentAmong(words: string[]): { index: number; flags: string[] } | undefined {
+    const program = basename(words[0] ?? '')
+    const isRemote = remote.test(program)
+    const host = program === 'ssh' ? words.findIndex((word, index) => index > 0 && !word.startsWith('-')) : -1
+    // `ssh pi` and `docker run --name claude` name a host and a container.
+    const isValue = (index: number) =>
+      index === host ||
+      (isRemote && (/sudo|doas/.test(program) ? /^-[ug]$/ : /^-(?!-$)/).test(words[index - 1] ?? ''))
+    for (const [index, word] of (isRemote || launcher.test(program) ? words : words.slice(0, 1)).entries()) {
+      const name =
+        index > 0 && word.includes('@') && isRemote
+          ? ''
+          : (programNamesIn(word).find((each) => this.#byName.has(each)) ?? '')
+      const agent = this.#byName.get(name)
+      if (agent && !isValue(index)) return { index, flags: this.flagsIn(agent, words.slice(index + 1), true) }
+    }
+    return undefined
+  }
+
   /** Nothing for an agent that we do not know how to resume. */
   resumeCommand(agent: string, sessionId: string): string[] | undefined {
     const rules = this.#rules.get(agent)
@@ -98,6 +125,11 @@ export class Agents {
     const lettaAgent = agent === 'letta' && /^default:(\w.*)/.exec(sessionId)?.[1]
     if (lettaAgent) return [rules.program, '--conversation', 'default', '--agent', lettaAgent]
     return [rules.program, ...rules.resume.map((word) => word.replace('{session}', () => sessionId))]
+  }
+
+  /** Whether one of this program's arguments may be a whole command line, as with `ssh box 'claude hello'`. */
+  passesLines(program: string): boolean {
+    return remote.test(basename(program)) || launcher.test(basename(program))
   }
 
   programOf(agent: string): string {
@@ -109,7 +141,10 @@ export class Agents {
     // A process can rewrite its title into one string, and `sh -c` takes a whole command as one.
     const words = argv.flatMap((argument) => argument.split(/[\s;&|"']+/))
     const programs = [name, argv[0] ?? '', words[0] ?? ''].map((program) => basename(program))
-    const launched = programs.some((program) => launcher.test(program)) ? words.flatMap(programNamesIn) : []
+    // In `sh -c 'ssh pi@box'`, what follows ssh is not run here.
+    const end = words.findIndex((word) => remote.test(basename(word)))
+    const local = end === -1 ? words : words.slice(0, end)
+    const launched = programs.some((program) => launcher.test(program)) ? local.flatMap(programNamesIn) : []
     return [...programs, ...launched].map((program) => this.#byName.get(program)).find(Boolean)
   }
 
@@ -127,6 +162,6 @@ export class Agents {
 
 /** `claude`, `codex.js`, `@openai/codex@latest` and `node_modules/@anthropic-ai/claude-code/cli.js` all count. */
 function programNamesIn(word: string): string[] {
-  const packageName = /.*node_modules\/(?:@[^/]+\/)?([^/]+)\//.exec(word)?.[1] ?? ''
+  const packageName = /^.*node_modules\/(?:@[^/]+\/)?([^/]+)\//.exec(word)?.[1] ?? ''
   return [basename(word).replace(/(\.([cm]?js|ts|py)|@.*)$/, ''), packageName]
 }

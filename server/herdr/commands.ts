@@ -1,3 +1,4 @@
+import type { Variables } from '../model/launch.js'
 import type { Split } from '../model/layout.js'
 import type { ObservedPane } from '../model/observation.js'
 import type { Kind } from '../model/tree.js'
@@ -27,8 +28,8 @@ export class HerdrCommands {
     this.#herdr = herdr
   }
 
-  async createWorkspace(cwd: string, label?: string): Promise<ObservedPane> {
-    return readPane((await this.#herdr.call('workspace.create', { cwd, label })).root_pane)
+  async createWorkspace(cwd: string, label?: string, env?: Variables): Promise<ObservedPane> {
+    return readPane((await this.#herdr.call('workspace.create', { cwd, label, env })).root_pane)
   }
 
   /** Nothing if another workspace already stands for that checkout. */
@@ -37,9 +38,14 @@ export class HerdrCommands {
     return already_open ? undefined : readPane(root_pane)
   }
 
-  async createTab(herdrWorkspaceId: string, cwd: string, label?: string): Promise<ObservedPane> {
+  async createTab(
+    herdrWorkspaceId: string,
+    cwd: string,
+    label?: string,
+    env?: Variables,
+  ): Promise<ObservedPane> {
     return readPane(
-      (await this.#herdr.call('tab.create', { workspace_id: herdrWorkspaceId, cwd, label })).root_pane,
+      (await this.#herdr.call('tab.create', { workspace_id: herdrWorkspaceId, cwd, label, env })).root_pane,
     )
   }
 
@@ -59,9 +65,15 @@ export class HerdrCommands {
   }
 
   /** The new pane is the second side. */
-  async split(herdrPaneId: string, { direction, ratio }: Cut, cwd: string): Promise<ObservedPane> {
+  async split(
+    herdrPaneId: string,
+    { direction, ratio }: Cut,
+    cwd: string,
+    env?: Variables,
+  ): Promise<ObservedPane> {
     return readPane(
-      (await this.#herdr.call('pane.split', { target_pane_id: herdrPaneId, direction, ratio, cwd })).pane,
+      (await this.#herdr.call('pane.split', { target_pane_id: herdrPaneId, direction, ratio, cwd, env }))
+        .pane,
     )
   }
 
@@ -99,13 +111,14 @@ export class HerdrCommands {
     await this.#herdr.call(`${kind}.move`, { [`${kind}_id`]: herdrId, insert_index: index })
   }
 
-  /** `pane.send_text` would type it instead, and a newline would be Enter. */
-  async paste(herdrPaneId: string, text: string): Promise<void> {
-    await this.#herdr.call('pane.send_input', { pane_id: herdrPaneId, text })
+  /** Pastes a line and presses Enter, in one write. */
+  async enter(herdrPaneId: string, line: string): Promise<void> {
+    await this.#herdr.call('pane.send_input', { pane_id: herdrPaneId, text: line, keys: ['Enter'] })
   }
 
-  async press(herdrPaneId: string, ...keys: string[]): Promise<void> {
-    await this.#herdr.call('pane.send_input', { pane_id: herdrPaneId, keys })
+  /** Sends bytes as a terminal would for a key. */
+  async sendKeys(herdrPaneId: string, sequence: string): Promise<void> {
+    await this.#herdr.call('pane.send_text', { pane_id: herdrPaneId, text: sequence })
   }
 
   async #move(herdrPaneId: string, destination: object): Promise<void> {

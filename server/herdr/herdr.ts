@@ -2,14 +2,12 @@ import { stripVTControlCharacters } from 'node:util'
 import { pluginId } from '../../common/locations.js'
 import { observedPanes, type Foreground, type ObservedPane } from '../model/observation.js'
 import type { Kind } from '../model/tree.js'
-import type { Agents } from '../agents/agents.js'
-import { JobGaps } from '../platform/job-gaps.js'
-import { Connections } from './connection.js'
+import { JobGaps, type Job } from '../platform/job-gaps.js'
 import { addCheckoutFacts } from './checkouts.js'
 import { HerdrCommands } from './commands.js'
+import { Connections } from './connection.js'
 import { HerdrUnavailable, ignoreNotFound } from './errors.js'
 import { subscribe, type HerdrEvent } from './events.js'
-import { readForeground } from './foreground.js'
 import { Popups } from './popups.js'
 import { quirksOf, type Quirks } from './quirks.js'
 import { SessionFile } from './session-file.js'
@@ -19,21 +17,26 @@ import { checked, type Method, type Result } from './wire.js'
 /** herdr cuts a toast's text here. */
 export const longestToast = 240
 
+/** Says what runs in a pane, from its foreground processes and the agent that herdr has detected there. */
+export type JobReader = (job: Job, detectedAgent?: string) => Promise<Foreground | undefined>
+
 /** The calls that retrace makes to one herdr, in retrace's own terms. */
 export class Herdr {
   readonly socket: string
   readonly commands = new HerdrCommands(this)
   readonly popups: Popups
-  readonly #agents: Agents
+  /** herdr's id of the last thing that retrace has focused. */
+  lastFocused?: string
+  readonly #readJob: JobReader
   readonly #connections: Connections
   readonly #jobGaps = new JobGaps()
   readonly sessionFile: SessionFile
   #version?: string
   #closed = false
 
-  constructor(socket: string, agents: Agents, dataDirectory: string) {
+  constructor(socket: string, readJob: JobReader, dataDirectory: string) {
     this.popups = new Popups(this, dataDirectory)
-    this.#agents = agents
+    this.#readJob = readJob
     this.socket = socket
     this.#connections = new Connections(socket)
     this.sessionFile = new SessionFile(socket)
@@ -107,7 +110,7 @@ export class Herdr {
     routine = false,
   ): Promise<Foreground | undefined> {
     const result = await this.call('pane.process_info', { pane_id: herdrId }, routine).catch(ignoreNotFound)
-    return result && readForeground(await this.#jobGaps.filled(result.process_info), this.#agents, agent)
+    return result && this.#readJob(await this.#jobGaps.filled(result.process_info), agent)
   }
 
   /** The last lines of a pane, with wrapped ones joined. Asked for plain text, herdr would scroll an idle agent to get more. */
@@ -125,11 +128,13 @@ export class Herdr {
 
   /** False if it no longer exists. It moves every attached client, so it is only for a move that the user asked for. */
   async focus(kind: Kind, herdrId: string): Promise<boolean> {
+    this.lastFocused = herdrId
     return (await this.call(`${kind}.focus`, { [`${kind}_id`]: herdrId }).catch(ignoreNotFound)) !== undefined
   }
 
   /** Focuses a pane and says where it is now. */
   async show(herdrId: string): Promise<ObservedPane | undefined> {
+    this.lastFocused = herdrId
     const result = await this.call('pane.focus', { pane_id: herdrId }).catch(ignoreNotFound)
     return result && readPane(result.pane)
   }

@@ -83,6 +83,14 @@ export class Popups {
     })
   }
 
+  /** Ends an unasked popup that the user has left behind in its tab, where it would block every other. */
+  closeIfOutOfSight(entrypoint: string): Promise<void> {
+    return this.#inTurn(async () => {
+      const own = this.#running()
+      if (own?.entrypoint === entrypoint && (await this.#isOutOfSight(own))) await this.#close()
+    })
+  }
+
   /** For a popup of ours that is running. If it is out of sight, this one takes its place where the user is. */
   replaceIfOutOfSight(entrypoint: string, env: Env): Promise<boolean> {
     return this.#inTurn(async () => {

@@ -23,3 +23,6 @@ export function incarnationOf(socket: string): string | undefined {
   const file = statSync(socket, { bigint: true, throwIfNoEntry: false })
   return file && `${file.ino}:${file.mtimeNs}`
 }
+
+/** When the herdr on this socket started, which is when it bound the socket file. */
+export const startTimeOf = (socket: string) => statSync(socket, { throwIfNoEntry: false })?.mtimeMs ?? 0

@@ -90,6 +90,7 @@ const results = {
   'pane.close': anything,
   'pane.zoom': anything,
   'pane.send_input': anything,
+  'pane.send_text': anything,
   'workspace.rename': anything,
   'tab.rename': anything,
   'pane.rename': anything,

@@ -8,12 +8,14 @@ import { herdrSocketOf, isApplication } from '../model/records.js'
 import type { Retention } from '../model/retention.js'
 import { findRecord, type Holder, type Place } from '../model/tree.js'
 import type { Workspace } from '../model/workspace.js'
+import type { Launcher } from '../panes/launcher.js'
 import type { Resumer } from '../panes/resumer.js'
 import type { Notice } from '../sessions/notices.js'
 import type { Session } from '../sessions/session.js'
 import type { Sessions } from '../sessions/sessions.js'
 import type { Settings } from '../settings.js'
 import type { Hosts } from '../ssh/hosts.js'
+import type { Approvals } from '../store/approvals.js'
 import type { Catalog } from '../store/catalog.js'
 import type { Partition } from '../store/partition.js'
 import { Problem } from './problem.js'
@@ -40,6 +42,8 @@ export interface Context {
   sessions: Sessions
   hosts: Hosts
   agents: Agents
+  approvals: Approvals
+  launcher: Launcher
   resumer: Resumer
   settings: Settings
   /** While the settings file is wrong, nothing stored is deleted. */

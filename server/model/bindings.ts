@@ -11,7 +11,7 @@ import { panesIn } from './tree.js'
 import type { Pane } from './workspace.js'
 
 export type ConversationReport = ConversationRef &
-  Partial<Pick<Conversation, 'sessionKind' | 'transcriptPath' | 'cwd' | 'title' | 'flags' | 'path'>>
+  Partial<Pick<Conversation, 'sessionKind' | 'transcriptPath' | 'cwd' | 'title' | 'flags' | 'path' | 'env'>>
 
 /** A stored id that could not be reported, as from an edited file, is never listed or resumed. */
 export function validConversations(conversations: Conversation[] = []): Conversation[] {
@@ -37,9 +37,9 @@ export function bind(next: Records, pane: Pane, report: ConversationReport, at: 
   ) as ConversationReport
   const isCurrent = own !== undefined && own === pane.conversations?.[0] && own.endedAt === undefined
   // A session that a process moves on to, as with /clear, was launched the way its last one was.
-  const { flags, path } = conversationOf(pane, pane.program) ?? {}
+  const { flags, path, env } = conversationOf(pane, pane.program) ?? {}
   const conversation: Conversation = {
-    ...(known ?? { sessionKind: 'id', cwd: pane.program?.cwd ?? pane.cwd, flags, path }),
+    ...(known ?? { sessionKind: 'id', cwd: pane.program?.cwd ?? pane.cwd, flags, path, env }),
     displaced: undefined,
     revision: own?.revision,
     ...stated,
@@ -51,13 +51,14 @@ export function bind(next: Records, pane: Pane, report: ConversationReport, at: 
   return conversation
 }
 
-/** herdr resumes an agent without its flags, so a process with none does not erase them. */
-export function attach(conversation: Conversation, { pid, flags, path }: Program): void {
+/** herdr resumes an agent without its flags and variables, so a process with none does not erase them. */
+export function attach(conversation: Conversation, { pid, flags, path, env }: Program): void {
   if (conversation.pid === pid) return
   amend(conversation, {
     pid,
     endedAt: undefined,
     flags: flags ?? conversation.flags,
     path: path ?? conversation.path,
+    env: env ?? conversation.env,
   })
 }

@@ -1,5 +1,6 @@
 import { Type, type Static } from 'typebox'
 import { shortHash } from '../../common/hash.js'
+import { VariablesSchema } from './launch.js'
 import type { Program } from './program.js'
 import { storedTime } from './time.js'
 
@@ -17,6 +18,8 @@ export const ConversationSchema = Type.Object({
   /** The agent's program, if it was started by its full path. */
   path: optionalText,
   flags: Type.Optional(Type.Array(Type.String())),
+  /** The listed variables that the agent was started with, such as its account's folder. */
+  env: Type.Optional(VariablesSchema),
   /** When it last became the pane's current one. */
   boundAt: storedTime,
   /** The process that last ran it, and when that was found to have ended. */

@@ -1,4 +1,5 @@
 import type { Conversation } from './conversation.js'
+import type { Variables } from './launch.js'
 import type { Layout } from './layout.js'
 import type { Program } from './program.js'
 import type { Visit } from './visits.js'
@@ -14,6 +15,15 @@ export interface Foreground {
   isShellBusy?: boolean
   /** The program is the pane's first process, not a job that a shell was given. */
   isPaneCommand?: boolean
+  /** Set if the shell that the user types into has retrace's hook. That shell need not be the pane's first process. */
+  hook?: {
+    pid: number
+    takesKeys: boolean
+    isAtPrompt: boolean
+    env?: Variables
+    /** When the shell reported that a signal had ended its last command. */
+    signalledAt?: number
+  }
 }
 
 export interface ObservedPane {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Type, type Static } from 'typebox'
+import { LaunchSchema, VariablesSchema } from './launch.js'
 
 export const ProgramSchema = Type.Object({
   name: Type.String(),
@@ -13,9 +14,15 @@ export const ProgramSchema = Type.Object({
   cwd: Type.Optional(Type.String()),
   /** A hash of the word that it was resumed with, which may be a search term and not an id. */
   resumedWith: Type.Optional(Type.String()),
-  /** The command that an agent gave herdr as the way to resume it. retrace types it, and never runs it. */
+  /** The command that an agent gave herdr as the way to resume it. retrace offers it, and never runs it unasked. */
   resumeArgv: Type.Optional(Type.Array(Type.String())),
-  /** This is only one part of a pipeline. */
+  /** The listed variables that the program has and its pane's first process has not. */
+  env: Type.Optional(VariablesSchema),
+  /** The line that started it, from the shell's hook. An agent has none, since its line can hold a prompt. */
+  typed: Type.Optional(LaunchSchema),
+  /** Of `argv`. */
+  flaw: LaunchSchema.properties.flaw,
+  /** The program is one part of a pipeline, or its input or output is redirected. */
   partial: Type.Optional(Type.Boolean()),
   /** `argv` was pieced together from a title or from `ps`, and may differ from what ran. */
   inexact: Type.Optional(Type.Boolean()),
@@ -25,6 +32,7 @@ export const ProgramSchema = Type.Object({
 export const InterruptionSchema = Type.Object({
   lossId: Type.Optional(Type.String()),
   cwd: Type.Optional(Type.String()),
+  env: Type.Optional(VariablesSchema),
   program: Type.Optional(ProgramSchema),
   /** A reopen created the pane and has not got as far as its program. The next reopen finishes that first. */
   isHalfReopened: Type.Optional(Type.Boolean()),
@@ -34,5 +42,8 @@ export type Program = Static<typeof ProgramSchema>
 export type Interruption = Static<typeof InterruptionSchema>
 
 export function isSameProgram(one: Program, other?: Program): boolean {
-  return one.agent ? one.agent === other?.agent : isDeepStrictEqual(one.argv, other?.argv)
+  if (one.typed && other?.typed) return one.typed.line === other.typed.line
+  return one.agent
+    ? one.agent === other?.agent
+    : one.argv !== undefined && isDeepStrictEqual(one.argv, other?.argv)
 }

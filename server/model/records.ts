@@ -80,6 +80,8 @@ export const HerdrRecordsSchema = Type.Object({
   /** A mirror has none, since its herdr is on another host. */
   herdrSocket: optionalText,
   run: RunSchema,
+  /** An automatic restore has begun, and herdr has not outlived it by 5 s yet. */
+  isAutoRestoreOnTrial: Type.Optional(Type.Boolean()),
   workspaces: Type.Array(HerdrWorkspaceSchema),
 })
 

@@ -3,6 +3,7 @@
 import { Type, type Static } from 'typebox'
 import { ConversationSchema } from './conversation.js'
 import { DraftSchema } from './draft.js'
+import { OfferSchema, VariablesSchema } from './launch.js'
 import { LayoutSchema } from './layout.js'
 import { InterruptionSchema, ProgramSchema } from './program.js'
 import { storedTime } from './time.js'
@@ -64,7 +65,13 @@ const pane = {
   startCwd: optionalText,
   /** The directories that herdr has lately reported, newest first, and the first that it did. */
   reportedCwds: Type.Optional(texts),
+  /** The listed variables of the pane's shell, if that has the hook. */
+  env: Type.Optional(VariablesSchema),
   program: Type.Optional(ProgramSchema),
+  /** The last program, if a signal ended it. A shutdown does that a moment before it stops herdr. */
+  signalled: Type.Optional(Type.Object({ program: ProgramSchema, at: storedTime })),
+  /** Newest first. */
+  offers: Type.Optional(Type.Array(OfferSchema)),
   interrupted: Type.Optional(InterruptionSchema),
   /** The current conversation comes first. */
   conversations: Type.Optional(Type.Array(ConversationSchema)),
@@ -85,6 +92,8 @@ const tab = {
   layout: Type.Optional(LayoutSchema),
   zoomed: Type.Optional(Type.Boolean()),
   focusedPaneId: optionalText,
+  /** The focus and zoom that a restored tab had. herdr can be given them only once the user is in the tab. */
+  formerView: Type.Optional(Type.Object({ paneId: Type.String(), zoomed: Type.Boolean() })),
   panes: Type.Array(Type.Object(pane)),
 }
 
@@ -100,6 +109,8 @@ const workspace = {
   ...container,
   worktree: Type.Optional(WorktreeSchema),
   activeTabId: optionalText,
+  /** The tab that was active in a restored workspace, until the user enters it at the pane that herdr made active. */
+  formerView: Type.Optional(Type.Object({ tabId: Type.String(), entryPaneId: Type.String() })),
   tabs: Type.Array(Type.Object(tab)),
   documents: Type.Optional(Type.Array(DocumentSchema)),
   /** Only in an application. `hadTabs` outlasts the tabs, so that "all closed" never reads as "never used". */

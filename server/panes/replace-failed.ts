@@ -1,3 +1,4 @@
+import type { Variables } from '../model/launch.js'
 import { openPane } from '../model/tree.js'
 import type { HerdrPane } from '../model/workspace.js'
 import type { Session } from '../sessions/session.js'
@@ -12,6 +13,7 @@ export async function replaceFailedPane(
   session: Session,
   failed: HerdrPane,
   cwd: string,
+  env?: Variables,
 ): Promise<HerdrPane | undefined> {
   const { herdr, partition } = session
   const { id: paneId, herdrId, label } = failed
@@ -20,7 +22,7 @@ export async function replaceFailedPane(
     async make(_intent, claim) {
       const hadFocus = (await herdr.focusedPane())?.herdrId === herdrId
       // Once the failed pane has closed, its half of this split takes all of its place.
-      const made = await herdr.commands.split(herdrId, { direction: 'right', ratio: 0.5 }, cwd)
+      const made = await herdr.commands.split(herdrId, { direction: 'right', ratio: 0.5 }, cwd, env)
       claim(made.herdrId, paneId)
       if (label !== undefined) await herdr.commands.rename('pane', made.herdrId, label)
       if (hadFocus) await herdr.focusInPlace(made.herdrId)

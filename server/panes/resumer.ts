@@ -4,18 +4,19 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { Agents } from '../agents/agents.js'
 import { bind, conversationOf } from '../model/bindings.js'
 import { isSameConversation, type Conversation, type ConversationRef } from '../model/conversation.js'
+import { launchOfArguments, type Launch } from '../model/launch.js'
 import { openPane } from '../model/tree.js'
 import type { HerdrPane } from '../model/workspace.js'
 import type { Session } from '../sessions/session.js'
 import type { Sessions } from '../sessions/sessions.js'
-import { typeAtPrompt, type Command, type Typing } from '../shells/type-command.js'
 import { KeyedQueue } from '../timing/keyed-queue.js'
 import { pollUntil } from '../timing/poll.js'
 import { findRunning } from './find-running.js'
+import type { Delivery, Launcher, Outcome } from './launcher.js'
 
-/** `missing` and `failed` come with the last thing that the pane printed. */
-export type Resumption =
-  { result: Exclude<Typing, 'entered'> | 'resumed' } | { result: 'missing' | 'failed'; said: string }
+/** `ended` comes with the last thing that the pane printed. */
+export type Failure = { result: Exclude<Outcome, 'started'> } | { result: 'ended'; said: string }
+export type Resumption = Failure | { result: 'resumed' }
 
 const slowestAgentMs = 3000
 /** An agent that cannot find its conversation exits about this soon. */
@@ -30,11 +31,13 @@ interface Settings {
 export class Resumer {
   readonly #sessions: Sessions
   readonly #agents: Agents
+  readonly #launcher: Launcher
   readonly #settings: Settings
   readonly #turns = new KeyedQueue()
   #nextStartAt = 0
 
-  constructor(sessions: Sessions, agents: Agents, settings: Settings) {
+  constructor(sessions: Sessions, agents: Agents, launcher: Launcher, settings: Settings) {
+    this.#launcher = launcher
     this.#sessions = sessions
     this.#agents = agents
     this.#settings = settings
@@ -45,19 +48,17 @@ export class Resumer {
     return this.#agents.flagsIn(agent, flags, this.#settings.resume_bypass_flags)
   }
 
-  async commandFor(conversation: Conversation): Promise<string[] | undefined> {
-    const { agent, sessionId, path = '' } = conversation
-    const [program, ...args] = this.#agents.resumeCommand(agent, sessionId) ?? []
-    if (!program) return undefined
+  /** Nothing for an agent that cannot be resumed. */
+  async launchFor(conversation: Conversation, cwd: string): Promise<Launch | undefined> {
+    const { agent, sessionId, path = '', env } = conversation
+    const [name, ...args] = this.#agents.resumeCommand(agent, sessionId) ?? []
+    if (!name) return undefined
     // An upgrade can move the program, and then the pane's shell has to find it.
-    return [
-      await access(path, constants.X_OK).then(
-        () => path,
-        () => program,
-      ),
-      ...args,
-      ...this.flagsOf(conversation),
-    ]
+    const program = await access(path, constants.X_OK).then(
+      () => path,
+      () => name,
+    )
+    return launchOfArguments(cwd, [program, ...args, ...this.flagsOf(conversation)], env)
   }
 
   /** Holds a conversation's turn, from the check that it is not running until it has been seen to start. */
@@ -69,28 +70,25 @@ export class Resumer {
     return findRunning(ref, this.#sessions.live())
   }
 
-  /** Enters the command at a pane's prompt, and binds the conversation to the process that appears. */
+  /** Starts the agent in a pane, and binds the conversation to the process that appears. */
   async start(
     session: Session,
     pane: HerdrPane,
     conversation: Conversation,
-    command: Pick<Command, 'cwd' | 'lastLines'> & { argv: string[] },
-    isNew: boolean,
+    delivery: Delivery,
   ): Promise<Resumption> {
     const { herdr, recorder, partition } = session
     await this.#pace()
-    const typing = await typeAtPrompt(session, pane.herdrId, { ...command, enter: true }, isNew)
-    if (typing !== 'entered') return { result: typing }
+    const outcome = await this.#launcher.start(session, pane.id, delivery)
+    if (outcome !== 'started') return { result: outcome }
 
     await untilStartedOrEnded(session, pane)
     const observed = await herdr.pane(pane.herdrId)
-    if (!observed || !(await recorder.foregrounds.read(observed))?.program) {
-      const said = await lastWords(session, pane)
-      return { result: notFound.test(said) ? 'missing' : 'failed', said }
-    }
+    if (!observed || !(await recorder.foregrounds.read(observed))?.program)
+      return { result: 'ended', said: await lastWords(session, pane) }
     await recorder.refresh()
-    const { agent, sessionId, sessionKind, transcriptPath, title, flags, path } = conversation
-    const { cwd } = command
+    const { agent, sessionId, sessionKind, transcriptPath, title, flags, path, env } = conversation
+    const { cwd } = delivery.order.launch
     await partition.records.edit((next) => {
       const host = openPane(next, pane.id)
       // What the agent has reported since it started wins. Otherwise it keeps the flags that were not replayed.
@@ -99,7 +97,7 @@ export class Resumer {
       bind(
         next,
         host,
-        { agent, sessionId, sessionKind, transcriptPath, cwd, title, flags, path },
+        { agent, sessionId, sessionKind, transcriptPath, cwd, title, flags, path, env },
         Date.now(),
       ).flags = flags
     })
@@ -113,21 +111,10 @@ export class Resumer {
   }
 }
 
-const notFound = /not found|Unknown command|No such file/
-
-async function untilStartedOrEnded(session: Session, pane: HerdrPane): Promise<void> {
-  const readForeground = () => session.herdr.foreground(pane)
-  const hasBegun = async () => {
-    const { program, shell } = (await readForeground()) ?? {}
-    return { program, isMissing: !program && shell && notFound.test(await lastWords(session, pane)) }
-  }
-  const { program } = await pollUntil(
-    slowestAgentMs,
-    hasBegun,
-    (now) => Boolean(now.program ?? now.isMissing),
-    50,
-  )
-  if (program) await pollUntil(shortestRunMs, readForeground, (now) => now?.shell !== undefined, 50)
+async function untilStartedOrEnded({ herdr }: Session, pane: HerdrPane): Promise<void> {
+  const read = () => herdr.foreground(pane)
+  const started = await pollUntil(slowestAgentMs, read, (now) => now?.program !== undefined, 50)
+  if (started?.program) await pollUntil(shortestRunMs, read, (now) => now?.program === undefined, 50)
 }
 
 /** The line above the prompt. */

@@ -1,9 +1,8 @@
 import { basename } from 'node:path'
-import { codeOf } from '../../common/errors.js'
 import { isFrameworkPython, type JobProcess } from './arguments.js'
 import { outputOf } from './output.js'
 import { usesProc } from './proc.js'
-import { processOf } from './processes.js'
+import { isAlive, processOf } from './processes.js'
 
 /** A pane's foreground, as herdr gives it. */
 export interface Job {
@@ -42,24 +41,16 @@ export class JobGaps {
     if (known?.listedAs === listedAs) {
       const leader = await known.leader
       // All jobs of root's are listed alike, as nothing, so only its pid tells that this one still runs.
-      if (group || (leader && exists(leader.pid))) return leader
+      if (group || (leader && isAlive(leader.pid))) return leader
     }
-    for (const pid of this.#known.keys()) if (!exists(pid)) this.#known.delete(pid)
+    for (const pid of this.#known.keys()) if (!isAlive(pid)) this.#known.delete(pid)
     const leader = (listed ? withArguments(listed) : unlistedLeader(shellPid, group)).catch(() => undefined)
     this.#known.set(shellPid, { listedAs, leader })
     return leader
   }
 }
 
-function exists(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return codeOf(error) === 'EPERM'
-  }
-}
-
-async function lineOf(pid: number, ...options: string[]): Promise<string | undefined> {
+export async function lineOf(pid: number, ...options: string[]): Promise<string | undefined> {
   const line = (await outputOf('ps', [...options, '-ww', '-p', String(pid), '-o', 'args='])).trim()
   // For a process that is ending, `ps` has only `(name)` or `<defunct>`.
   return /^$|^\(.*\)$|<defunct>$/.test(line) ? undefined : line
@@ -73,7 +64,10 @@ async function withArguments(listed: JobProcess): Promise<JobProcess> {
   return python ? { ...listed, argv: [python, ...listed.argv.slice(1)], argv0: basename(python) } : listed
 }
 
-async function unlistedLeader(shellPid: number, group?: number | null): Promise<JobProcess | undefined> {
+export async function unlistedLeader(
+  shellPid: number,
+  group?: number | null,
+): Promise<JobProcess | undefined> {
   const pid = group ?? (await processOf(shellPid))?.foregroundGroup ?? 0
   const line = pid > 0 && (await lineOf(pid))
   if (!line) return undefined

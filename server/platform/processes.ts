@@ -1,3 +1,4 @@
+import { codeOf } from '../../common/errors.js'
 import { outputOf } from './output.js'
 import { procProcess, procProcesses, usesProc, type SystemProcess } from './proc.js'
 
@@ -29,4 +30,22 @@ export async function allProcesses(): Promise<SystemProcess[]> {
   // This process at least must be there, and an empty list would pass for a shell with no jobs.
   if (processes.length === 0) throw new Error('The system did not list its processes.')
   return processes
+}
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0)
+  } catch (error) {
+    return codeOf(error) === 'EPERM'
+  }
+}
+
+const deepestAncestry = 32
+
+/** The pid, its parent's, and so on. */
+export async function ancestryOf(pid: number): Promise<number[]> {
+  const pids = [pid]
+  for (let parent = pid; parent > 1 && pids.length < deepestAncestry; pids.push(parent))
+    parent = (await processOf(parent))?.parent ?? 0
+  return pids
 }

@@ -9,7 +9,12 @@ export async function sizeOf(terminal: string): Promise<{ rows: number; columns:
   return { rows, columns }
 }
 
-/** In line mode the kernel collects what is typed. A line editor turns that off while it shows a prompt. */
-export async function isInLineMode(terminal: string): Promise<boolean> {
-  return /\sicanon/.test(await stty(terminal, '-a'))
+/**
+ * A line editor turns off line mode and echo, and takes Enter as it comes. A `read` of one key, as in a question
+ * from a startup file, turns off line mode too, but leaves Enter to be translated.
+ */
+export async function hasLineEditor(terminal: string): Promise<boolean> {
+  const modes = (await stty(terminal, '-a')).split(/[\s;]+/)
+  const has = (mode: string) => modes.includes(mode)
+  return has('-icanon') && has('-echo') && (has('-icrnl') || has('inlcr'))
 }

@@ -8,13 +8,10 @@ import {
 } from '../model/bindings.js'
 import { faultOfSessionId, isSameConversation, wasResumedWith } from '../model/conversation.js'
 import { observedPanes, type Observation, type ObservedPane } from '../model/observation.js'
-import type { Program } from '../model/program.js'
 import type { HerdrRecords } from '../model/records.js'
 import { openPanes } from '../model/tree.js'
 import type { HerdrPane } from '../model/workspace.js'
 
-/** Logging out kills agents a little before herdr. */
-const agentShutdownWindowMs = 30_000
 /** A report can reach us before the process that made it is seen. */
 const reportLeadMs = 5000
 
@@ -53,11 +50,4 @@ function liveConversation(
   const known = validConversations(allConversations(next))
   const resumed = known.find((conversation) => wasResumedWith(conversation, program))
   return resumed && { agent: resumed.agent, sessionId: resumed.sessionId }
-}
-
-/** The agent that a shutdown at `at` took from the pane, though it was seen to end first. */
-export function agentCutShort(pane: HerdrPane, at: number): Program | undefined {
-  const [current] = pane.conversations ?? []
-  const wasCutShort = current?.endedAt !== undefined && at - current.endedAt <= agentShutdownWindowMs
-  return wasCutShort ? { name: current.agent, agent: current.agent, pid: current.pid } : undefined
 }

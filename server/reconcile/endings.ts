@@ -6,7 +6,7 @@ import { mintId, type HerdrRecords } from '../model/records.js'
 import { endedTogether, isOfThisStart, openPanes, panesIn } from '../model/tree.js'
 import { indexedByEnded } from '../model/versions.js'
 import type { HerdrPane } from '../model/workspace.js'
-import { agentCutShort } from './conversations.js'
+import { programCutShort } from './cut-short.js'
 
 /** herdr ends a worktree's shells up to this long before it reports the removal. */
 const removalWindowMs = 5000
@@ -27,7 +27,7 @@ export function lose(pane: HerdrPane, lossId: string): void {
   amend(pane, {
     state: 'lost',
     lossId,
-    program: pane.program ?? agentCutShort(pane, pane.ended?.at ?? 0),
+    program: pane.program ?? programCutShort(pane, pane.ended?.at ?? 0),
   })
 }
 
@@ -74,7 +74,7 @@ export function unsettledEndings(records: HerdrRecords, at: number): number[] {
   return [
     ...exitsBefore(records, at).flatMap((exit) => (exit.pane.state === 'closed' ? exit.at : [])),
     ...openPanes(records).flatMap(({ pane }) =>
-      agentCutShort(pane, at) ? (pane.conversations?.[0]?.endedAt ?? []) : [],
+      programCutShort(pane, at) ? (pane.signalled?.at ?? pane.conversations?.[0]?.endedAt ?? []) : [],
     ),
   ]
 }

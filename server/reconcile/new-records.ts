@@ -27,6 +27,7 @@ export function forgetProcess(pane: HerdrPane): HerdrPane {
     reportedCwds: [],
     cwd: undefined,
     program: undefined,
+    signalled: undefined,
     shellPid: undefined,
     interrupted: undefined,
   })

@@ -1,25 +1,49 @@
 import type { ObservedPane } from '../model/observation.js'
-import type { Program } from '../model/program.js'
+import { isSameProgram, type Program } from '../model/program.js'
 import type { HerdrPane } from '../model/workspace.js'
 
 const reportedCwdsKept = 6
 
 type Facts = Pick<
   HerdrPane,
-  'herdrId' | 'terminalId' | 'shellPid' | 'label' | 'cwd' | 'startCwd' | 'reportedCwds' | 'program'
+  | 'herdrId'
+  | 'terminalId'
+  | 'shellPid'
+  | 'label'
+  | 'cwd'
+  | 'startCwd'
+  | 'reportedCwds'
+  | 'program'
+  | 'env'
+  | 'signalled'
 >
 
 /** What a read of a pane tells us, with the previous facts standing in for whatever it could not read. */
 export function factsOf(observed: ObservedPane, previous?: Facts): Facts {
   const { herdrId, terminalId, label, reportedCwd } = observed
   const { shellPid, program: running } = observed.foreground ?? previous ?? {}
-  const program = withResumeCommand(running, observed, previous?.program)
+  const program = withTypedLine(withResumeCommand(running, observed, previous?.program), previous?.program)
   const earlier = previous?.reportedCwds ?? []
   const reportedCwds = [...new Set(reportedCwd ? [reportedCwd, ...earlier] : earlier)]
   // The oldest stays, since the pane may have begun there.
   if (reportedCwds.length > reportedCwdsKept) reportedCwds.splice(-2, 1)
   const cwd = directoryOf(observed, program, previous) ?? previous?.cwd
-  return { herdrId, terminalId, shellPid, label, cwd, reportedCwds, program }
+  const { hook } = observed.foreground ?? {}
+  const env = hook ? hook.env : shellPid === previous?.shellPid ? previous?.env : undefined
+  const signalled = program ? undefined : signalledProgram(hook?.signalledAt, previous)
+  return { herdrId, terminalId, shellPid, label, cwd, reportedCwds, program, env, signalled }
+}
+
+/** The hook reports a line once, so a server that starts while the program runs knows it only from the records. */
+function withTypedLine(program: Program | undefined, earlier?: Program) {
+  const isStillRunning = program && !program.typed && earlier?.typed && isSameProgram(earlier, program)
+  return isStillRunning ? { ...program, typed: earlier.typed } : program
+}
+
+function signalledProgram(signalledAt: number | undefined, previous?: Facts): Facts['signalled'] {
+  if (signalledAt === undefined) return undefined
+  const program = previous?.program
+  return program && !program.agent ? { program, at: signalledAt } : previous?.signalled
 }
 
 /** Most reads of a pane lack an agent's resume command, so the last one stays for as long as the same process does. */
@@ -30,13 +54,13 @@ function withResumeCommand(program: Program | undefined, observed: ObservedPane,
 }
 
 export function hasNews(pane: HerdrPane, observed: ObservedPane): boolean {
-  const { label, cwd, reportedCwds, shellPid, program } = factsOf(observed, pane)
+  const { label, cwd, reportedCwds, shellPid, program, env } = factsOf(observed, pane)
   const isSame = label === pane.label && cwd === pane.cwd && reportedCwds[0] === pane.reportedCwds[0]
   return (
     !isSame ||
     observed.agentSession?.sessionId !== pane.agentSessionId ||
     shellPid !== pane.shellPid ||
-    JSON.stringify(program) !== JSON.stringify(pane.program)
+    JSON.stringify([program, env]) !== JSON.stringify([pane.program, pane.env])
   )
 }
 

@@ -1,4 +1,5 @@
 import { amend } from '../model/amend.js'
+import { virtualEnvironments } from '../model/launch.js'
 import { observedPanes, type EndEvent, type Observation } from '../model/observation.js'
 import { isSameProgram } from '../model/program.js'
 import type { HerdrRecords } from '../model/records.js'
@@ -7,7 +8,8 @@ import { revise } from '../model/revise.js'
 import { everyRecord, isOpen, openPanes, panesIn } from '../model/tree.js'
 import type { Ending, HerdrRecord } from '../model/workspace.js'
 import { applySnapshot } from './apply-snapshot.js'
-import { agentCutShort, followConversations } from './conversations.js'
+import { followConversations } from './conversations.js'
+import { programCutShort } from './cut-short.js'
 import {
   explainEndings,
   lose,
@@ -45,8 +47,11 @@ export function reconcile(
     const failed = noteFailedPanes(next, observation)
     for (const { pane } of openPanes(next)) {
       if (failed.has(pane)) continue
-      const { program } = pane.interrupted ?? {}
-      const isBack = program ? isSameProgram(program, pane.program) : pane.interrupted?.cwd === pane.cwd
+      const { program, cwd, env = {} } = pane.interrupted ?? {}
+      const isBack = program
+        ? isSameProgram(program, pane.program)
+        : cwd === pane.cwd &&
+          virtualEnvironments.every((name) => !env[name] || env[name] === pane.env?.[name])
       if (isBack) delete pane.interrupted
       // The user has put the pane to another use, so the reopen key must not return to it.
       else if (pane.program) delete pane.interrupted?.isHalfReopened
@@ -168,11 +173,12 @@ function noteInterruptions(
   for (const observed of observedPanes(observation.workspaces)) {
     const pane = panes.get(observed.herdrId)
     if (!pane || !restarted.has(pane)) continue
-    const { program = agentCutShort(pane, stoppedAt), cwd } = pane
-    const displaced = cwd !== observed.reportedCwd && !pane.interrupted
+    const { program = programCutShort(pane, stoppedAt), cwd, env } = pane
+    const hadVirtualEnvironment = virtualEnvironments.some((name) => env?.[name])
+    const isChanged = (cwd !== observed.reportedCwd || hadVirtualEnvironment) && !pane.interrupted
     // A crash can bring back a pane that the user closed. That pane lost nothing, and its tab keys stay ended.
     if (pane.state === 'closed') amend(pane, { interrupted: undefined, tabKeys: undefined })
-    else if (program || displaced) pane.interrupted = { lossId, cwd, program }
-    amend(pane, { program: undefined, shellPid: undefined, cwd: observed.reportedCwd })
+    else if (program || isChanged) pane.interrupted = { lossId, cwd, env, program }
+    amend(pane, { program: undefined, signalled: undefined, shellPid: undefined, cwd: observed.reportedCwd })
   }
 }

@@ -6,10 +6,13 @@ import { HerdrUnavailable } from '../herdr/errors.js'
 import type { HerdrEvent } from '../herdr/events.js'
 import type { Herdr } from '../herdr/herdr.js'
 import { eventPassMs, type Quirks } from '../herdr/quirks.js'
+import type { Launch } from '../model/launch.js'
 import type { Retention } from '../model/retention.js'
 import type { Visit } from '../model/visits.js'
+import type { HookedShells } from '../shells/hooked-shells.js'
 import type { HerdrPartition } from '../store/partition.js'
 import { FocusTracker } from './focus/tracker.js'
+import { followHooks } from './recording/hook-reports.js'
 import { Recorder, type Snapshot } from './recording/recorder.js'
 import { Sweeper } from './recording/sweeper.js'
 
@@ -20,6 +23,7 @@ export interface SessionOptions {
   incarnation: string
   partition: HerdrPartition
   queue: LimitFunction
+  hooked: HookedShells
   retention: Retention
   userHome: string
   log: Logger
@@ -35,6 +39,8 @@ interface Events {
   /** About once a second, while herdr answers. */
   stepped: []
   recorded: []
+  /** A shell with the hook has started a line in this pane. A hidden line comes without its launch. */
+  command: [paneId: string, launch?: Launch]
   /** herdr has stopped or resumed answering. */
   status: []
   ended: []
@@ -63,6 +69,7 @@ export class Session extends EventEmitter<Events> {
   readonly #sweeper: Sweeper
   #snapshot?: Snapshot
   #timers: NodeJS.Timeout[] = []
+  readonly #leftPaneIds = new Set<string>()
   #steps = 0
   #ended = false
 
@@ -82,12 +89,14 @@ export class Session extends EventEmitter<Events> {
       },
     })
     this.#sweeper = new Sweeper(this.herdr, this.partition, this.recorder)
+    followHooks(this, options.hooked, (pane) => this.#sweeper.recheck(pane))
     this.focus = new FocusTracker({
       ...options,
       recorder: this.recorder,
       hasHooks: () => this.pluginEnabled,
       onFailure: this.logFailure,
       onLeft: (paneId) => {
+        this.#leftPaneIds.add(paneId)
         this.#sweeper.checkLeftPane(paneId).catch(this.logFailure)
         this.emit('moved')
         this.emit('left', paneId)
@@ -102,6 +111,11 @@ export class Session extends EventEmitter<Events> {
   /** The snapshot behind the present records. */
   get snapshot(): Snapshot | undefined {
     return this.#snapshot
+  }
+
+  /** Whether the pane has had the focus since we connected, and so may have been typed in. */
+  hasHadFocus(paneId: string): boolean {
+    return this.focus.latest?.paneId === paneId || this.#leftPaneIds.has(paneId)
   }
 
   /** For failures in the background, where no caller waits. A lasting one is logged once. */

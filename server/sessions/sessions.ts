@@ -38,6 +38,7 @@ export class Sessions extends EventEmitter<{ attached: [Session]; status: [Parti
   /** Watches the sessions in herdr's config folder, now and as they appear, and the other sockets known before. */
   async start(ownSocket?: string): Promise<void> {
     const known = this.#options.catalog.all().flatMap(({ records }) => herdrSocketOf(records.data) ?? [])
+    this.#options.hooked.start()
     this.#discover()
     for (const socket of ownSocket ? [ownSocket, ...known] : known) this.#watch(socket)
     this.#discovery = setInterval(() => this.#discover(), discoveryMs)
@@ -48,6 +49,7 @@ export class Sessions extends EventEmitter<{ attached: [Session]; status: [Parti
   async stop(): Promise<void> {
     this.#stopped = true
     clearInterval(this.#discovery)
+    this.#options.hooked.stop()
     await Promise.all([...this.#watchers.values()].map((watcher) => watcher.stop()))
   }
 

@@ -1,22 +1,21 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import pLimit from 'p-limit'
 import { codeOf, messageOf, nobodyListens } from '../../common/errors.js'
-import type { Agents } from '../agents/agents.js'
 import { HerdrRefusal } from '../herdr/errors.js'
 import type { HerdrEvent } from '../herdr/events.js'
-import { Herdr } from '../herdr/herdr.js'
+import { Herdr, type JobReader } from '../herdr/herdr.js'
 import { incarnationOf } from '../herdr/sockets.js'
 import { noteStop } from '../reconcile/reconcile.js'
 import type { Catalog } from '../store/catalog.js'
 import { Session, type SessionOptions } from './session.js'
 
-export interface WatcherOptions extends Pick<SessionOptions, 'retention' | 'userHome' | 'log'> {
+export interface WatcherOptions extends Pick<SessionOptions, 'hooked' | 'retention' | 'userHome' | 'log'> {
   socket: string
   /** retrace's data folder. */
   home: string
   partitionName: string
   catalog: Catalog
-  agents: Agents
+  readJob: JobReader
   onAttached: (session: Session) => void
 }
 
@@ -85,7 +84,7 @@ export class Watcher {
   /** Subscribes before the first snapshot, so that no change falls between the two. */
   async #watchOnce(): Promise<number> {
     const { socket, partitionName, catalog, log } = this.#options
-    const herdr = (this.#herdr = new Herdr(socket, this.#options.agents, this.#options.home))
+    const herdr = (this.#herdr = new Herdr(socket, this.#options.readJob, this.#options.home))
     const buffered: HerdrEvent[] = []
     let session: Session | undefined
     try {

@@ -1,9 +1,5 @@
-import { Low, type Adapter } from 'lowdb'
 import { Type, type Static } from 'typebox'
-import { StorageError, unreadable } from '../store/disk.js'
-import { DurableFile } from '../store/durable-file.js'
-import { NewerFormat } from '../store/format.js'
-import { readDb } from '../store/stored-file.js'
+import { readOrLeaveAlone } from '../store/optional-file.js'
 
 export const hostNamePattern = /^\w[\w.-]{0,63}$/
 /** No part of it can pass for an option, or mean anything to the shell that runs a ProxyCommand. */
@@ -20,18 +16,5 @@ const HostsSchema = Type.Object({ items: Type.Array(HostSchema) })
 export type Host = Static<typeof HostSchema>
 export type HostList = Static<typeof HostsSchema>
 
-/** A file that cannot be read gives no hosts, and refuses to be saved as that. */
-export async function readHostList(path: string) {
-  const file = new DurableFile<HostList>(path, { schema: HostsSchema, migrations: [] })
-  const empty: HostList = { items: [] }
-  try {
-    return { db: await readDb(file, empty), warnings: file.warnings }
-  } catch (error) {
-    if (error instanceof NewerFormat) throw error
-    const refusing: Adapter<HostList> = {
-      read: () => file.read(),
-      write: () => Promise.reject(new StorageError(path, 'it could not be read')),
-    }
-    return { db: new Low(refusing, empty), warnings: [...file.warnings, unreadable(path, error)] }
-  }
-}
+export const readHostList = (path: string) =>
+  readOrLeaveAlone<HostList>(path, { schema: HostsSchema, migrations: [] }, { items: [] })

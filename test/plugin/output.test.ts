@@ -92,7 +92,7 @@ t.test('every command has examples, in help that fits 80 columns', async (t) => 
     const { stdout } = await cli([...command, '--help'])
     t.match(stdout, `Examples:\n  retrace ${command.join(' ')}`)
     t.same(stdout.match(/^.{81,}/gm), null)
-    const listed = stdout.split('Examples:')[0].match(/(?<=^ {2})(?!help )[a-z]+/gm)
+    const listed = stdout.split('Examples:')[0].match(/(?<=^ {2})(?!help )[a-z][a-z-]*/gm)
     if (stdout.includes('help [command]')) for (const name of listed) await check(...command, name)
   }
   await check()

@@ -93,17 +93,13 @@ t.test("somebody else's popup is never closed, and a toast answers the key", asy
   t.match(await client.screen(), 'Unsaved notes')
 })
 
-t.test('a loss popup returns when its tab closes, and follows the user to another tab', async (t) => {
-  const { herdr, client, open, focused, shape } = await lossScene(t)
-  const { workspace_id } = await focused()
-  await open('second')
-  await herdr.call('workspace.close', { workspace_id })
-  await hides(client, 'workspaces lost')
-  t.ok(await shows(client, '5 workspaces lost'), 'after its tab has closed')
-
-  await open('third', { focus: true })
-  await hides(client, 'workspaces lost')
-  await shows(client, 'd dismisses it')
+t.test('a checklist that the user has left behind makes way, and a toast leads back to it', async (t) => {
+  const { client, open, shape } = await lossScene(t, { config: withToasts })
+  await open('second', { focus: true })
+  await shows(client, '5 panes can be restored')
+  t.notMatch(await client.screen(), 'workspaces lost')
+  await client.press('shift+u')
+  await shows(client, 'Enter restores')
   await client.send('enter')
   t.ok(await until(async () => (await shape()).length === 7), 'Enter restores from the new tab')
 })

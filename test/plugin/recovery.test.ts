@@ -7,23 +7,6 @@ import { until } from '../support/until.js'
 
 serveInProcess(t)
 
-const five = ['a', 'b', 'c', 'd', 'e']
-
-async function lossScene(t) {
-  const scene = await createRecoveryScene(t, five)
-  await scene.link()
-  await scene.visit('w2')
-  await scene.wipe()
-  const client = await scene.herdr.attach()
-  await shows(client, '5 workspaces lost. Enter restores, Esc later')
-  const labels = async () => (await scene.shape()).map(({ label }) => label).join('')
-  return {
-    ...scene,
-    client,
-    isRestored: () => until(async () => (await labels()) === 'abcde~', 'all five to be back'),
-  }
-}
-
 t.test('the reopen key undoes the close key, and passes over what cannot come back', async (t) => {
   const { herdr, home, link, visit, focused, shape, inStep } = await createRecoveryScene(t)
   await link()
@@ -44,43 +27,6 @@ t.test('the reopen key undoes the close key, and passes over what cannot come ba
   t.same(await shape(), before.slice(0, 2))
 })
 
-t.test('a loss is announced again after herdr stops unanswered, and Enter restores it', async (t) => {
-  const { herdr, restart, isRestored, retrace } = await lossScene(t)
-  await restart()
-  const client = await herdr.attach()
-  await shows(client, '5 workspaces lost')
-  await client.send('enter')
-  t.ok(await isRestored())
-  await hides(client, 'Restoring')
-  t.notMatch((await retrace.cli(['status'])).stdout, 'lost')
-})
-
-t.test('Esc leaves it in status, for the review key or the restore key', async (t) => {
-  const { client, retrace, isRestored, shape } = await lossScene(t)
-  await client.send('esc')
-  await hides(client, 'workspaces lost')
-  t.match((await retrace.cli(['status'])).stdout, /5 workspaces lost \d+s ago: retrace restore --loss loss_/)
-
-  await client.press('shift+u')
-  await shows(client, 'Would restore 5 panes. Enter restores')
-  await client.send('esc')
-  await hides(client, 'Would restore')
-  t.equal((await shape()).length, 1)
-  await client.press('t')
-  t.ok(await isRestored())
-})
-
-t.test('a dismissed loss leaves status, and Enter in the review still restores it', async (t) => {
-  const { client, retrace, isRestored } = await lossScene(t)
-  await client.send('d')
-  await hides(client, 'workspaces lost')
-  t.notMatch((await retrace.cli(['status'])).stdout, 'lost')
-  await client.press('shift+u')
-  await shows(client, 'Would restore')
-  await client.send('enter')
-  t.ok(await isRestored())
-})
-
 t.test('restore prints its plan, fails for a missing directory, and the printed fix works', async (t) => {
   const { home, retrace, launch, wipe, shape } = await createRecoveryScene(t)
   await launch('w1:p1', 'sleep 1000')
@@ -90,7 +36,7 @@ t.test('restore prints its plan, fails for a missing directory, and the printed 
   t.match(plan, {
     code: 0,
     stdout:
-      /^a {2}\(workspace_\w+\)\n {2}type +1 .*\/a +sleep 1000\n {4}sleep is not in safe_programs\nb .*\n {2}skip .*\n.*\/b is missing\n {4}fix: .*\nc .*\n {2}shell .*\nWould restore 2 panes, 1 skipped.\n$/,
+      /^a {2}\(workspace_\w+\)\n {2}offer +1 .*\/a +sleep 1000\n {4}sleep is not in safe_programs\n {4}to run it: retrace resume offer_\w+\nb .*\n {2}skip .*\n.*\/b is missing\n {4}fix: .*\nc .*\n {2}shell .*\nWould restore 2 panes, 1 skipped.\n$/,
   })
   t.match(await retrace.cli(['restore']), { code: 1, stdout: 'Restored 2 panes, 1 skipped.' })
   home.directory('DIR')

@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { isReal } from './herdr/index.js'
 import { createScene } from './scene.js'
 import { until } from './until.js'
 
@@ -68,7 +67,7 @@ export async function createRecoveryScene(t, names?, options = {}) {
 
     /** Each run of a stand-in so far, as `{cwd, argv}`. */
     runs() {
-      if (!isReal || herdr.ran) {
+      if (herdr.ran) {
         return herdr.ran
           .filter(({ argv }) => existsSync(join(home.path, 'bin', basename(argv[0]))))
           .map(({ cwd, argv }) => ({ cwd, argv }))

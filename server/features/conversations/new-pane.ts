@@ -1,4 +1,5 @@
 import { Problem } from '../../http/problem.js'
+import type { Variables } from '../../model/launch.js'
 import { findRecord, isOpen, openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
 import { createPanes } from '../../panes/create.js'
@@ -9,6 +10,7 @@ export async function newPane(
   session: Session,
   workspaceId: string | undefined,
   cwd: string,
+  env: Variables,
 ): Promise<HerdrPane> {
   const { herdr, partition } = session
   const { made: id, recorded } = await createPanes(session, {
@@ -21,8 +23,8 @@ export async function newPane(
     },
     async make({ workspace, tabId, paneId }, claim) {
       const made = await (workspace.herdrId
-        ? herdr.commands.createTab(workspace.herdrId, cwd)
-        : herdr.commands.createWorkspace(cwd))
+        ? herdr.commands.createTab(workspace.herdrId, cwd, undefined, env)
+        : herdr.commands.createWorkspace(cwd, undefined, env))
       claim(made.herdrWorkspaceId, workspace.id)
       claim(made.herdrTabId, tabId)
       claim(made.herdrId, paneId)

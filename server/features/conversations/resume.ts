@@ -1,13 +1,18 @@
 import { toProblem } from '../../http/errors.js'
 import { Problem } from '../../http/problem.js'
+import type { Launch, Variables } from '../../model/launch.js'
 import { openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
+import { callersPane, longestCallerExitMs } from '../../panes/caller.js'
+import type { Delivery, Launcher } from '../../panes/launcher.js'
+import { reasonFor } from '../../panes/reasons.js'
 import { replaceFailedPane } from '../../panes/replace-failed.js'
-import type { Resumer, Resumption } from '../../panes/resumer.js'
+import type { Failure, Resumer } from '../../panes/resumer.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import { show } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
 import { waitForIdle } from '../../shells/occupant.js'
+import type { Ticket } from '../../shells/ticket.js'
 import { usableDirectory } from '../../shells/usable-directory.js'
 import type { Held } from './listing.js'
 import { newPane } from './new-pane.js'
@@ -18,7 +23,12 @@ export interface Resumed {
   partition: string
 }
 
-export type RestoreShell = (session: Session, paneId: string, cwd: string) => Promise<HerdrPane | undefined>
+export type RestoreShell = (
+  session: Session,
+  paneId: string,
+  cwd: string,
+  env: Variables,
+) => Promise<HerdrPane | undefined>
 
 interface Choice {
   cwd?: string
@@ -28,10 +38,11 @@ interface Choice {
 
 interface Means {
   resumer: Resumer
+  launcher: Launcher
   restoreShell: RestoreShell
 }
 
-const longestCallerExitMs = 5000
+const slowestShellMs = 20_000
 /** A shell that is only drawing its prompt looks busy for a moment. */
 const longestPromptMs = 300
 
@@ -50,7 +61,7 @@ export function resume(means: Means, session: Session, held: Held, choice: Choic
 
 /** `releaseCaller` answers early, for a caller that has to exit before the agent can have its pane. */
 async function resumeInTurn(
-  { resumer, restoreShell }: Means,
+  { resumer, launcher, restoreShell }: Means,
   session: Session,
   { conversation, place }: Held,
   choice: Choice,
@@ -67,14 +78,14 @@ async function resumeInTurn(
     }
   }
 
-  const argv = await resumer.commandFor(conversation)
-  if (!argv)
+  const wanted = choice.cwd ?? conversation.cwd ?? ''
+  const cwd = wanted && (await usableDirectory(wanted))
+  const launch = await resumer.launchFor(conversation, cwd ?? '')
+  if (!launch)
     throw new Problem(
       'not_resumable',
       `Add [agents.${conversation.agent}] with a "resume" list to the settings.`,
     )
-  const wanted = choice.cwd ?? conversation.cwd ?? ''
-  const cwd = wanted && (await usableDirectory(wanted))
   if (!cwd)
     throw new Problem('directory_missing', `The directory ${wanted} is missing. Give another with --cwd.`)
 
@@ -84,41 +95,41 @@ async function resumeInTurn(
     partition: partition.name,
   })
   const open = openPane(partition.records.data, place?.pane.id)
-  const isCallers = open !== undefined && (await isCallersOwn(session, open, choice))
+  const isCallers = open !== undefined && open.herdrId === (await callersPane(herdr, choice.fromHerdrPaneId))
   if (isCallers) releaseCaller(resumedIn(open))
-  const own = open
-    ? await freeShellIn(session, open, cwd, isCallers)
-    : place && (await restoreShell(session, place.pane.id, cwd))
-  const pane = own ?? (await newPane(session, place?.workspace.id, cwd))
-  await herdr.focus('pane', pane.herdrId)
-  const resumption = await resumer.start(session, pane, conversation, { cwd, argv }, pane !== open)
-  if (resumption.result === 'missing' && !own) await herdr.commands.closePane(pane.herdrId)
-  if (resumption.result !== 'resumed') throw problemOf(resumption, argv[0] ?? '')
-  return resumedIn(pane)
+  const occupant = open && (await waitForShell(session, open, isCallers))
+  const delivery: Delivery = {
+    order: { launch, runs: true, isOurs: true },
+    isAskedFor: true,
+    patienceMs: slowestShellMs,
+  }
+  const finish = async (pane: HerdrPane, ticket?: Ticket, isSpare = false) => {
+    await herdr.focus('pane', pane.herdrId)
+    const resumption = await resumer.start(session, pane, conversation, { ...delivery, ticket })
+    if (resumption.result === 'resumed') return resumedIn(pane)
+    if (resumption.result === 'missing' && isSpare) await herdr.commands.closePane(pane.herdrId)
+    throw problemOf(resumption, launch)
+  }
+  if (open && occupant === 'free') return finish(open)
+
+  const { ticket, env } = launcher.issue(session, { ...delivery.order, isHeld: true })
+  try {
+    const own = open
+      ? occupant === 'failed' && (await replaceFailedPane(session, open, cwd, env))
+      : place && (await restoreShell(session, place.pane.id, cwd, env))
+    return await finish(own || (await newPane(session, place?.workspace.id, cwd, env)), ticket, !own)
+  } finally {
+    ticket.remove()
+  }
 }
 
-async function isCallersOwn(
-  { herdr }: Session,
-  pane: HerdrPane,
-  { fromHerdrPaneId }: Choice,
-): Promise<boolean> {
-  const caller = fromHerdrPaneId === undefined ? undefined : await herdr.pane(fromHerdrPaneId)
-  return caller?.herdrId === pane.herdrId && !(await herdr.foreground(caller))?.program?.agent
-}
-
-/** The pane, if its shell can take the command now or once it has started. One that has no shell is given one. */
-async function freeShellIn(
-  session: Session,
-  pane: HerdrPane,
-  cwd: string,
-  isCallers: boolean,
-): Promise<HerdrPane | undefined> {
+/** `free` if the pane's shell can take the command, now or once it has started. */
+async function waitForShell(session: Session, { herdrId }: HerdrPane, isCallers: boolean) {
   const wait = isCallers
     ? { patienceMs: longestCallerExitMs, givesUpOn: () => false }
     : { patienceMs: longestPromptMs }
-  const { is, foreground } = await waitForIdle(session, pane.herdrId, wait)
-  if (is === 'failed') return replaceFailedPane(session, pane, cwd)
-  return is === 'idle' || (is === 'starting' && foreground?.shell) ? pane : undefined
+  const { is, foreground } = await waitForIdle(session, herdrId, wait)
+  return is === 'idle' || (is === 'starting' && foreground?.shell) ? 'free' : is
 }
 
 function showLateFailure(session: Session, error: Error): void {
@@ -126,15 +137,11 @@ function showLateFailure(session: Session, error: Error): void {
   show(session.herdr, { message: toProblem(error).message, isFailure: true }).catch(session.logFailure)
 }
 
-function problemOf(resumption: Resumption, program: string): Problem {
-  if (resumption.result === 'missing')
-    return new Problem('program_not_found', `The pane's shell cannot run ${program}: ${resumption.said}`)
-  if (resumption.result === 'failed')
+function problemOf(resumption: Failure, launch: Launch): Problem {
+  const [program] = launch.argv ?? []
+  if (resumption.result === 'ended')
     return new Problem('resume_failed', `${program} ended at once: ${resumption.said}`)
-  if (resumption.result === 'untypable')
-    return new Problem(
-      'resume_failed',
-      `The command for ${program} is too long for the pane's shell, or needs quoting that it lacks.`,
-    )
-  return new Problem('resume_failed', `The pane's shell did not take the command (${resumption.result}).`)
+  if (resumption.result === 'missing')
+    return new Problem('program_not_found', `The pane's shell cannot find ${program}.`)
+  return new Problem('resume_failed', `${program} was not started: ${reasonFor(resumption.result, launch)}.`)
 }

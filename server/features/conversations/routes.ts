@@ -5,6 +5,8 @@ import { IdParams, noContent, PartitionParams } from '../../http/schemas.js'
 import { isApplication } from '../../model/records.js'
 import { isOpen } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
+import type { Notice } from '../../sessions/notices.js'
+import type { Session } from '../../sessions/session.js'
 import type { Partition } from '../../store/partition.js'
 import { describe } from './describe.js'
 import { heldConversations, withoutRepeats, type Held } from './listing.js'
@@ -22,13 +24,19 @@ function requireHeld(partition: Partition, id: string): Held {
   return held
 }
 
+interface FromRecovery {
+  restoreShell: RestoreShell
+  /** Nothing if the pane has no offer that the key may run. */
+  runNewestOffer: (session: Session, herdrPaneId?: string) => Promise<Notice | undefined> | undefined
+}
+
 /** Adds the routes, and returns the `resume` action. */
 export function addConversations(
   app: App,
   context: Context,
-  restoreShell: RestoreShell,
+  { restoreShell, runNewestOffer }: FromRecovery,
 ): Record<string, Action> {
-  const means = { resumer: context.resumer, restoreShell }
+  const means = { resumer: context.resumer, launcher: context.launcher, restoreShell }
   app.get(
     path,
     {
@@ -101,10 +109,12 @@ export function addConversations(
   return {
     async resume(session, callerHerdrPaneId) {
       await withDeadline(() => session.recorder.refresh())
+      const runningOffer = runNewestOffer(session, callerHerdrPaneId)
+      if (runningOffer) return runningOffer
       const held = heldConversations(session.partition).find(
         ({ place, isCurrent }) => isCurrent && place?.pane.herdrId === callerHerdrPaneId,
       )
-      if (!held) return { message: 'This pane has had no agent conversation.' }
+      if (!held) return { message: 'This pane has had no agent conversation, and has no new offer.' }
       const { outcome, herdrPaneId } = await resume(means, session, held, {})
       return outcome === 'focused' && herdrPaneId === callerHerdrPaneId
         ? { message: 'Its conversation is running.' }

@@ -8,7 +8,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { join } from 'node:path'
-import { ignoreMissing } from '../../../common/errors.js'
+import { unlessMissing } from '../../../common/errors.js'
 
 /** What one run of `plugin/launch` asks for. */
 export interface Ticket {
@@ -118,13 +118,5 @@ export class Inbox {
 
   #path(name: string): string {
     return join(this.#folder, name)
-  }
-}
-
-function unlessMissing<Result>(work: () => Result): Result | undefined {
-  try {
-    return work()
-  } catch (error) {
-    return ignoreMissing(error)
   }
 }

@@ -1,3 +1,4 @@
+import { maskSecrets } from '../../../common/secrets.js'
 import { printable } from '../../../common/text.js'
 import type { Records } from '../../model/records.js'
 import { findRecord } from '../../model/tree.js'
@@ -18,7 +19,7 @@ function tailOf(screen: string): string[] {
     .map((line) => line.trimEnd())
     .filter((line, index, lines) => !['', '~'].includes(line) || line !== (lines[index - 1] ?? ''))
     .slice(-mostLines)
-    .map((line) => printable(line).slice(0, longestLine))
+    .map((line) => maskSecrets(printable(line).slice(0, 2 * longestLine)).slice(0, longestLine))
 }
 
 /** What the panes last showed, for as long as their records last. */

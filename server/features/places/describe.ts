@@ -16,6 +16,7 @@ export function conversationText({ agent, title }: Conversation): string {
 export function commandOf(pane: Pane, program = pane.program): string | undefined {
   const conversation = program && conversationOf(pane, program)
   if (conversation) return conversationText(conversation)
+  if (program?.typed?.line) return program.typed.line
   const [path, ...args] = program?.argv ?? program?.resumeArgv ?? []
   return path ? [basename(path), ...args].join(' ') : program?.name
 }

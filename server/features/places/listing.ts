@@ -6,6 +6,7 @@ import { applicationEntries } from './application-entries.js'
 import { conversationEntries } from './conversation-entries.js'
 import { closedPlaces, lostPlaces, saveEntry } from './ended-entries.js'
 import type { Folders } from './folders.js'
+import { offerEntries } from './offer-entries.js'
 import { openEntries } from './open-entries.js'
 import type { Entry, Listed } from './schemas.js'
 
@@ -57,6 +58,7 @@ function entriesOf(
   }
   return [
     ...openEntries(records, visits, isOwn, folders),
+    ...(folders ? offerEntries(records) : []),
     ...closedPlaces(records, folders),
     ...lostPlaces(records, folders),
     ...conversationEntries(records),

@@ -32,6 +32,7 @@ export const PlaceEntry = named(
     ),
     at: Type.Optional(timestamp('When it was visited, ended or saved.')),
     lossId: optionalText(),
+    offerId: optionalText('The entry is this offer in that pane. Run or forget the offer by this id.'),
     previewId: optionalText('The record to preview.'),
     agent: flag('It has or is a conversation, or runs an agent.'),
     forgettable: flag('It can be forgotten, or as a save deleted.'),

@@ -1,75 +1,105 @@
+// Tells the user of a loss: by restoring it or opening the checklist at herdr's start, and later only by a toast.
+import { counted } from '../../../common/text.js'
 import { HerdrRefusal } from '../../herdr/errors.js'
+import { startTimeOf } from '../../herdr/sockets.js'
 import { panesOfLoss } from '../../model/losses.js'
 import type { Loss } from '../../model/records.js'
-import { isOpen } from '../../model/tree.js'
+import { isOpen, openPanes } from '../../model/tree.js'
+import { mention } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
 import { readOccupant } from '../../shells/occupant.js'
-import type { Partition } from '../../store/partition.js'
-import type { Returning } from './returning.js'
-import { requireLoss } from './select/selection.js'
+import { restoreAutomatically } from './auto-restore.js'
+import type { Means } from './recover.js'
 
-/** Long enough for a burst to end, so that one popup can give the whole count. */
-const quietMs = 2200
+/** Long enough for shells to report their variables. */
+const afterStartMs = 500
+const retryMs = 2000
+/** A server that connects to an older herdr than this has missed its start. */
+const longestStartMs = 30_000
 
-/**
- * Keeps a popup about each loss in front of the user until they answer it. herdr opens a popup even with no client
- * attached, loses it when it stops, and from 0.9 hides or closes it with its tab.
- */
-export function announceLosses(session: Session, returning: Returning): void {
-  let offeredId: string | undefined
+export function announceLosses(session: Session, means: Means): void {
+  const {
+    herdr,
+    partition: { records, visits },
+  } = session
+  const { number: run, handedDownFrom } = records.data.run
+  const lastFocusedPaneId = visits.data.here?.paneId
+  const mentioned = new Set<string>()
+  let isBeforeWork =
+    handedDownFrom === undefined && session.startedAt - startTimeOf(herdr.socket) < longestStartMs
+  let mayRestore = isBeforeWork && means.settings.auto_restore
   let timer: NodeJS.Timeout | undefined
+  let hasEnded = false
 
-  // A loss that has been offered comes before newer ones, since its popup may still be open.
-  const unanswered = () => {
-    const losses = session.partition.records.data.losses.filter(({ answer }) => !answer)
-    return losses.find(({ id }) => id === offeredId) ?? losses.at(-1)
-  }
+  const unanswered = () => records.data.losses.findLast(({ id, answer }) => !answer && !mentioned.has(id))
+  const runsProgram = () =>
+    openPanes(records.data).some(
+      ({ pane }) => pane.program && !pane.program.agent && pane.id === session.focus.latest?.paneId,
+    )
 
-  const needsTheUser = async (loss: Loss) => {
-    for (const place of panesOfLoss(session.partition.records.data, loss)) {
-      if (returning.has(session, place.pane.id)) continue
-      if (!isOpen(place.pane) || (await readOccupant(session, place.pane.herdrId)).is !== 'agent') return true
+  const panesNeedingUser = async (loss: Loss) => {
+    let count = 0
+    for (const { pane } of panesOfLoss(records.data, loss)) {
+      if (means.returning.has(session, pane.id)) continue
+      const isHerdrs =
+        isOpen(pane) &&
+        pane.interrupted?.program?.agent &&
+        (await readOccupant(session, pane.herdrId)).is === 'agent'
+      if (!isHerdrs) count += 1
     }
-    return false
+    return count
   }
 
-  // In the queue, so that a restore under way finishes first.
-  const announce = () =>
-    session.queue(async () => {
-      const loss = unanswered()
-      if (!loss || !session.pluginEnabled || Date.now() - loss.until < quietMs || !(await needsTheUser(loss)))
-        return
-      await session.herdr.popups.offer('loss', { RETRACE_LOSS: loss.id })
-      offeredId = loss.id
-    })
+  const announce = async () => {
+    const loss = unanswered()
+    if (!loss || !session.pluginEnabled) return
+    const isFromBeforeStart = loss.run < run
+    if (isFromBeforeStart && mayRestore) {
+      mayRestore = false
+      const mayMoveFocus = () => isBeforeWork
+      if (await restoreAutomatically(means, session, loss, lastFocusedPaneId, mayMoveFocus)) return
+    }
+    const count = await panesNeedingUser(loss)
+    if (count === 0) return
+    // herdr opens a popup even with no client attached, and loses it when it stops, so it is offered until answered.
+    if (isFromBeforeStart && isBeforeWork && !runsProgram())
+      return herdr.popups.offer('loss', { RETRACE_LOSS: loss.id })
+    await herdr.popups.closeIfOutOfSight('loss')
+    mentioned.add(loss.id)
+    await mention(
+      herdr,
+      `${counted(count, 'pane')} can be restored. The action retrace.review-restore lists them.`,
+    )
+  }
 
   const consider = () => {
-    if (timer || !unanswered()) return
-    timer = setTimeout(() => {
-      announce()
-        // Another popup or a dialog is in the way, or there is no workspace to open one over.
-        .catch((error: unknown) => error instanceof HerdrRefusal || session.logFailure(error))
-        .finally(() => {
-          timer = undefined
-          if (session.listeners('recorded').includes(consider)) consider()
-        })
-    }, quietMs)
+    if (timer || hasEnded || !unanswered()) return
+    timer = setTimeout(
+      () => {
+        announce()
+          // Another popup or a dialog is in the way, or there is no workspace to open one over.
+          .catch((error: unknown) => error instanceof HerdrRefusal || session.logFailure(error))
+          .finally(() => {
+            timer = undefined
+            consider()
+          })
+      },
+      Date.now() - session.startedAt < retryMs ? afterStartMs : retryMs,
+    )
   }
 
-  session.on('recorded', consider).once('ended', () => {
-    session.off('recorded', consider)
-    clearTimeout(timer)
-  })
+  const noteWork = () => (isBeforeWork = false)
+  session
+    .on('recorded', () => consider())
+    .on(
+      'command',
+      (paneId) =>
+        means.launcher.isAtWorkIn(session, paneId) || means.returning.has(session, paneId) || noteWork(),
+    )
+    .on('visit', ({ via, forced, at }) => via ?? forced ?? (at > session.startedAt && noteWork()))
+    .once('ended', () => {
+      hasEnded = true
+      clearTimeout(timer)
+    })
   consider()
-}
-
-export function answerLoss(
-  { records }: Partition,
-  id: string,
-  answer: NonNullable<Loss['answer']>,
-): Promise<void> {
-  return records.edit((next) => {
-    const loss = requireLoss(next, id)
-    if (loss.answer !== 'dismissed') loss.answer = answer
-  })
 }

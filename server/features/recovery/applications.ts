@@ -18,7 +18,7 @@ import { endedTogether, everyRecord, isOpen } from '../../model/tree.js'
 import type { Workspace } from '../../model/workspace.js'
 import type { Partition } from '../../store/partition.js'
 import { isCalled, type Source } from '../../store/restore-source.js'
-import { moved } from './plan/directories.js'
+import { moved } from './moved-folders.js'
 import type { DirectoryChoice } from './plan/options.js'
 import type { Recovery } from './schemas.js'
 

@@ -6,8 +6,10 @@ import { panesOfLoss } from '../../model/losses.js'
 import { revisionText, type Loss, type Records } from '../../model/records.js'
 import type { Save } from '../../model/saves.js'
 import { findRecord, isOpen, panesIn, type PanePlace } from '../../model/tree.js'
+import { launchText } from '../../shells/launch-text.js'
+import { offerIdOf } from './offers/ids.js'
 import type * as schemas from './schemas.js'
-import { commandText, hasFailed, type Step } from './step.js'
+import { hasFailed, type Step } from './step.js'
 
 export function describeSteps(
   records: Records,
@@ -15,7 +17,7 @@ export function describeSteps(
   dryRun = false,
 ): Static<typeof schemas.Recovery> {
   const items = steps.map((step) => {
-    const { place, skip, cwd, argv } = step
+    const { place, skip, cwd, launch } = step
     const live = findRecord(records, place.pane.id)?.record
     return {
       id: place.pane.id,
@@ -27,7 +29,10 @@ export function describeSteps(
       cwd,
       inPlace: step.isInPlace,
       action: skip ? ('skip' as const) : step.action,
-      command: argv && commandText(argv),
+      command: launch && launchText(launch),
+      offerId: launch && step.action === 'type' && !skip ? offerIdOf(place.pane.id, launch) : undefined,
+      runnable: launch && !launch.flaw,
+      approved: step.because === 'approved' || undefined,
       reason: step.reason,
       ...skip,
       failed: hasFailed(step),

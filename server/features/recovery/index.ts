@@ -1,23 +1,32 @@
 import type { App, Context } from '../../http/context.js'
-import type { Session } from '../../sessions/session.js'
 import { recoveryActions } from './actions.js'
 import { announceLosses } from './announcer.js'
+import { approvalRoutes } from './offers/approvals.js'
+import { followOffers } from './offers/follow.js'
+import { offerRoutes, runNewestOffer } from './offers/routes.js'
 import { progressRoute } from './progress.js'
 import { restoreShell, type Means } from './recover.js'
 import { recoveryRoutes } from './routes.js'
 import { saveRoutes } from './save-routes.js'
+import { followViews } from './views.js'
 
-/** Adds reopen, restore and saves to the app, and returns what other features can use of them. */
+/** Adds reopen, restore, offers and saves to the app, and returns what other features can use of them. */
 export function addRecovery(app: App, context: Context, shared: Pick<Means, 'returning' | 'lastLinesOf'>) {
-  const { settings, agents, resumer, sessions } = context
-  const means = { settings, agents, resumer, ...shared }
-  sessions.on('attached', (session) => announceLosses(session, means.returning))
+  const { settings, agents, approvals, launcher, resumer, sessions } = context
+  const means = { settings, agents, approvals, launcher, resumer, ...shared }
+  sessions.on('attached', (session) => {
+    announceLosses(session, means)
+    followOffers(session, means)
+    followViews(session)
+  })
   recoveryRoutes(app, context, means)
   progressRoute(app, context, means.returning)
   saveRoutes(app, context)
+  offerRoutes(app, context, means)
+  approvalRoutes(app, approvals)
   return {
     actions: recoveryActions(means),
-    restoreShell: (session: Session, paneId: string, cwd: string) =>
-      restoreShell(means, session, paneId, cwd),
+    restoreShell: restoreShell.bind(undefined, means),
+    runNewestOffer: runNewestOffer.bind(undefined, means),
   }
 }

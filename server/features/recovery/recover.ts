@@ -1,52 +1,60 @@
 // Every way of bringing panes back runs through `recover`: select → plan → prepare → create → start.
-import pLimit, { type LimitFunction } from 'p-limit'
 import { Problem } from '../../http/problem.js'
+import type { Variables } from '../../model/launch.js'
 import type { HerdrRecords } from '../../model/records.js'
 import { findRecord, openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { usableDirectory } from '../../shells/usable-directory.js'
-import { answerLoss } from './announcer.js'
+import { answerLoss } from './answer-loss.js'
 import { create } from './create/create.js'
 import { focusReopened } from './create/focus.js'
+import { approve } from './offers/approvals.js'
 import type { Options } from './plan/options.js'
-import { plan, type Plan, type Planner } from './plan/plan.js'
+import { launchesToApprove, pickedIds } from './plan/picks.js'
+import { plan, type Planner } from './plan/plan.js'
 import { prepare } from './prepare/prepare.js'
+import { withTickets, type Issuer } from './prepare/tickets.js'
 import {
   selectClosed,
   selectNewestClosed,
   selectToRestore,
+  withPickedOffers,
   withRepositories,
   type RestoreChoice,
   type Selection,
 } from './select/selection.js'
 import { start, type Starter } from './start/start.js'
 import type { Step } from './step.js'
+import { takeTurn } from './turns.js'
+import { noteFormerViews } from './views.js'
 
-export type Means = Planner & Starter
+export type Means = Planner & Issuer & Starter
 
 interface Errand {
   /** Runs on fresh records, since a close may be only milliseconds old. */
   select: (records: HerdrRecords) => Selection | undefined
-  options: Options & { dryRun?: boolean }
-  /** Runs between `create` and `start`, and returns what is left to start. */
-  afterCreate?: (created: Plan) => Plan | Promise<Plan>
+  options: Options & { dryRun?: boolean; isAutomatic?: boolean }
+  /** Takes the user to what has come back. */
+  takesFocus?: boolean
+  /** This pane is created with these variables, and starting it is left to the caller. */
+  callers?: { paneId: string; env: Variables }
 }
 
 async function recover(
   means: Means,
   session: Session,
-  { select, options, afterCreate }: Errand,
+  { select, options, takesFocus, callers }: Errand,
 ): Promise<Step[]> {
   const cwd = options.cwd && (await usableDirectory(options.cwd))
   if (options.cwd && !cwd) throw new Problem('directory_missing', `The directory ${options.cwd} is missing.`)
   // Asking for the focus gets a stalled herdr its 503 in time, and lets history see where a close has put the user.
   await withDeadline(() => session.focus.poll())
+  await session.recorder.refresh()
 
   const endTurn = await takeTurn(session)
   try {
-    await session.recorder.refresh()
     const records = session.partition.records.data
     const selection = select(records)
     if (!selection) return []
@@ -59,22 +67,34 @@ async function recover(
       if (needsGit) endTurn()
       const prepared = await prepare(planned)
       if (needsGit) await session.recorder.refresh()
-      const created = await create(session, prepared)
-      endTurn()
-      return start(means, session, (await afterCreate?.(created)) ?? created)
+      await approve(means.approvals, launchesToApprove(prepared.steps, options))
+      const ticketed = await withTickets(means, session, prepared)
+      const isCallers = ({ place }: Step) => place.pane.id === callers?.paneId
+      try {
+        const steps = ticketed.steps.map((step) =>
+          isCallers(step) && step.issued
+            ? { ...step, issued: { ...step.issued, env: callers?.env ?? {} } }
+            : step,
+        )
+        const created = await create(session, { ...ticketed, steps })
+        await noteFormerViews(session, created.steps)
+        endTurn()
+        // The programs matter more than the focus.
+        if (takesFocus) await focusReopened(session, created.steps).catch(session.logFailure)
+        return await start(
+          means,
+          session,
+          { ...created, steps: created.steps.filter((step) => !isCallers(step)) },
+          !options.isAutomatic,
+        )
+      } finally {
+        for (const { place, issued } of ticketed.steps)
+          if (!means.launcher.isAtWorkIn(session, place.pane.id)) issued?.ticket.remove()
+      }
     })
   } finally {
     endTurn()
   }
-}
-
-const turns = new WeakMap<Session, LimitFunction>()
-
-/** Recoveries take turns until their panes exist, so that quick presses undo closes in order. None waits for another's git. */
-function takeTurn(session: Session): Promise<() => void> {
-  const inTurn = turns.get(session) ?? pLimit(1)
-  turns.set(session, inTurn)
-  return new Promise((granted) => void inTurn(() => new Promise<void>((end) => granted(end))))
 }
 
 export async function restore(
@@ -83,7 +103,9 @@ export async function restore(
   options: Errand['options'] & RestoreChoice,
 ): Promise<Step[]> {
   const { partition } = session
-  const steps = await recover(means, session, { select: () => selectToRestore(partition, options), options })
+  const select = (records: HerdrRecords) =>
+    withPickedOffers(selectToRestore(partition, options), records, pickedIds(options))
+  const steps = await recover(means, session, { select, options })
   // The user has heard of the loss now, so what is left of it needs no popup.
   const lossIds = steps.map(({ place: { pane } }) => pane.lossId ?? pane.interrupted?.lossId)
   const unanswered = partition.records.data.losses.filter(({ id, answer }) => !answer && lossIds.includes(id))
@@ -110,12 +132,19 @@ export function reopen(
     select: (records) =>
       id === undefined ? selectNewestClosed(records, isWanted, options.isForKey) : selectClosed(records, id),
     options,
-    async afterCreate(created) {
-      // The programs matter more than the focus.
-      await focusReopened(session, created.steps).catch(session.logFailure)
-      return created
-    },
+    takesFocus: true,
   })
+}
+
+/** Runs one offer, and brings its pane back for that if it has ended. */
+export function runOffer(
+  means: Means,
+  session: Session,
+  id: string,
+  options: Pick<Options, 'remember' | 'fromHerdrPaneId'>,
+): Promise<Step[]> {
+  const select = (records: HerdrRecords) => withPickedOffers(undefined, records, [id])
+  return recover(means, session, { select, options: { ...options, run: [id] }, takesFocus: true })
 }
 
 /** Brings a lost pane back as a bare shell, for the caller to fill. Nothing if it is not lost, or cannot come back. */
@@ -124,16 +153,14 @@ export async function restoreShell(
   session: Session,
   paneId: string,
   cwd: string,
+  env: Variables,
 ): Promise<HerdrPane | undefined> {
   const { partition } = session
   const isLost = (records: HerdrRecords) => findRecord(records, paneId)?.record.state === 'lost'
   await recover(means, session, {
     select: (records) => (isLost(records) ? selectToRestore(partition, { only: [paneId] }) : undefined),
     options: { relaunch: 'none', cwd },
-    afterCreate: (created) => ({
-      ...created,
-      steps: created.steps.filter(({ place }) => place.pane.id !== paneId),
-    }),
+    callers: { paneId, env },
   })
   return openPane(partition.records.data, paneId)
 }

@@ -33,12 +33,17 @@ export function saveRoutes(app: App, context: Context): void {
         ...shared,
         operationId: 'putSave',
         summary: 'Save what is open now, replacing any save of that name',
+        body: schemas.SaveRequest,
         response: { 200: schemas.Save, 201: schemas.Save },
       },
     },
-    async ({ params }, reply) => {
+    async ({ params, body }, reply) => {
       requireName('save name', params.name, 200)
-      const { taken, isNew } = await save(await requireSession(context, params.partition), params.name)
+      const { taken, isNew } = await save(
+        await requireSession(context, params.partition),
+        params.name,
+        body.only,
+      )
       return reply.code(isNew ? 201 : 200).send(describeSave(taken))
     },
   )

@@ -6,20 +6,30 @@ import { isOpen } from '../../model/tree.js'
 import type { HerdrWorkspace } from '../../model/workspace.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
+import { isCalled } from '../../store/restore-source.js'
 
 function whatIsOpen(records: HerdrRecords): HerdrWorkspace[] {
   return records.workspaces.filter(isOpen).map((workspace) => ({
     ...workspace,
-    // Drafts stay with the record, which a restore brings back.
+    // Drafts and offers stay with the record, which a restore brings back.
     documents: undefined,
-    tabs: workspace.tabs.filter(isOpen).map((tab) => ({ ...tab, panes: tab.panes.filter(isOpen) })),
+    tabs: workspace.tabs
+      .filter(isOpen)
+      .map((tab) => ({
+        ...tab,
+        panes: tab.panes.filter(isOpen).map((pane) => ({ ...pane, offers: undefined, signalled: undefined })),
+      })),
   }))
 }
 
 /** Reads every pane afresh, and keeps what is open under a name. A save of that name is replaced. */
-export async function save({ partition, recorder }: Session, name: string) {
+export async function save({ partition, recorder }: Session, name: string, only?: string[]) {
   await withDeadline(() => recorder.refreshThoroughly())
-  const workspaces = whatIsOpen(partition.records.data)
+  const open = whatIsOpen(partition.records.data)
+  const unknown = only?.find((wanted) => !open.some((workspace) => isCalled(workspace, wanted)))
+  if (unknown !== undefined)
+    throw new Problem('record_not_found', `No open workspace has the id or label ${JSON.stringify(unknown)}.`)
+  const workspaces = open.filter((workspace) => !only || only.some((wanted) => isCalled(workspace, wanted)))
   const taken: Save = { name, savedAt: Date.now(), workspaces }
   return partition.saves.update(({ items }) => {
     const others = items.filter((other) => other.name !== name)

@@ -15,6 +15,12 @@ import { skips } from './step.js'
 
 const flag = (description: string) => Type.Optional(Type.Boolean({ description }))
 
+const ids = (description: string) => Type.Optional(Type.Array(Type.String(), { maxItems: 5000, description }))
+
+export const fromHerdrPaneId = optionalText(
+  "The caller's pane. What is to run there starts once the caller has exited.",
+)
+
 const Move = named('DirectoryMove', exactly({ from: absolutePath(), to: absolutePath() }))
 
 const options = {
@@ -23,7 +29,7 @@ const options = {
     named('Relaunch', oneOf(['safe', 'none'], { description: 'Default: the setting.' })),
   ),
   cwd: Type.Optional(
-    absolutePath('Stands in for any directory that is missing. Commands are only typed there.'),
+    absolutePath('Stands in for any directory that is missing. Commands are only offered there.'),
   ),
   directories: Type.Optional(Type.Array(Move, { maxItems: 1000, description: 'Folders that have moved.' })),
   recreateWorktrees: flag('Check out each missing worktree again, from its branch.'),
@@ -45,6 +51,12 @@ export const RestoreRequest = named(
     only: Type.Optional(
       Type.Array(Type.String(), { maxItems: 5000, description: 'Record ids or workspace labels.' }),
     ),
+    copy: flag('Restore the save as a copy beside its original, once for each `to` in `directories`.'),
+    run: ids("Offers to run, each by its id or its pane's, or `all` for those of this and earlier restores."),
+    remember: flag('Approve what `run` runs.'),
+    approve: ids('Offers to run and approve.'),
+    fromHerdrPaneId,
+    hold: ids('Panes whose program is to be offered, though it could run.'),
     ...options,
   }),
 )
@@ -61,8 +73,13 @@ const RecoveryItem = named(
       tabLabel: Type.String(),
       cwd: Type.String(),
       inPlace: Type.Boolean({ description: 'The pane was there already.' }),
-      action: oneOf(['run', 'type', 'shell', 'skip'], { description: '`type` does not press Enter.' }),
+      action: oneOf(['run', 'type', 'shell', 'skip'], {
+        description: '`type` leaves an offer, and runs nothing.',
+      }),
       command: optionalText(),
+      offerId: optionalText('Of the offer that `type` leaves.'),
+      runnable: flag('False if a secret or its length kept the command from being stored whole.'),
+      approved: flag('It runs because it was approved earlier.'),
       reason: optionalText(),
       code: optionalText(`Of a skip: ${Object.keys(skips).join(', ')}.`),
       fix: optionalText('The command that resolves a skip.'),
@@ -136,3 +153,8 @@ export const SaveParams = Type.Object({
   ...partitionParams,
   name: Type.String({ description: 'Up to 200 characters, none of them a control.' }),
 })
+
+export const SaveRequest = named(
+  'SaveRequest',
+  exactly({ only: ids('Workspaces, by id or label. Default: all that are open.') }),
+)

@@ -1,8 +1,10 @@
 import type { Conversation } from '../../model/conversation.js'
+import type { Launch, Variables } from '../../model/launch.js'
 import type { Records } from '../../model/records.js'
 import { findRecord, type PanePlace } from '../../model/tree.js'
 import type { RunningIn } from '../../panes/find-running.js'
 import { shellLine } from '../../shells/quote.js'
+import type { Ticket } from '../../shells/ticket.js'
 import type { Relaunch } from './plan/relaunch.js'
 
 /** Why a pane is left out, and whether that counts as a failure. */
@@ -28,23 +30,28 @@ export interface Skip {
 /** What is to be done for one pane. Each stage of a restore returns new steps, and the last stage's say what was done. */
 export interface Step extends Readonly<Relaunch> {
   readonly place: PanePlace
+  /** The directory that the pane starts in, as herdr will report it. */
   readonly cwd: string
+  /** The directory and variables that its shell is to have. */
+  readonly shell: Pick<Launch, 'cwd' | 'env'>
   /** The pane is open already, and only lacks its program or directory. */
   readonly isInPlace: boolean
-  /** The pane was open with no process, and has been given a new shell. */
-  readonly isReplaced?: boolean
-  /** What `argv` resumes. */
+  /** The command that asked for this restore runs in the pane, and has to end first. */
+  readonly followsCaller?: boolean
+  /** What `launch` resumes. */
   readonly conversation?: Conversation
+  /** For a pane that is yet to be created: its launch, and the variables that lead its shell to that. */
+  readonly issued?: { ticket: Ticket; env: Variables }
   readonly skip?: Skip
 }
 
-export const commandText = (argv: string[]) => shellLine('bash', [argv]) ?? ''
+export const commandText = (argv: string[]) => shellLine('bash', argv)
 
 export const hasFailed = ({ skip }: Step) => skip !== undefined && skips[skip.code]
 
 export function alreadyRunning({ session, pane }: RunningIn) {
   const reason = `its conversation is running in ${pane.herdrId} of ${session.partition.name}`
-  return { action: 'shell' as const, argv: undefined, reason }
+  return { action: 'shell' as const, launch: undefined, reason }
 }
 
 export function isOpenNow(records: Records, id: string): boolean {

@@ -1,6 +1,7 @@
 import { Type } from 'typebox'
 import { messageOf, nobodyListens } from '../../../common/errors.js'
 import { internalPaths, type InternalRoutes, type RunningHerdr } from '../../../common/internal.js'
+import { updateHookCopies } from '../../../common/shell-hooks.js'
 import { reloadConfig, supportedVersionOf } from '../../herdr/administration.js'
 import { HerdrTooOld } from '../../herdr/errors.js'
 import { sessionSockets } from '../../herdr/sockets.js'
@@ -25,6 +26,7 @@ function herdrNames({ locations, sessions }: Context): Map<string, string> {
 /** What setup, doctor and the popups ask of the server, and the `setup` key. Not part of the contract. */
 export function addSetup(app: App, context: Context): Record<string, Action> {
   const offer = createOffer(context)
+  app.addHook('onListen', async () => updateHookCopies(context.locations))
 
   app.post(
     internalPaths.askHerdrs,

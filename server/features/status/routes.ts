@@ -5,6 +5,7 @@ import { internalPaths } from '../../../common/internal.js'
 import { packageRoot, version } from '../../../common/release.js'
 import type { App, Context } from '../../http/context.js'
 import { named } from '../../http/schemas.js'
+import { storedSecrets } from './stored-secrets.js'
 
 const tags = ['server']
 const identity = { version: Type.String(), pid: Type.Integer() }
@@ -75,7 +76,10 @@ export function statusRoutes(app: App, context: Context): void {
       reply.type('application/yaml').send(await readFile(join(packageRoot, 'openapi.yaml'), 'utf8')),
   )
 
-  app.get(internalPaths.warnings, { schema: { hide: true } }, allWarnings)
+  app.get(internalPaths.warnings, { schema: { hide: true } }, async () => [
+    ...(await allWarnings()),
+    ...storedSecrets(catalog.all()),
+  ])
 
   app.post(internalPaths.stop, { schema: { hide: true } }, async () => {
     lifecycle.stop('asked to stop')

@@ -1,6 +1,7 @@
 import type { Static } from 'typebox'
 import { isoTime } from '../../http/schemas.js'
 import { entriesOf, type Entry } from '../../model/edits.js'
+import type { Program } from '../../model/program.js'
 import { isApplication, revisionText, type Records } from '../../model/records.js'
 import { endedTogether, isOpen, panesIn } from '../../model/tree.js'
 import type { AnyRecord, Workspace } from '../../model/workspace.js'
@@ -17,6 +18,8 @@ interface Options {
 
 const inOrder = <Item extends { order?: number }>(items: Item[]) =>
   items.sort((a, b) => (a.order ?? 0) - (b.order ?? 0))
+
+const describeProgram = (program?: Program) => program && { ...program, line: program.typed?.line }
 
 /** The earliest revision at which a reader would have seen all of it as it is now. */
 function latestRevision(records: Records, workspace: Workspace): number {
@@ -58,7 +61,14 @@ export function describeWorkspace(records: Records, workspace: Workspace, option
     zoomed: tab.zoomed,
     panes: inOrder(tab.panes.filter(belongsIn(tab))).map((pane) => {
       const { label, cwd, program, tabKeys: keys, interrupted } = pane
-      return { ...basics(pane), label, cwd, program, keys, interrupted }
+      return {
+        ...basics(pane),
+        label,
+        cwd,
+        program: describeProgram(program),
+        keys,
+        interrupted: interrupted && { ...interrupted, program: describeProgram(interrupted.program) },
+      }
     }),
   }))
   // Unsaved text is never out of sight, even in a document that was closed.

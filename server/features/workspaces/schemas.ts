@@ -65,6 +65,7 @@ const Program = named(
     name: Type.String(),
     argv: Type.Optional(Type.Array(Type.String(), { description: 'Never given for an agent.' })),
     agent: optionalText(),
+    line: optionalText('As it was typed, if the shell has the hook. Never given for an agent.'),
   }),
 )
 

@@ -12,6 +12,7 @@ export class Foregrounds {
   readonly #atOnce = pLimit(50)
   /** By terminal id, each with its fingerprint from just before herdr was asked. */
   readonly #known = new Map<string, { foreground: Foreground; fingerprint?: string }>()
+  #usualShell?: string
 
   constructor(herdr: Herdr) {
     this.#herdr = herdr
@@ -19,6 +20,11 @@ export class Foregrounds {
 
   lastOf({ terminalId }: Asked): Foreground | undefined {
     return this.#known.get(terminalId)?.foreground
+  }
+
+  /** The shell that herdr starts in a pane, as far as any pane has shown. */
+  usualShell(): string | undefined {
+    return this.#usualShell
   }
 
   async read(pane: Asked): Promise<Foreground | undefined> {
@@ -51,6 +57,7 @@ export class Foregrounds {
   ): Promise<Foreground | undefined> {
     const foreground = await this.#atOnce(() => this.#herdr.foreground(pane, routine))
     if (foreground) this.#known.set(pane.terminalId, { foreground, fingerprint })
+    this.#usualShell ??= foreground?.shell
     return foreground
   }
 }

@@ -5,6 +5,7 @@ import type { ObservedPane } from '../../model/observation.js'
 import { openPartOf } from '../../model/open-part.js'
 import type { HerdrRecords } from '../../model/records.js'
 import { findRecord, isOpen, locatePane, openPanes } from '../../model/tree.js'
+import type { HerdrPane } from '../../model/workspace.js'
 import { unsettledEndings } from '../../reconcile/endings.js'
 import { hasNews } from '../../reconcile/pane-facts.js'
 import type { HerdrPartition } from '../../store/partition.js'
@@ -64,12 +65,18 @@ export class Sweeper {
     if (this.#recorder.isBehind || Date.now() > dueAt) this.#recorder.refreshSoon()
   }
 
-  /** The last look at a pane before it goes out of sight. */
+  /** Reads a pane one last time as it goes out of sight. */
   async checkLeftPane(paneId: string): Promise<void> {
     const record = findRecord(this.#partition.records.data, paneId)?.record
     if (!record || !isOpen(record)) return
     const pane = await this.#herdr.pane(record.herdrId)
     if (pane) await this.#check(pane)
+  }
+
+  /** Reads a pane whose shell has reported a change, which its processes need not show. */
+  async recheck(record: HerdrPane): Promise<void> {
+    const pane = await this.#herdr.pane(record.herdrId)
+    if (pane) await this.#recorder.foregrounds.read(pane).then(() => this.#check(pane))
   }
 
   /** No event tells of a new conversation, or of a new command to resume one. */

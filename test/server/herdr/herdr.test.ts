@@ -1,3 +1,4 @@
+import { readForeground } from '../../../server/herdr/foreground.js'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
@@ -24,7 +25,12 @@ t.test(
       const { pane } = await herdr.call('pane.get', { pane_id: 'w1:p1' })
       return pane.agent === 'claude' && pane.agent_status === 'idle'
     }, 'an idle agent')
-    t.match(await new Herdr(herdr.socket, new Agents(), '/nonexistent').screen('w1:p1'), /^\n*ready\n>\s*$/)
+    t.match(
+      await new Herdr(herdr.socket, async (job) => readForeground(job, new Agents()), '/nonexistent').screen(
+        'w1:p1',
+      ),
+      /^\n*ready\n>\s*$/,
+    )
     await herdr.call('pane.send_text', { pane_id: 'w1:p1', text: 'end' })
     t.equal(await until(() => /.*end/s.exec(readFileSync(input, 'utf8'))?.[0]), 'end')
   },
@@ -34,6 +40,6 @@ t.test('a message that a toast would cut is left for a popup', async (t) => {
   const config = '[ui.toast]\ndelivery = "herdr"'
   const { herdr } = await createScene(t, ['a'], { serve: false, config })
   await herdr.attach()
-  const ours = new Herdr(herdr.socket, new Agents(), '/nonexistent')
+  const ours = new Herdr(herdr.socket, async (job) => readForeground(job, new Agents()), '/nonexistent')
   t.same([await ours.toast('t', 'x'.repeat(241)), await ours.toast('t', 'x'.repeat(240))], [false, true])
 })

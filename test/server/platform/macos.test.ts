@@ -10,15 +10,23 @@ import { createMac, titled } from './macos.js'
 process.env.RETRACE_NO_PROC = '1'
 const { Agents } = await import('../../../server/agents/agents.js')
 const { Herdr } = await import('../../../server/herdr/herdr.js')
-const { thenShell } = await import('../../../server/herdr/foreground.js')
+const { readForeground, thenShell } = await import('../../../server/herdr/foreground.js')
 const { relaunchOf } = await import('../../../server/features/recovery/plan/relaunch.js')
 const { isRunningBuiltins, jobPidsOf } = await import('../../../server/shells/jobs.js')
 const { processOf } = await import('../../../server/platform/processes.js')
-const { isInLineMode } = await import('../../../server/platform/terminals.js')
+const { hasLineEditor } = await import('../../../server/platform/terminals.js')
 
 const shellPid = process.pid
 const agents = new Agents()
-const relaunch = (program) => relaunchOf(program, { relaunch: 'safe', safePrograms: [] }, agents)
+function relaunch(program) {
+  const { launch, ...decision } = relaunchOf(program, '/', {
+    relaunch: 'safe',
+    safePrograms: [],
+    agents,
+    isApproved: () => false,
+  })
+  return { ...decision, argv: launch.argv }
+}
 
 /** A pane of a herdr on macOS, read through retrace's own client. */
 async function createPane(t) {
@@ -33,7 +41,7 @@ async function createPane(t) {
       }),
   ).listen(socket)
   await once(server, 'listening')
-  const herdr = new Herdr(socket, agents, '/nonexistent')
+  const herdr = new Herdr(socket, async (job, agent) => readForeground(job, agents, agent), '/nonexistent')
   t.teardown(() => (herdr.close(), server.close()))
 
   let lastPid = 5_000_000
@@ -189,15 +197,17 @@ t.test("the output of macOS's ps and stty is read", async (t) => {
   t.equal(await processOf(2), undefined)
   t.equal(await isRunningBuiltins({ shellPid: 960, shell: 'dash' }), true)
 
-  for (const [flag, expected] of [
-    ['icanon', true],
-    ['-icanon', false],
+  for (const [local, input, expected] of [
+    ['icanon isig iexten echo', 'icrnl', false],
+    ['-icanon isig iexten echo', 'icrnl', false],
+    ['-icanon isig iexten -echo', 'icrnl', false],
+    ['-icanon isig -iexten -echo', '-icrnl', true],
   ]) {
     mac.prints(
       'stty -a',
-      `speed 9600 baud; 24 rows; 80 columns;\nlflags: ${flag} isig iexten echo echoe -echok\n`,
+      `speed 9600 baud; 24 rows; 80 columns;\nlflags: ${local} echoe -echok\niflags: -istrip ${input} -inlcr\n`,
     )
-    t.equal(await isInLineMode('/dev/null'), expected)
+    t.equal(await hasLineEditor('/dev/null'), expected, `${local} ${input}`)
   }
 })
 

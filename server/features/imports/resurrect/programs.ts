@@ -3,6 +3,7 @@ import type { Agents } from '../../../agents/agents.js'
 import { readForeground } from '../../../herdr/foreground.js'
 import { faultOfSessionId, type Conversation } from '../../../model/conversation.js'
 import type { Program } from '../../../model/program.js'
+import { storableProgram } from '../../../shells/storable.js'
 import { invalid, type Skip } from '../report.js'
 import { asList, asRow, asText, groupBy, type Row } from '../values.js'
 
@@ -22,7 +23,13 @@ export function programOf(pane: Row, agents: Agents): Program | Skip | undefined
   const name = asText(saved.name) ?? basename(argv[0] ?? '')
   const job = { foreground_process_group_id: 1, foreground_processes: [{ pid: 1, name, argv }] }
   const program = readForeground(job, agents, agent)?.program
-  return program && { ...program, pid: undefined, cwd: program.agent && asDirectory(saved.cwd) }
+  return (
+    program && {
+      ...storableProgram(program, agents),
+      pid: undefined,
+      cwd: program.agent && asDirectory(saved.cwd),
+    }
+  )
 }
 
 /** The panes that have another of the same agent in their directory. */

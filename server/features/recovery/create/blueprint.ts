@@ -81,10 +81,10 @@ function tabBlueprint(
 }
 
 function pendingPaneOf(
-  { place: { pane }, cwd, argv, isPostponed }: Step,
+  { place: { pane }, cwd, launch, isPostponed }: Step,
   { command }: Selection,
 ): PendingPane {
-  const program = argv || isPostponed ? workOf(pane).program : undefined
+  const program = launch || isPostponed ? workOf(pane).program : undefined
   const isHalfReopened = command[0] === 'reopen' || undefined
   return {
     id: pane.id,

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit'
 import { HerdrRefusal } from '../../../herdr/errors.js'
+import type { Variables } from '../../../model/launch.js'
 import { splitSequence, type Insertion } from '../../../model/layout-insert.js'
 import { firstLeafOf, leavesOf, renameLeaves } from '../../../model/layout.js'
 import type { ObservedPane } from '../../../model/observation.js'
@@ -21,6 +22,8 @@ const workspacesAtOnce = 4
 export class Builder {
   readonly #session: Session
   readonly #onCreated: Claim
+  /** The variables to create each pane with, by its id. */
+  readonly #envs: Map<string, Variables | undefined>
   readonly #refusals = new Map<string, string>()
   readonly #abandoned = new AbortController()
   /** herdr adds each new workspace at the end. */
@@ -30,7 +33,8 @@ export class Builder {
   /** Our ids in herdr's order, by the id of their workspace, or '' for the workspaces. */
   readonly #rows = new Map<string, string[]>()
 
-  constructor(session: Session, claim: Claim) {
+  constructor(session: Session, claim: Claim, envs: Map<string, Variables | undefined>) {
+    this.#envs = envs
     this.#onCreated = claim
     this.#session = session
     const records = session.partition.records.data
@@ -70,8 +74,8 @@ export class Builder {
     const first = paneIn(tab, firstLeafOf(tab.layout))
     const herdrWorkspaceId = this.#herdrIds.get(workspace.id)
     const root = herdrWorkspaceId
-      ? await commands.createTab(herdrWorkspaceId, first.cwd, tab.label)
-      : await this.#inOrder(() => this.#createWorkspace(workspace, first.cwd, source))
+      ? await commands.createTab(herdrWorkspaceId, first.cwd, tab.label, this.#envs.get(first.id))
+      : await this.#inOrder(() => this.#createWorkspace(workspace, first, source))
     this.#claim(tab.id, root.herdrTabId)
     await this.#claimPane(first, root)
     if (!herdrWorkspaceId && tab.label !== undefined) await commands.rename('tab', root.herdrTabId, tab.label)
@@ -79,19 +83,22 @@ export class Builder {
 
     for (const { paneId, beside, cut } of splitSequence(tab.layout)) {
       const pane = paneIn(tab, paneId)
-      await this.#claimPane(pane, await commands.split(this.#herdrIdOf(beside), cut, pane.cwd))
+      await this.#claimPane(
+        pane,
+        await commands.split(this.#herdrIdOf(beside), cut, pane.cwd, this.#envs.get(pane.id)),
+      )
     }
   }
 
   async #createWorkspace(
     { id, label, worktree }: WorkspaceBlueprint,
-    cwd: string,
+    first: PendingPane,
     source: Workspace[],
   ): Promise<ObservedPane> {
     this.#abandoned.signal.throwIfAborted()
     const { commands } = this.#session.herdr
     const inWorktree = worktree && (await commands.openWorktree(worktree))
-    const root = inWorktree ?? (await commands.createWorkspace(cwd, label))
+    const root = inWorktree ?? (await commands.createWorkspace(first.cwd, label, this.#envs.get(first.id)))
     this.#claim(id, root.herdrWorkspaceId)
     if (inWorktree && label !== undefined) await commands.rename('workspace', root.herdrWorkspaceId, label)
     await this.#place('workspace', id, '', source)
@@ -125,7 +132,10 @@ export class Builder {
     const present = leavesOf(split).filter((id) => id !== pane.id)
     const [anchor = ''] = present
     // The split comes first, so that a refusal leaves the user's panes where they are. It also ends a zoom, which blocks moves.
-    await this.#claimPane(pane, await commands.split(this.#herdrIdOf(anchor), split, pane.cwd))
+    await this.#claimPane(
+      pane,
+      await commands.split(this.#herdrIdOf(anchor), split, pane.cwd, this.#envs.get(pane.id)),
+    )
     if (present.length === 1 && firstLeafOf(split) === anchor) return
 
     await rearrange(

@@ -1,4 +1,4 @@
-// Creates a plan's panes in herdr, as bare shells.
+// Creates a plan's panes in herdr, as shells.
 import { HerdrRefusal } from '../../../herdr/errors.js'
 import { openPane } from '../../../model/tree.js'
 import { createPanes } from '../../../panes/create.js'
@@ -15,12 +15,13 @@ export async function create(session: Session, plan: Plan): Promise<Plan> {
   return createMissing(session, { ...plan, steps })
 }
 
+/** An open pane has a ticket only if herdr could not restore it, and it needs a new shell. */
 async function replaceIfFailed(session: Session, step: Step): Promise<Step> {
   const pane = step.isInPlace && !step.skip && openPane(session.partition.records.data, step.place.pane.id)
-  if (!pane || !(await session.herdr.pane(pane.herdrId))?.hasFailed) return step
+  if (!pane || !step.issued) return step
   try {
-    await replaceFailedPane(session, pane, step.cwd)
-    return { ...step, isReplaced: true }
+    await replaceFailedPane(session, pane, step.cwd, step.issued.env)
+    return step
   } catch (error) {
     if (!(error instanceof HerdrRefusal)) throw error
     return { ...step, skip: { code: 'refused', reason: error.message } }
@@ -30,12 +31,14 @@ async function replaceIfFailed(session: Session, step: Step): Promise<Step> {
 /** Returns the plan with a skip for each pane that herdr refused to make, or to put in its place. */
 async function createMissing(session: Session, plan: Plan): Promise<Plan> {
   if (plan.steps.every(({ skip, isInPlace }) => skip ?? isInPlace)) return plan
+  const envs = new Map(plan.steps.map(({ place, issued }) => [place.pane.id, issued?.env]))
   const { made: refusals, recorded } = await createPanes(session, {
     intend(records) {
       const blueprints = blueprintOf(records, plan)
       return { blueprints, pending: { restores: pendingOf(blueprints) } }
     },
-    make: ({ blueprints }, claim) => new Builder(session, claim).build(blueprints, plan.selection.source),
+    make: ({ blueprints }, claim) =>
+      new Builder(session, claim, envs).build(blueprints, plan.selection.source),
   })
   await recorded
   const steps = plan.steps.map((step) => {

@@ -1,30 +1,39 @@
-import { join } from 'node:path'
+import { virtualEnvironments } from '../../../model/launch.js'
+import { usableDirectory } from '../../../shells/usable-directory.js'
 import type { Step } from '../step.js'
 import type { Fixes } from './fixes.js'
-import type { DirectoryChoice } from './options.js'
 
-/** The part of `path` below `folder`, if it is that folder or in it. */
-export function pathWithin(folder: string, path: string): string | undefined {
-  const prefix = join(folder, '/')
-  return `${path}/`.startsWith(prefix) ? path.slice(prefix.length) : undefined
+/** A program belongs to its own directory and virtualenv, so without one of them the user decides whether it runs. */
+function offeredWithout(step: Step, missing: string): Step {
+  return step.action === 'shell'
+    ? step
+    : { ...step, action: 'type', because: undefined, reason: `${missing} is missing` }
 }
 
-export function moved(path: string, { directories = [] }: DirectoryChoice): string {
-  const rule = directories
-    .filter(({ from }) => pathWithin(from, path) !== undefined)
-    .sort((a, b) => b.from.length - a.from.length)[0]
-  return rule ? join(rule.to, pathWithin(rule.from, path) ?? '') : path
-}
-
-/** Points a step at its directory, which is `found` if it exists. If not, the step gets the stand-in or is skipped. */
-export function inDirectory(step: Step, found: string | undefined, fixes: Fixes, standIn?: string): Step {
-  if (found) return { ...step, cwd: found }
-  if (standIn) {
-    // A program belongs to its own directory, so in a stand-in the user decides whether it runs.
-    const demoted = step.action === 'run' && { action: 'type' as const, reason: `${step.cwd} is missing` }
-    return { ...step, ...demoted, cwd: standIn }
+/**
+ * Checks a step's folders. One whose directory is missing starts in the first of the `standIns` that exists, and is
+ * skipped if there is none.
+ */
+export async function inDirectory(
+  step: Step,
+  fixes: Fixes,
+  standIns: { pane?: string; given?: string } = {},
+): Promise<Step> {
+  const { cwd: wanted, env = {} } = step.shell
+  const found = wanted && (await usableDirectory(wanted))
+  if (found) {
+    for (const folder of virtualEnvironments.flatMap((name) => env[name] ?? []))
+      if (!(await usableDirectory(folder)))
+        return offeredWithout({ ...step, cwd: found, shell: { cwd: wanted } }, folder)
+    return { ...step, cwd: found }
   }
-  const reason = step.cwd ? `the directory ${step.cwd} is missing` : 'its directory is unknown'
+
+  const panes = step.launch && standIns.pane && (await usableDirectory(standIns.pane))
+  const cwd = panes || standIns.given
+  // The user has said where the pane belongs now, so its offer runs there.
+  const launch = step.launch && !panes && cwd ? { ...step.launch, cwd } : step.launch
+  if (cwd) return offeredWithout({ ...step, cwd, shell: { cwd }, launch }, wanted)
+  const reason = wanted ? `the directory ${wanted} is missing` : 'its directory is unknown'
   return {
     ...step,
     skip: { code: 'directory_missing', reason, fix: fixes.retryElsewhere(step.place.pane.id) },

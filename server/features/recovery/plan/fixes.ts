@@ -18,6 +18,7 @@ export function fixesFor({ command }: Pick<Selection, 'command'>, options: Optio
       ...inPartition,
       ...directories.flatMap(({ from, to }) => ['--map', `${from}=${to}`]),
       ...option('--relaunch', relaunch),
+      ...(options.run?.includes('all') ? ['--run', 'all'] : []),
       ...option('--cwd', changes.cwd ?? cwd),
       ...((changes.recreateWorktrees ?? recreateWorktrees) ? ['--recreate-worktrees'] : []),
     ])

@@ -9,6 +9,14 @@ export interface DirectoryChoice {
 export interface Options extends DirectoryChoice {
   relaunch?: 'safe' | 'none'
   recreateWorktrees?: boolean
+  /** Offers to run, each by its own id or its pane's, or `all`. With `remember` they are approved too. */
+  run?: string[]
+  remember?: boolean
+  /** Offers to run and approve, and panes whose program is to be offered though it could run. */
+  approve?: string[]
+  hold?: string[]
+  /** The pane that the caller is a command in. Its shell will be idle once we have answered. */
+  fromHerdrPaneId?: string
   /** What the caller has to give as `--partition` to reach this session, if anything. */
   partition?: string
 }

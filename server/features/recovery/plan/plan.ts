@@ -1,26 +1,32 @@
 // Decides what to do for each selected pane. It reads herdr and the disk, and changes nothing.
 import type { Agents } from '../../../agents/agents.js'
 import { conversationOf } from '../../../model/bindings.js'
-import type { Interruption, Program } from '../../../model/program.js'
+import type { Launch } from '../../../model/launch.js'
+import type { Interruption } from '../../../model/program.js'
 import { openPane, type PanePlace } from '../../../model/tree.js'
 import type { HerdrPane, LaidOutWorkspace, Pane, Worktree } from '../../../model/workspace.js'
+import { callersPane } from '../../../panes/caller.js'
 import type { Resumer } from '../../../panes/resumer.js'
 import type { Session } from '../../../sessions/session.js'
 import type { Settings } from '../../../settings.js'
 import { readOccupant } from '../../../shells/occupant.js'
-import { usableDirectory } from '../../../shells/usable-directory.js'
+import type { Approvals } from '../../../store/approvals.js'
+import { moved, movedLaunch, pathWithin } from '../moved-folders.js'
+import { approvalIdOf } from '../offers/ids.js'
 import type { Returning } from '../returning.js'
 import type { Selection } from '../select/selection.js'
 import { alreadyRunning, busy, type Skip, type Step } from '../step.js'
-import { inDirectory, moved, pathWithin } from './directories.js'
+import { inDirectory } from './directories.js'
 import { fixesFor, type Fixes } from './fixes.js'
 import type { Options } from './options.js'
-import { relaunchOf } from './relaunch.js'
+import { requirePicksKnown, withPicks } from './picks.js'
+import { relaunchOf, type Relaunch } from './relaunch.js'
 import { planWorktrees, type Checkout } from './worktrees.js'
 
 export interface Planner {
   settings: Settings
   agents: Agents
+  approvals: Approvals
   resumer: Resumer
   returning: Returning
 }
@@ -43,16 +49,20 @@ export async function plan(
 ): Promise<Plan> {
   const records = session.partition.records.data
   const fixes = fixesFor(selection, options)
+  const moves = selection.isMoved ? {} : options
   const { worktrees, checkouts, obstacles } = await planWorktrees(records, selection, options, fixes)
+
+  const callersHerdrId = await callersPane(session.herdr, options.fromHerdrPaneId)
 
   const obstacleTo = async (
     place: PanePlace<LaidOutWorkspace>,
+    { launch, followsCaller }: Step,
     open?: HerdrPane,
   ): Promise<Skip | undefined> => {
     const { workspace, tab, pane } = place
-    if (planner.returning.has(session, pane.id) || (open && !open.interrupted))
+    if (planner.returning.has(session, pane.id) || (open && !open.interrupted && !launch))
       return { code: 'already_open', reason: 'it is open' }
-    const inPane = open && (await obstacleIn(session, open))
+    const inPane = open && !followsCaller && (await obstacleIn(session, open))
     if (inPane) return { ...inPane, fix: fixes.retry(pane.id) }
     const doubted =
       open || selection.isNamed ? undefined : [workspace, tab, pane].find(({ candidateId }) => candidateId)
@@ -66,22 +76,41 @@ export async function plan(
 
   const stepFor = async (place: PanePlace<LaidOutWorkspace>): Promise<Step> => {
     const open = openPane(records, place.pane.id)
-    const { program, cwd } = open ? (open.interrupted ?? {}) : workOf(place.pane)
-    const start = await startOf(planner, open ?? place.pane, program, selection, options)
-    const recordedCwd = moved(start.conversation?.cwd ?? cwd ?? place.pane.cwd ?? '', options)
-    const step = { place, isInPlace: open !== undefined, cwd: recordedCwd, ...start }
+    const pane = open ?? place.pane
+    const work = open ? (open.interrupted ?? {}) : workOf(pane)
+    const paneCwd = moved(work.cwd ?? pane.cwd ?? '', moves)
+    const start = withPicks(await startOf(planner, pane, work, selection, options), pane, options)
+    const [launch, alsoOffered] = [start.launch, start.alsoOffered].map(
+      (each) => each && movedLaunch(each, moves),
+    )
+    const { cwd, env } = launch ?? movedLaunch({ cwd: work.cwd ?? pane.cwd ?? '', env: work.env }, moves)
+    const followsCaller = open !== undefined && open.herdrId === callersHerdrId
+    const step = {
+      ...start,
+      place,
+      isInPlace: open !== undefined,
+      followsCaller,
+      cwd,
+      shell: { cwd, env },
+      launch,
+      alsoOffered,
+    }
 
-    const skip = await obstacleTo(place, open)
+    const skip = await obstacleTo(place, step, open)
     if (skip) return { ...step, skip }
     const checkout = checkouts.find(({ workspaceId }) => workspaceId === place.workspace.id)
     // A directory in a checkout that is yet to be made can be tested only afterwards.
     if (checkout && pathWithin(checkout.worktree.path, step.cwd) !== undefined) return step
-    return inDirectory(step, step.cwd && (await usableDirectory(step.cwd)), fixes, options.cwd)
+    return inDirectory(step, fixes, {
+      pane: launch?.line === undefined ? undefined : paneCwd,
+      given: options.cwd,
+    })
   }
 
   const steps = new Map<string, Step>()
   for (const place of selection.places)
     if (!steps.has(place.pane.id)) steps.set(place.pane.id, await stepFor(place))
+  requirePicksKnown([...steps.values()], options)
   const isNeeded = ({ workspaceId }: Checkout) =>
     [...steps.values()].some(({ place, skip }) => !skip && place.workspace.id === workspaceId)
   return { selection, steps: [...steps.values()], worktrees, checkouts: checkouts.filter(isNeeded), fixes }
@@ -101,22 +130,27 @@ async function obstacleIn(session: Session, { herdrId }: HerdrPane): Promise<Ski
 
 /** How the pane's program comes back: as a resumed conversation if one is known, else by the rules for relaunching. */
 async function startOf(
-  { settings, agents, resumer }: Planner,
+  { settings, agents, approvals, resumer }: Planner,
   pane: Pane,
-  program: Program | undefined,
-  { foreignHost }: Selection,
+  { program, cwd = pane.cwd ?? '' }: Interruption,
+  { foreignHost, isFromCopy }: Selection,
   options: Options,
-): Promise<Pick<Step, 'action' | 'argv' | 'reason' | 'isPostponed' | 'conversation'>> {
-  if (foreignHost && program?.agent)
+): Promise<Relaunch & Pick<Step, 'conversation'>> {
+  if (!program) return { action: 'shell' }
+  if (foreignHost && program.agent)
     return {
       action: 'shell',
       reason: `its conversation resumes only on ${foreignHost}, which has the transcript`,
     }
   const relaunch = options.relaunch ?? settings.relaunch
-  const conversation = relaunch === 'safe' && program ? conversationOf(pane, program) : undefined
-  const argv = conversation && (await resumer.commandFor(conversation))
-  if (!conversation || !argv)
-    return relaunchOf(program, { relaunch, safePrograms: settings.safe_programs }, agents)
-  const running = await resumer.findRunning(conversation)
-  return running ? alreadyRunning(running) : { action: 'run', argv, conversation }
+  const conversation = relaunch === 'safe' ? conversationOf(pane, program) : undefined
+  const launch = conversation && (await resumer.launchFor(conversation, conversation.cwd ?? cwd))
+  if (conversation && launch) {
+    const running = await resumer.findRunning(conversation)
+    return running ? alreadyRunning(running) : { action: 'run', launch, conversation }
+  }
+  // An approval is for a command that was running when its pane ended here, and in the folder where it will run.
+  const isApproved = (launch: Launch) =>
+    !isFromCopy && approvals.data.items.some(({ id }) => id === approvalIdOf(movedLaunch(launch, options)))
+  return relaunchOf(program, cwd, { relaunch, safePrograms: settings.safe_programs, agents, isApproved })
 }

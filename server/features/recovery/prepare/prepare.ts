@@ -24,7 +24,7 @@ export async function prepare(plan: Plan): Promise<Plan> {
     const { id } = step.place.workspace
     if (step.skip || !outcomes.has(id)) return step
     const skip = outcomes.get(id)
-    return skip ? { ...step, skip } : inDirectory(step, await usableDirectory(step.cwd), fixes)
+    return skip ? { ...step, skip } : inDirectory(step, fixes)
   }
   const steps = await Promise.all(plan.steps.map(afterCheckout))
   return { ...plan, steps, worktrees: await thoseThatExist(plan.worktrees), checkouts: [] }

@@ -28,7 +28,11 @@ export function remapIds({ records: theirs }: Source<HerdrRecords>, ours: HerdrR
     const alike = strangers.find(
       (other) => other.pane.herdrId === pane.herdrId && other.pane.cwd === pane.cwd,
     )
-    amend(pane, { lossId: undefined, candidateId: isOpen(pane) ? alike?.pane.id : undefined })
+    amend(pane, {
+      offers: undefined,
+      lossId: undefined,
+      candidateId: isOpen(pane) ? alike?.pane.id : undefined,
+    })
   }
 
   const renamed = (id: string) => ids.get(id) ?? id

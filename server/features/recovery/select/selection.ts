@@ -2,12 +2,16 @@ import { requireRecord } from '../../../http/context.js'
 import { Problem } from '../../../http/problem.js'
 import { closedEntries, type ClosedEntry } from '../../../model/closed.js'
 import { closingsOf } from '../../../model/closings.js'
+import type { Offer } from '../../../model/launch.js'
 import { panesOfLoss } from '../../../model/losses.js'
+import { offersIn } from '../../../model/offers.js'
 import type { HerdrRecords, Loss, Records } from '../../../model/records.js'
 import { endedTogether, isOpen, openPanes, panesIn, type PanePlace } from '../../../model/tree.js'
 import type { LaidOutWorkspace, Workspace } from '../../../model/workspace.js'
 import type { HerdrPartition } from '../../../store/partition.js'
 import type { Source } from '../../../store/restore-source.js'
+import type { DirectoryChoice } from '../plan/options.js'
+import { copiesOf } from './copies.js'
 import { remapIds } from './remap-ids.js'
 
 type Selected = PanePlace<LaidOutWorkspace>
@@ -23,6 +27,10 @@ export interface Selection {
   command: string[]
   /** Where the agents' conversations are, if not on this host. */
   foreignHost?: string
+  /** The panes are from a save or another partition, to which no approval applies. */
+  isFromCopy?: boolean
+  /** The caller's `--map` has been applied to the places already. */
+  isMoved?: boolean
 }
 
 export function requireLoss(records: Records, id: string): Loss {
@@ -102,6 +110,9 @@ export function selectNewestClosed(
 export interface RestoreChoice {
   lossId?: string
   fromSave?: string
+  /** Restore the save beside its original, in the folders that `directories` lead to. */
+  copy?: boolean
+  directories?: DirectoryChoice['directories']
   only?: string[]
   source?: Source<HerdrRecords>
 }
@@ -110,20 +121,36 @@ export function selectToRestore(
   { records: { data: records }, saves }: HerdrPartition,
   choice: RestoreChoice,
 ): Selection | undefined {
-  const { lossId, fromSave, source, only } = choice
+  const { lossId, fromSave, source, only, copy, directories = [] } = choice
   if ([lossId, fromSave, source].filter((each) => each !== undefined).length > 1)
     throw new Problem('invalid_request', 'Restore from a loss, a save or a partition, not from several.')
+  if (copy && (fromSave === undefined || directories.length === 0))
+    throw new Problem(
+      'invalid_request',
+      'A copy needs a save, and a folder to put it in: give --from-save and --map.',
+    )
   if (source) return selectFromPartition(source, records, only)
   if (fromSave !== undefined) {
     const save = saves.data.items.find(({ name }) => name === fromSave)
     if (!save) throw new Problem('save_not_found', `${records.name} has no save ${JSON.stringify(fromSave)}.`)
-    const places = panesIn(save.workspaces)
-    const picked = only?.flatMap((name) => pick([places], name, records)) ?? places
+    const workspaces = copy ? copiesOf(save, directories) : save.workspaces
+    const places = panesIn(workspaces)
+    // `only` may name an original, whose copies are in the same positions.
+    const originals = panesIn(save.workspaces)
+    const picked = only?.flatMap((name) => pick([originals, places], name, records))
+    const others = records.workspaces.filter(({ id }) => !workspaces.some((each) => each.id === id))
     return {
-      source: save.workspaces,
-      places: picked,
+      source: copy ? [...others, ...workspaces] : workspaces,
+      places: places.filter(
+        (place, index) =>
+          !picked ||
+          picked.includes(place) ||
+          picked.some((each) => each === originals[index % originals.length]),
+      ),
       isNamed: true,
-      command: ['restore', `--from-save=${fromSave}`],
+      command: ['restore', `--from-save=${fromSave}`, ...(copy ? ['--copy'] : [])],
+      isFromCopy: true,
+      isMoved: copy,
     }
   }
 
@@ -131,6 +158,20 @@ export function selectToRestore(
   const choices = newestFirst.map((loss) => panesOfLoss(records, loss))
   const places = only?.flatMap((name) => pick(choices, name, records)) ?? choices[0]
   return places && { source: records.workspaces, places, isNamed: only !== undefined, command: ['restore'] }
+}
+
+/** Adds the panes whose offers are picked. `all` picks those of every open pane. */
+export function withPickedOffers(
+  selection: Selection | undefined,
+  records: HerdrRecords,
+  picks: string[],
+): Selection | undefined {
+  const isPicked = ({ pane, offer }: Selected & { offer: Offer }) =>
+    picks.includes(offer.id) || (isOpen(pane) && (picks.includes('all') || picks.includes(pane.id)))
+  const places = offersIn(records).filter(isPicked)
+  if (picks.every((id) => id === 'all') && places.length === 0) return selection
+  const base = selection ?? { source: records.workspaces, places: [], isNamed: true, command: ['restore'] }
+  return { ...base, places: [...base.places, ...places] }
 }
 
 /** What was open or lost in another partition, and anything closed there that is named. */
@@ -148,6 +189,7 @@ function selectFromPartition(
     isNamed: only !== undefined,
     command: ['restore', `--from-partition=${source.records.uid}`],
     foreignHost: source.foreignHost,
+    isFromCopy: true,
   }
 }
 

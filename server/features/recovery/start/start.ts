@@ -1,108 +1,139 @@
-// Gives each pane of a plan its directory and its program.
-import pLimit, { type LimitFunction } from 'p-limit'
+// Gives each pane of a plan its directory, its variables and its program or offer.
 import { HerdrRefusal } from '../../../herdr/errors.js'
 import { openPane } from '../../../model/tree.js'
-import type { Resumer, Resumption } from '../../../panes/resumer.js'
+import type { Delivery, Launcher, Outcome } from '../../../panes/launcher.js'
+import { reasonFor } from '../../../panes/reasons.js'
+import type { Resumer } from '../../../panes/resumer.js'
 import type { Session } from '../../../sessions/session.js'
-import { typeAtPrompt, type Typing } from '../../../shells/type-command.js'
-import type { Partition } from '../../../store/partition.js'
-import type { Fixes } from '../plan/fixes.js'
+import { offerIdOf } from '../offers/ids.js'
+import { showOffer } from '../offers/show.js'
 import type { Plan } from '../plan/plan.js'
 import { alreadyRunning, busy, commandText, type Skip, type Step } from '../step.js'
+import { orderFor } from './orders.js'
+import { noteOutcomes, noteStarts } from './records.js'
 
 export interface Starter {
+  launcher: Launcher
   resumer: Resumer
-  /** What a pane last showed, if that was kept. */
-  lastLinesOf: (partition: Partition, paneId: string) => string[] | undefined
 }
 
-const panesAtOnce = 8
+/** Returns the steps as they were carried out. A shell that keeps its launch waiting is followed in the background. */
+export async function start(
+  starter: Starter,
+  session: Session,
+  plan: Plan,
+  isAskedFor: boolean,
+): Promise<Step[]> {
+  const ours = plan.steps.filter(({ skip }) => !skip)
+  await noteStarts(session, ours)
 
-/**
- * Returns the steps as they were carried out. Typing replaces the line and needs an idle shell, so a repeat
- * after a crash does no harm, and a pane is marked as whole only afterwards.
- */
-export async function start(starter: Starter, session: Session, { steps, fixes }: Plan): Promise<Step[]> {
-  const limit = pLimit(panesAtOnce)
-  const inBackground = pLimit(panesAtOnce)
-  const startOne = (step: Step) =>
-    limit(() => startPane(starter, session, step, fixes, inBackground)).catch((error: unknown) => {
-      if (error instanceof HerdrRefusal) return skipped(step, { code: 'refused', reason: error.message })
-      throw error
+  const conclude = async (ended: { planned: Step; done: Step }[]) => {
+    await noteOutcomes(
+      session,
+      ended.map(({ done }) => done),
+    )
+    for (const { planned, done } of ended)
+      if (planned.action === 'run' && done.action === 'type' && !isShownAlready(planned))
+        showOffer(starter.launcher, session, done.place.pane.id, { sendsNoKeys: true })
+  }
+  const startOne = (planned: Step) =>
+    new Promise<{ planned: Step; done: Step; isWaiting?: boolean }>((resolve, reject) => {
+      let isLate = false
+      const onWaiting = () => {
+        isLate = true
+        resolve({
+          planned,
+          done: {
+            ...planned,
+            reason:
+              planned.reason ??
+              (planned.action === 'run' ? "it starts at its shell's next prompt" : undefined),
+          },
+          isWaiting: true,
+        })
+      }
+      startPane(starter, session, plan, planned, { isAskedFor, onWaiting })
+        .then((done) => (isLate ? conclude([{ planned, done }]) : resolve({ planned, done })))
+        .catch((error: Error) => (isLate ? session.logFailure(error) : reject(error)))
     })
-  const started = new Map(steps.filter(({ skip }) => !skip).map((step) => [step, startOne(step)]))
+
+  const started = new Map(ours.map((step) => [step, startOne(step)]))
   const outcomes = await Promise.allSettled(started.values())
-  await noteOutcomes(
-    session,
-    outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? outcome.value : [])),
+  await conclude(
+    outcomes.flatMap((each) => (each.status === 'fulfilled' && !each.value.isWaiting ? each.value : [])),
   )
-  return Promise.all(steps.map(async (step) => started.get(step) ?? step))
+  return Promise.all(plan.steps.map(async (step) => (await started.get(step))?.done ?? step))
 }
+
+/** Of an offer that the user has picked in the pane that shows it. */
+const isShownAlready = ({ place: { pane }, launch, isInPlace }: Step) =>
+  isInPlace && launch && pane.offers?.some(({ id }) => id === offerIdOf(pane.id, launch))
 
 const skipped = (step: Step, skip: Skip): Step => ({ ...step, skip })
 
-/** A command that cannot be typed has been reported in full, and would fail the same way again. */
-const isWhole = ({ skip, isPostponed }: Step) => (skip ? skip.code === 'untypable' : !isPostponed)
-
-/** A pane that is not whole keeps what it lacks, for a later restore. */
-async function noteOutcomes({ partition: { records } }: Session, steps: Step[]): Promise<void> {
-  if (!steps.some(({ place }) => openPane(records.data, place.pane.id)?.interrupted)) return
-  await records.edit((next) => {
-    for (const step of steps) {
-      const pane = openPane(next, step.place.pane.id)
-      if (isWhole(step)) delete pane?.interrupted
-      else delete pane?.interrupted?.isHalfReopened
-    }
-  })
-}
-
 async function startPane(
-  { resumer, lastLinesOf }: Starter,
+  { launcher, resumer }: Starter,
   session: Session,
+  { fixes }: Plan,
   step: Step,
-  fixes: Fixes,
-  inBackground: LimitFunction,
+  manner: Pick<Delivery, 'isAskedFor' | 'onWaiting'>,
 ): Promise<Step> {
-  const { place, cwd, argv, action, conversation } = step
-  const isNew = !step.isInPlace || step.isReplaced === true
+  const { place, cwd, action, launch, shell, conversation, issued } = step
   const pane = openPane(session.partition.records.data, place.pane.id)
-  if (!pane) return skipped(step, { code: 'refused', reason: 'its shell ended at once' })
-  const lastLines = isNew ? lastLinesOf(session.partition, pane.id) : undefined
-  if (!argv && pane.cwd === cwd) {
-    // A startup file may yet change directory, but that is too rare to keep the user waiting for every prompt.
-    const command = { cwd, enter: true, onlyIfUnused: true, lastLines }
-    if (isNew)
-      inBackground(() => typeAtPrompt(session, pane.herdrId, command, true)).catch(session.logFailure)
-    return step
+  const delivery = {
+    ...manner,
+    followsCaller: step.followsCaller,
+    order: issued?.ticket.order ?? orderFor(step),
+    ticket: issued?.ticket,
   }
-  if (!conversation || !argv || action !== 'run')
-    return afterTyping(
-      step,
-      await typeAtPrompt(session, pane.herdrId, { cwd, argv, enter: action !== 'type', lastLines }, isNew),
-    )
+  try {
+    if (!pane) return skipped(step, { code: 'refused', reason: 'its shell ended at once' })
+    if (action !== 'run' && pane.cwd === cwd) {
+      // What is left is no reason to keep the user waiting for every prompt.
+      if (issued ?? launch ?? shell.env)
+        launcher.start(session, pane.id, { ...delivery, onWaiting: undefined }).catch(session.logFailure)
+      return step
+    }
+    if (!conversation || !launch || action !== 'run')
+      return after(step, await launcher.start(session, pane.id, delivery))
 
-  return resumer.inTurn(conversation, async () => {
-    // Two panes can remember one conversation, and herdr may have started it since the plan.
-    const running = await resumer.findRunning(conversation)
-    if (running) return { ...step, ...alreadyRunning(running) }
-    const resumption = await resumer.start(session, pane, conversation, { cwd, argv, lastLines }, isNew)
-    if (!('said' in resumption)) return afterTyping(step, resumption.result)
-    const reason = `${argv[0]} did not start: ${resumption.said}`
-    return skipped(step, { code: 'agent_failed', reason, fix: fixes.resume(conversation.id) })
-  })
+    return await resumer.inTurn(conversation, async () => {
+      // Two panes can remember one conversation, and herdr may have started it since the plan.
+      const running = await resumer.findRunning(conversation)
+      if (running) return { ...step, ...alreadyRunning(running) }
+      const resumption = await resumer.start(session, pane, conversation, delivery)
+      if (resumption.result === 'resumed') return step
+      if (resumption.result !== 'ended' && resumption.result !== 'missing')
+        return after(step, resumption.result)
+      const why = resumption.result === 'ended' ? resumption.said : reasonFor('missing', launch)
+      return skipped(step, {
+        code: 'agent_failed',
+        reason: `${launch.argv?.[0]} did not start: ${why}`,
+        fix: fixes.resume(conversation.id),
+      })
+    })
+  } catch (error) {
+    if (error instanceof HerdrRefusal) return skipped(step, { code: 'refused', reason: error.message })
+    throw error
+  }
 }
 
-function afterTyping(step: Step, typing: Typing | Resumption['result']): Step {
-  const { cwd, argv, action } = step
-  if (typing === 'gone') return skipped(step, { code: 'refused', reason: 'the pane closed meanwhile' })
-  if (typing === 'busy') return skipped(step, busy())
-  if (typing === 'untypable')
-    return skipped(step, {
-      code: 'untypable',
-      reason: 'the command is too long to type, or needs quoting that its shell lacks',
-      fix: [['cd', cwd], ...(argv ? [argv] : [])].map(commandText).join(' && '),
-    })
-  return typing === 'typed' && action !== 'type'
-    ? { ...step, action: 'type', reason: 'its shell showed no prompt' }
-    : step
+/** A command that did not start is left as an offer. A pane that did not get its directory is skipped. */
+function after(step: Step, outcome: Outcome): Step {
+  if (outcome === 'started' || outcome === 'ready') return step
+  const reason = reasonFor(outcome, step.launch ?? step.shell)
+  if (outcome === 'gone') return skipped(step, { code: 'refused', reason })
+  if (outcome === 'busy') return skipped(step, busy())
+  if (step.action !== 'shell')
+    return {
+      ...step,
+      action: 'type',
+      because: undefined,
+      reason: step.action === 'run' ? reason : step.reason,
+    }
+  const fix = commandText(['cd', step.cwd])
+  return skipped(
+    step,
+    outcome === 'untypable' ? { code: 'untypable', reason, fix } : { code: 'busy', reason, fix },
+  )
 }

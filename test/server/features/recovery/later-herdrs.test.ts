@@ -45,7 +45,7 @@ t.test('a tab key that was told not to focus moves no window', async (t) => {
   t.same(windows(), [herdrPaneId, 'w2:p1'], 'a restart of the focused pane')
 })
 
-t.test("an agent's own resume command is typed at reopen, and not run", async (t) => {
+t.test("an agent's own resume command is offered at reopen, and not run", async (t) => {
   const { herdr, retrace, launch, standIn, inStep, runs, base } = await createRecoveryScene(
     t,
     ['a', 'b'],
@@ -76,35 +76,21 @@ t.test("an agent's own resume command is typed at reopen, and not run", async (t
   await herdr.call('pane.close', { pane_id: 'w2:p11' }).then(inStep)
 
   const { items } = await retrace.post(`${base}/reopen`)
-  t.has(items, [{ action: 'type' }])
-  t.equal(herdr.typed(items[0].herdrId), "helper --resume 'second; rm x'")
+  t.has(items, [{ action: 'type', command: "helper --resume 'second; rm x'" }])
   t.equal(runs().length, 1)
 })
 
-async function longLineScene(t) {
-  const scene = await createRecoveryScene(t, ['a', 'b'], { ...simulated, macos: true })
-  const line = `${scene.standIn('less')} ${'x'.repeat(1500)}`
-  await scene.launch('w2:p1', line)
-  await scene.herdr.call('workspace.close', { workspace_id: 'w2' }).then(scene.inStep)
-  return { ...scene, line, release: scene.herdr.holdLineMode() }
-}
-
-t.test('a long line that macOS refuses is sent again once the shell has its line editor', async (t) => {
-  const { herdr, reopen, runs, release } = await longLineScene(t)
-  herdr.intercept('pane.send_input', (_, proceed) =>
-    proceed().catch((refusal) => {
-      release()
-      throw refusal
-    }),
-  )
-  t.has((await reopen()).items, [{ action: 'run' }])
-  t.equal(runs().length, 2)
-})
-
-t.test('a long line that stays refused is reported whole', async (t) => {
-  const { retrace, line, runs } = await longLineScene(t)
-  const { code, stdout } = await retrace.cli(['reopen'])
-  t.equal(code, 1)
-  t.ok(stdout.includes('too long to type') && stdout.includes(line), stdout.slice(0, 200))
-  t.equal(runs().length, 1)
-})
+t.test(
+  'a command that is longer than macOS lets a terminal take in line mode comes back whole',
+  async (t) => {
+    const { herdr, standIn, launch, restart, restore, runs } = await createRecoveryScene(t, ['a', 'b'], {
+      ...simulated,
+      macos: true,
+    })
+    await launch('w2:p1', `${standIn('less')} ${'x'.repeat(1500)}`)
+    await restart()
+    herdr.holdLineMode()
+    t.has((await restore()).items, [{ action: 'run', inPlace: true }])
+    t.same(await until(() => runs()[1]), runs()[0])
+  },
+)

@@ -13,11 +13,8 @@ serveInProcess(t)
 
 t.test('only viewers and editors run again, and only with arguments that execute nothing', async (t) => {
   const actionFor = (line, more = {}) =>
-    relaunchOf(
-      { name: 'x', argv: line.split(' '), ...more },
-      { relaunch: 'safe', safePrograms: ['k9s'] },
-      new Agents(),
-    ).action
+    relaunchOf({ name: 'x', argv: line.split(' '), ...more }, '/', policy).action
+  const policy = { relaunch: 'safe', safePrograms: ['k9s'], agents: new Agents(), isApproved: () => false }
   for (const line of [
     'vim',
     '/usr/bin/nvim -O a b',
@@ -57,7 +54,7 @@ t.test('only viewers and editors run again, and only with arguments that execute
   t.equal(actionFor('tail -f log', { partial: true }), 'type')
 })
 
-t.test('an agent whose conversation is unknown is typed by the name of its program', async (t) => {
+t.test('an agent whose conversation is unknown is offered by the name of its program', async (t) => {
   const { herdr, standIn, launch, reopen, screenOf } = await createRecoveryScene(t, ['a', 'b'], {
     simulated: true,
   })
@@ -65,7 +62,7 @@ t.test('an agent whose conversation is unknown is typed by the name of its progr
   await herdr.call('workspace.close', { workspace_id: 'w2' })
   const [{ action, herdrId }] = (await reopen()).items
   t.equal(action, 'type')
-  t.match(await screenOf(herdrId), / cursor-agent\s*$/)
+  t.ok(await until(async () => /^Not run: cursor-agent$/m.test(await screenOf(herdrId))))
 })
 
 async function runningScene(t, options?) {
@@ -84,24 +81,20 @@ for (const [how, inPlace] of [
   ['restart', true],
   ['wipe', false],
 ]) {
-  t.test(`after a ${how}, the editor runs once and the rest is typed but not entered`, async (t) => {
+  t.test(`after a ${how}, the editor runs once and the rest is offered`, async (t) => {
     const scene = await runningScene(t)
-    const { herdr, home, restore, vim, deploy, newRuns, screenOf, paneIds, losses } = scene
+    const { home, retrace, base, restore, vim, deploy, newRuns, paneIds, losses } = scene
     await scene[how]()
-    if (inPlace) {
-      await until(async () => (await screenOf('w1:p1')).trim())
-      await herdr.call('pane.send_input', { pane_id: 'w1:p1', text: 'touch half-typed ' })
-    }
     t.has((await restore()).items, [
       { action: 'run', inPlace },
       { action: 'type', command: `${deploy} prod` },
       { action: 'type', reason: '-c could execute something' },
     ])
     t.has(await restore(), { outcome: 'nothing' })
-    await until(async () => (await screenOf('w2:p1')).includes(`${deploy} prod`) && newRuns().length > 0)
+    t.equal((await retrace.get(`${base}/offers`)).items.length, 2)
+    await until(() => newRuns().length > 0)
     t.same(newRuns(), [{ cwd: home.directory('a'), argv: [vim, 'notes'] }])
     t.same([await paneIds(), await losses()], [['w1:p1', 'w2:p1', 'w3:p1'], []])
-    t.notOk(existsSync(`${home.path}/a/half-typed`))
   })
 }
 
@@ -179,7 +172,7 @@ t.test('awkward paths, labels and arguments come back as the same text, and neve
   const awkward = `it's "a" $(touch pwned) ; 日本語 é\n\t\u001b[201~\u0003 !! *`
   const vim = standIn('vim')
   await open(awkward, { label: `${awkward} label` })
-  await launch('w1:p1', shellLine('bash', [[vim, awkward]]))
+  await launch('w1:p1', shellLine('bash', [vim, awkward]))
   await herdr.call('tab.rename', { tab_id: 'w1:t1', label: awkward }).then(observed)
   const before = await shape()
   await wipe()

@@ -163,8 +163,10 @@ t.test('a tab that herdr refuses does not stop the others', async (t) => {
 })
 
 t.test('the restore key says so when herdr refuses a tab', async (t) => {
-  const { herdr, wipe, link } = await richScene(t, { simulated: true })
+  const { herdr, retrace, wipe, link } = await richScene(t, { simulated: true })
   await wipe()
+  // Otherwise the checklist could take the key.
+  await retrace.cli(['restore', '--dismiss'])
   await link()
   herdr.intercept('tab.create', () =>
     Promise.reject({ code: 'tab_create_failed', message: 'out of terminals' }),

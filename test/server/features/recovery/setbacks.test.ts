@@ -62,9 +62,12 @@ t.test('a live pane that herdr will not move back is named', async (t) => {
   t.match((await reopen()).items, [{ failed: true, reason: 'w1:p2 stayed in a tab of its own' }])
 })
 
-/** The server was killed while it reopened `w2`, after creating the pane and before starting its editor. */
-async function halfReopenedScene(t) {
-  const scene = await createRecoveryScene(t, ['a', 'b', 'older', 'newer'], { simulated: true })
+/** The server was killed while it reopened `w2`, just after creating the pane. dash takes no launch by itself. */
+async function halfReopenedScene(t, SHELL = '/bin/dash') {
+  const scene = await createRecoveryScene(t, ['a', 'b', 'older', 'newer'], {
+    simulated: true,
+    env: { SHELL },
+  })
   const { herdr, retrace, launch, standIn, reopen, inStep } = scene
   await launch('w2:p1', `${standIn('vim')} notes`)
   for (const workspace_id of ['w3', 'w2']) await herdr.call('workspace.close', { workspace_id }).then(inStep)
@@ -74,6 +77,13 @@ async function halfReopenedScene(t) {
   await retrace.serve().then(inStep)
   return scene
 }
+
+t.test('a shell that took its launch needs no server, and the next reopen goes further back', async (t) => {
+  const { reopen, runs } = await halfReopenedScene(t, '/bin/bash')
+  t.same(await until(() => runs()[1]), runs()[0])
+  t.has((await reopen()).items, [{ workspaceLabel: 'older' }])
+  t.equal(runs().length, 2)
+})
 
 t.test('the next reopen finishes one that was cut short, and the one after goes further back', async (t) => {
   const { reopen, runs } = await halfReopenedScene(t)

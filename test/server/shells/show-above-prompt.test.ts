@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs'
 import t from 'tap'
-import { showAbovePrompt } from '../../../server/shells/show-last-lines.js'
+import { showAbovePrompt } from '../../../server/shells/show-above-prompt.js'
 import { createHome } from '../../support/home.js'
 import { inTerminal, withoutTmux } from '../../support/tmux.js'
 
@@ -26,8 +26,8 @@ for (const shell of ['/bin/bash', '/usr/bin/zsh', '/usr/bin/fish']) {
     await terminal.press('BSpace', 'BSpace', 'k', 'Enter')
     await terminal.shows(/^ok$\s+top\sready>/m)
     t.same(await terminal.rows(), [
-      ...['first', 'touch RAN', '\\x1b]2;owned\\x07', '漢'.repeat(20), '漢'.repeat(5), 'last'],
-      ...['── last lines before it ended ──', 'top', 'ready> echo ok', 'ok', 'top', 'ready>'],
+      ...['to fit', 'first', 'touch RAN', '\\x1b]2;owned\\x07', '漢'.repeat(20), '漢'.repeat(5), 'last'],
+      ...['top', 'ready> echo ok', 'ok', 'top', 'ready>'],
     ])
     t.notOk(existsSync(`${home.path}/RAN`))
   })

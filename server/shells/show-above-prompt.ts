@@ -1,14 +1,12 @@
 import { constants } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { printable } from '../../common/text.js'
-import { headOf, wrap } from '../../common/width.js'
+import { wrap } from '../../common/width.js'
 import { processOf } from '../platform/processes.js'
 import { sizeOf } from '../platform/terminals.js'
 
-/** Rows left for the prompt, and for a command that waits at it. */
+/** Rows left for the prompt. */
 const promptRows = 5
-/** The rule keeps an old line from passing for the new shell's output. */
-const rule = '── last lines before it ended ──'
 
 /**
  * Shows lines at the top of a new shell's screen, by writing to its terminal as its own output would be
@@ -21,7 +19,7 @@ export async function showAbovePrompt(shellPid: number, lines: string[]): Promis
   const { rows: height, columns } = await sizeOf(terminal)
   const room = height - promptRows
   if (room <= 1) return
-  const rows = [...lines.flatMap((line) => wrap(printable(line), columns)), headOf(rule, columns)]
+  const rows = lines.flatMap((line) => wrap(printable(line), columns))
   await writeFile(terminal, insertedAtTop(rows.slice(-room)), {
     flag: constants.O_WRONLY | constants.O_NOCTTY,
   })

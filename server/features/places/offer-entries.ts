@@ -1,0 +1,26 @@
+import { isoTime } from '../../http/schemas.js'
+import { offersIn } from '../../model/offers.js'
+import type { Records } from '../../model/records.js'
+import { isOpen } from '../../model/tree.js'
+import { launchText } from '../../shells/launch-text.js'
+import { detailOf, labelOf } from './describe.js'
+import type { Listed } from './schemas.js'
+
+/** The offers in open panes. Each is an entry for its pane, so a client that knows no offers only goes there. */
+export function offerEntries(records: Records): Listed[] {
+  return offersIn(records)
+    .filter(({ pane }) => isOpen(pane))
+    .map(({ offer, ...place }) => ({
+      id: place.pane.id,
+      offerId: offer.id,
+      kind: 'pane',
+      section: 'open',
+      action: 'focus',
+      label: detailOf([`run ${launchText(offer.launch)}`]) ?? '',
+      detail: `offered in ${labelOf(place, 'pane')}`,
+      cwd: offer.launch.cwd,
+      at: isoTime(offer.at),
+      previewId: place.pane.id,
+      forgettable: true,
+    }))
+}

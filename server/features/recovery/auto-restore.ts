@@ -1,0 +1,44 @@
+import { counted } from '../../../common/text.js'
+import type { Loss } from '../../model/records.js'
+import { openPane } from '../../model/tree.js'
+import { mention } from '../../sessions/notices.js'
+import type { Session } from '../../sessions/session.js'
+import { restore, type Means } from './recover.js'
+import { hasFailed, type Step } from './step.js'
+
+/** A herdr that dies this soon after a restore may have been killed by it. */
+const trialMs = 5000
+
+function summaryOf(steps: Step[]): string {
+  const done = steps.filter(({ skip }) => !skip)
+  const count = (action: Step['action']) => done.filter((step) => step.action === action).length
+  const failed = steps.filter(hasFailed).length
+  const leftOver =
+    failed > 0 ? ` ${counted(failed, 'pane')} did not come back: see retrace.review-restore.` : ''
+  return `Restored ${counted(done.length, 'pane')}: ${count('run')} running, ${count('type')} offered.${leftOver}`
+}
+
+/** Restores a loss unasked, and says what happened. False if herdr did not outlive the last such restore. */
+export async function restoreAutomatically(
+  means: Means,
+  session: Session,
+  loss: Loss,
+  lastFocusedPaneId: string | undefined,
+  mayMoveFocus: () => boolean,
+): Promise<boolean> {
+  const {
+    herdr,
+    partition: { records },
+  } = session
+  const setTrial = (isOnTrial?: true) => records.edit((next) => void (next.isAutoRestoreOnTrial = isOnTrial))
+  if (records.data.isAutoRestoreOnTrial) return setTrial().then(() => false)
+
+  await setTrial(true)
+  const steps = await restore(means, session, { lossId: loss.id, isAutomatic: true })
+  const trial = setTimeout(() => void setTrial().catch(session.logFailure), trialMs).unref()
+  session.once('ended', () => clearTimeout(trial))
+  const pane = openPane(records.data, lastFocusedPaneId)
+  if (pane && mayMoveFocus()) await herdr.focus('pane', pane.herdrId)
+  await mention(herdr, summaryOf(steps))
+  return true
+}

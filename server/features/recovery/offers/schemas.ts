@@ -1,0 +1,53 @@
+import { Type } from 'typebox'
+import { exactly, listOf, named, optionalText, timestamp } from '../../../http/schemas.js'
+import type { Launch } from '../../../model/launch.js'
+import { launchText } from '../../../shells/launch-text.js'
+import { fromHerdrPaneId } from '../schemas.js'
+
+const launch = {
+  command: Type.String(),
+  cwd: Type.String(),
+  variables: Type.Array(Type.String(), {
+    description: 'Each as NAME=value. They are set in the shell first.',
+  }),
+}
+
+export const describeLaunch = (described: Launch) => ({
+  command: launchText(described) ?? '',
+  cwd: described.cwd,
+  variables: Object.entries(described.env ?? {}).map(([name, value]) => `${name}=${value}`),
+})
+
+export const OfferList = listOf(
+  'OfferList',
+  named(
+    'Offer',
+    Type.Object(
+      {
+        id: Type.String(),
+        paneId: Type.String(),
+        herdrPaneId: optionalText('While the pane is open.'),
+        ...launch,
+        reason: optionalText('Why it was not run.'),
+        runnable: Type.Boolean({
+          description: 'False if a secret or its length kept it from being stored whole.',
+        }),
+        offeredAt: timestamp(),
+      },
+      { description: 'A command that came back with its pane and was not run.' },
+    ),
+  ),
+)
+
+export const RunOfferRequest = named(
+  'RunOfferRequest',
+  exactly({
+    remember: Type.Optional(Type.Boolean({ description: 'Approve it too.' })),
+    fromHerdrPaneId,
+  }),
+)
+
+export const ApprovalList = listOf(
+  'ApprovalList',
+  named('Approval', Type.Object({ id: Type.String(), ...launch, approvedAt: timestamp() })),
+)

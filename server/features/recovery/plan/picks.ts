@@ -1,0 +1,61 @@
+// Applies what the user has picked, with `--run` or in the checklist, to what the rules decided.
+import { Problem } from '../../../http/problem.js'
+import type { Launch } from '../../../model/launch.js'
+import type { Pane } from '../../../model/workspace.js'
+import { offerIdOf } from '../offers/ids.js'
+import type { Step } from '../step.js'
+import type { Options } from './options.js'
+import { flawReasons, type Relaunch } from './relaunch.js'
+
+export const pickedIds = ({ run = [], approve = [] }: Options) => [...run, ...approve]
+
+export function withPicks<Decided extends Relaunch>(
+  decided: Decided,
+  pane: Pane,
+  options: Options,
+): Decided | Relaunch {
+  const picks = pickedIds(options)
+  const { action, launch } = decided
+  if (action === 'run' && options.hold?.includes(pane.id))
+    return { action: 'type', launch, reason: 'you held it back' }
+
+  const isPanePicked = picks.includes('all') || picks.includes(pane.id)
+  const isOwnPicked =
+    launch && action === 'type' && (isPanePicked || picks.includes(offerIdOf(pane.id, launch)))
+  const named = pane.offers?.find(({ id }) => picks.includes(id))
+  const earlier = isPanePicked && action === 'shell' && !decided.reason ? pane.offers?.[0] : undefined
+  const picked = isOwnPicked ? launch : (named ?? earlier)?.launch
+  if (!picked) return decided
+  if (picked.flaw) return { action: 'type', launch: picked, reason: flawReasons[picked.flaw] }
+  // A pane runs one thing. If an earlier offer was picked, what the pane was running waits as an offer.
+  return {
+    action: 'run',
+    launch: picked,
+    because: 'picked',
+    alsoOffered: picked === launch ? undefined : launch,
+  }
+}
+
+/** A mistyped id must not pass for a restore that ran what was asked. */
+export function requirePicksKnown(steps: Step[], options: Options): void {
+  const known = new Set(
+    steps.flatMap(({ place: { pane }, launch }) => [
+      pane.id,
+      launch && offerIdOf(pane.id, launch),
+      ...(pane.offers ?? []).map(({ id }) => id),
+    ]),
+  )
+  const unknown = pickedIds(options).find((id) => id !== 'all' && !known.has(id))
+  if (unknown !== undefined)
+    throw new Problem(
+      'record_not_found',
+      `No offer, and no pane to restore, has the id ${JSON.stringify(unknown)}.`,
+    )
+}
+
+export function launchesToApprove(steps: Step[], { remember, approve: ids = [] }: Options): Launch[] {
+  return steps.flatMap(({ place: { pane }, launch, because, skip }) => {
+    const isNamed = launch && (ids.includes(pane.id) || ids.includes(offerIdOf(pane.id, launch)))
+    return launch && !skip && because === 'picked' && (remember || isNamed) ? launch : []
+  })
+}

@@ -1,0 +1,32 @@
+import { openPane } from '../../../model/tree.js'
+import type { Launcher } from '../../../panes/launcher.js'
+import type { Session } from '../../../sessions/session.js'
+import type { Partition } from '../../../store/partition.js'
+import type { Plan } from '../plan/plan.js'
+import { orderFor } from '../start/orders.js'
+import type { Step } from '../step.js'
+
+export interface Issuer {
+  launcher: Launcher
+  /** What a pane last showed, if that was kept. */
+  lastLinesOf: (partition: Partition, paneId: string) => string[] | undefined
+}
+
+/** Gives each step whose pane will be a new one its ticket, which that pane's shell takes without any key. */
+export async function withTickets(
+  { launcher, lastLinesOf }: Issuer,
+  session: Session,
+  plan: Plan,
+): Promise<Plan> {
+  const { herdr, partition } = session
+  const steps: Step[] = []
+  for (const step of plan.steps) {
+    const { id } = step.place.pane
+    const open = step.skip ? undefined : openPane(partition.records.data, id)
+    const isNew = !step.skip && (!open || (await herdr.pane(open.herdrId))?.hasFailed)
+    steps.push(
+      isNew ? { ...step, issued: launcher.issue(session, orderFor(step, lastLinesOf(partition, id))) } : step,
+    )
+  }
+  return { ...plan, steps }
+}

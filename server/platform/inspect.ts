@@ -1,0 +1,56 @@
+// What herdr does not say about a process: its variables, its standard streams, and jobs on terminals of its own.
+import { readFile, readlink } from 'node:fs/promises'
+import { lineOf, unlistedLeader, type Job } from './job-gaps.js'
+import { usesProc } from './proc.js'
+import { processOf } from './processes.js'
+
+const procText = (pid: number, file: string) => readFile(`/proc/${pid}/${file}`, 'utf8').catch(() => '')
+
+/** `ps` prints the arguments and then the environment, all joined by spaces, so a value ends where the next name starts. */
+export function variablesInListing(listing: string, args: string): string[] {
+  return listing.slice(args.length).split(/ (?=\w+=)/)
+}
+
+async function environmentOf(pid: number): Promise<string[]> {
+  if (usesProc) return (await procText(pid, 'environ')).split('\0')
+  const [args, listing] = await Promise.all([
+    lineOf(pid),
+    lineOf(pid, process.platform === 'darwin' ? '-E' : 'e'),
+  ])
+  return args && listing ? variablesInListing(listing, args) : []
+}
+
+/** Those of the named variables that the process was started with. None if it is another user's. */
+export async function variablesOf(pid: number, names: string[]): Promise<Map<string, string>> {
+  const pairs = (await environmentOf(pid).catch(() => [])).flatMap((assignment): [string, string][] => {
+    const [, name = '', value = ''] = /^(\w+)=(.+)$/.exec(assignment) ?? []
+    return names.includes(name) ? [[name, value]] : []
+  })
+  return new Map(pairs)
+}
+
+/** Whether its input or output is a pipe or a file. Only /proc can tell. */
+export async function isRedirected(pid: number): Promise<boolean> {
+  if (!usesProc) return false
+  const streams = await Promise.all(
+    [0, 1].map((fd) => readlink(`/proc/${pid}/fd/${fd}`).catch(() => '/dev/tty')),
+  )
+  return streams.some((stream) => !/^\/dev\/(pts\/|tty)/.test(stream))
+}
+
+/** The foreground of a shell that herdr cannot see, because a wrapper has given it another terminal. Only its leader is listed. */
+export async function jobOf(shellPid: number): Promise<Job> {
+  const pid = (await processOf(shellPid))?.foregroundGroup ?? shellPid
+  const leader = usesProc ? await procLeader(pid) : await unlistedLeader(shellPid, pid)
+  return {
+    shell_pid: shellPid,
+    foreground_process_group_id: pid,
+    foreground_processes: leader ? [leader] : [],
+  }
+}
+
+async function procLeader(pid: number) {
+  const [name, commandLine] = await Promise.all([procText(pid, 'comm'), procText(pid, 'cmdline')])
+  const cwd = await readlink(`/proc/${pid}/cwd`).catch(() => undefined)
+  return name ? { pid, name: name.trimEnd(), argv: commandLine.split('\0').filter(Boolean), cwd } : undefined
+}

@@ -1,0 +1,56 @@
+import type { Launch } from '../../model/launch.js'
+import type { HerdrRecords } from '../../model/records.js'
+import { indexed, openPane, openPanes } from '../../model/tree.js'
+import type { HerdrPane } from '../../model/workspace.js'
+import type { HookedShell, HookedShells } from '../../shells/hooked-shells.js'
+import type { HerdrPartition } from '../../store/partition.js'
+
+interface Listener {
+  partition: HerdrPartition
+  logFailure: (error: unknown) => void
+  emit(event: 'command', paneId: string, launch?: Launch): unknown
+  once(event: 'ended', listener: () => void): unknown
+}
+
+/** Most commands are over by then, and cost no snapshot and no write. */
+const afterReportMs = 250
+
+const panesByPid = indexed(
+  (records: HerdrRecords) => new Map(openPanes(records).map(({ pane }) => [pane.shellPid, pane])),
+)
+
+/** Reads a pane soon after its shell's hook has reported, and tells the session of each line that is started. */
+export function followHooks(
+  session: Listener,
+  hooked: HookedShells,
+  recheck: (pane: HerdrPane) => Promise<void>,
+): void {
+  const { partition, logFailure } = session
+  const timers = new Map<string, NodeJS.Timeout>()
+
+  const inPaneOf = (shell: HookedShell, work: (pane: HerdrPane) => void) =>
+    void shell.ancestry.then((pids) => {
+      const [pane] = pids.flatMap((pid) => panesByPid(partition.records.data).get(pid) ?? [])
+      if (pane) work(pane)
+    })
+
+  const onStarted = (shell: HookedShell, launch?: Launch) =>
+    inPaneOf(shell, ({ id }) => session.emit('command', id, launch))
+  const onChanged = (shell: HookedShell) =>
+    inPaneOf(shell, ({ id, program }) => {
+      const check = () => {
+        timers.delete(id)
+        const pane = openPane(partition.records.data, id)
+        if (pane) recheck(pane).catch(logFailure)
+      }
+      clearTimeout(timers.get(id))
+      // A program that has finished must leave the records at once, or a close would find it running.
+      timers.set(id, setTimeout(check, program && !shell.running ? 0 : afterReportMs).unref())
+    })
+
+  hooked.on('started', onStarted).on('changed', onChanged)
+  session.once('ended', () => {
+    hooked.off('started', onStarted).off('changed', onChanged)
+    timers.forEach(clearTimeout)
+  })
+}

@@ -1,0 +1,127 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Agents } from '../agents/agents.js'
+import { isInteractiveShell, readForeground } from '../herdr/foreground.js'
+import type { Launch } from '../model/launch.js'
+import type { Foreground } from '../model/observation.js'
+import type { Program } from '../model/program.js'
+import { isRedirected, jobOf, variablesOf } from '../platform/inspect.js'
+import type { Job } from '../platform/job-gaps.js'
+import { processOf } from '../platform/processes.js'
+import type { HookedShell, HookedShells } from './hooked-shells.js'
+import { isRunningBuiltins } from './jobs.js'
+import { commandsIn, spellsOut } from './line-syntax.js'
+import { storableProgram, storableVariables } from './storable.js'
+
+/** A shell inside one of these is a window of it, and not the pane's own. */
+const editors = /^(g?n?vim?|view|emacs.*|hx|helix|kak|micro)$/
+const mostJobsKept = 2000
+
+/** Says what runs in a pane, from herdr's process list, the system and the shell's hook together. */
+export class PanePrograms {
+  readonly #agents: Agents
+  readonly #hooked: HookedShells
+  readonly #variables: string[]
+  /** What was read of each job, by its leader and arguments. None of it changes while the job runs. */
+  readonly #inspected = new Map<string, Promise<Pick<Program, 'env' | 'partial'>>>()
+  /** The last line of each shell that was seen to start a program, with that program's arguments. */
+  readonly #lastSeen = new WeakMap<HookedShell, { line?: string; argv?: string[] }>()
+
+  constructor(agents: Agents, hooked: HookedShells, variables: string[]) {
+    this.#agents = agents
+    this.#hooked = hooked
+    this.#variables = variables
+  }
+
+  readonly read = async (paneJob: Job, detectedAgent?: string): Promise<Foreground | undefined> => {
+    const outer = readForeground(paneJob, this.#agents, detectedAgent)
+    if (!outer?.shellPid) return outer
+    const shell = await this.#activeShell(outer.shellPid, outer)
+    const job = shell && shell.pid !== outer.shellPid ? await jobOf(shell.pid) : paneJob
+    const inner = job === paneJob ? outer : (readForeground(job, this.#agents, detectedAgent) ?? outer)
+    const foreground = { ...inner, shellPid: outer.shellPid, hook: shell && hookFactsOf(shell) }
+
+    const seen = inner.program && storableProgram(inner.program, this.#agents)
+    if (!seen) return { ...foreground, program: await this.#builtinsOf(shell, foreground) }
+    const { env, partial } = await this.#inspect(job, seen, outer.shellPid)
+    const typed = seen.agent || !shell ? undefined : this.#lineBehind(shell, seen)
+    return { ...foreground, program: { ...seen, env, partial: seen.partial ?? partial, typed } }
+  }
+
+  /** The hooked shell that the user types into: the outermost, unless that has only started another shell. */
+  async #activeShell(
+    firstPid: number,
+    { program, isPaneCommand }: Foreground,
+  ): Promise<HookedShell | undefined> {
+    const shells = await this.#hooked.inPane(firstPid)
+    const shell = shells.find(
+      (each, index) => index === shells.length - 1 || !startsShell(each.running?.launch),
+    )
+    if (!shell || shell.pid === firstPid) return shell
+    const isWrapped = isPaneCommand && program && !program.agent && !editors.test(program.name)
+    const [own, panes] = await Promise.all([shell.pid, firstPid].map(processOf))
+    return isWrapped || own?.terminal === panes?.terminal ? shell : undefined
+  }
+
+  /** A loop or a function runs in the shell itself, and between its programs only the hook knows of it. */
+  async #builtinsOf(shell: HookedShell | undefined, foreground: Foreground): Promise<Program | undefined> {
+    const typed = shell?.running?.isDoubtful ? undefined : shell?.running?.launch
+    if (!typed || foreground.shell !== shell?.name || !(await isRunningBuiltins(foreground))) return undefined
+    return { name: commandsIn(typed.line ?? '')[0]?.[0]?.text ?? '', typed }
+  }
+
+  /** A doubtful line counts if it spells the program out, or started the same program the last time. */
+  #lineBehind(shell: HookedShell, { argv = [] }: Program): Launch | undefined {
+    const { launch, isDoubtful } = shell.running ?? {}
+    const sighting = { line: launch?.line, argv }
+    if (
+      isDoubtful &&
+      !spellsOut(launch?.line ?? '', argv) &&
+      !isDeepStrictEqual(sighting, this.#lastSeen.get(shell))
+    )
+      return undefined
+    this.#lastSeen.set(shell, sighting)
+    return launch
+  }
+
+  #inspect(job: Job, program: Program, firstPid: number) {
+    const members = (job.foreground_processes ?? []).map(({ pid }) => pid)
+    const pid =
+      program.pid ?? members.find((member) => member === job.foreground_process_group_id) ?? members[0] ?? 0
+    const key = JSON.stringify([pid, program.name, program.argv])
+    if (this.#inspected.size > mostJobsKept) this.#inspected.clear()
+    const inspect = async () => {
+      const [own, inherited] = await Promise.all(
+        [pid, firstPid].map((each) => variablesOf(each, this.#variables)),
+      )
+      // What herdr gives every pane, the next pane gets too.
+      const env = storableVariables(
+        [...(own ?? [])].filter(([name, value]) => inherited?.get(name) !== value),
+      )
+      return { env, partial: (await isRedirected(pid)) || undefined }
+    }
+    const inspected = this.#inspected.get(key) ?? inspect()
+    this.#inspected.set(key, inspected)
+    return inspected
+  }
+}
+
+function startsShell(launch: Launch | undefined): boolean {
+  const [command = [], ...others] = commandsIn(launch?.line ?? '')
+  const argv = command.map(({ text }) => text)
+  return others.length === 0 && isInteractiveShell({ name: argv[0] ?? '', argv })
+}
+
+/** The statuses of a command that HUP, KILL or TERM ended. */
+const signalled = [129, 137, 143]
+
+function hookFactsOf({
+  pid,
+  takesKeys,
+  running,
+  env = {},
+  status,
+  reportedAt,
+}: HookedShell): Foreground['hook'] {
+  const signalledAt = !running && signalled.includes(status) ? reportedAt : undefined
+  return { pid, takesKeys, isAtPrompt: !running, env: storableVariables(Object.entries(env)), signalledAt }
+}

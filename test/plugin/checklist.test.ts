@@ -1,0 +1,149 @@
+import { rmSync } from 'node:fs'
+import t from 'tap'
+import { createRecoveryScene } from '../support/recovery.js'
+import { keysConfig } from '../support/scene.js'
+import { serveInProcess } from '../support/serve-in-process.js'
+import { hides, shows } from '../support/setup.js'
+import { until } from '../support/until.js'
+
+serveInProcess(t)
+
+const config = `${keysConfig}\n[ui.toast]\ndelivery = "herdr"`
+const keysHelp = 'Enter restores'
+
+/** An editor in `a`, a server in `b` and a deploy in `c`, and a fourth workspace. */
+async function workingScene(t, settings = '') {
+  const scene = await createRecoveryScene(t, ['a', 'b', 'c', 'd'], { config, settings })
+  const { herdr, standIn, launch, link, runs, shape } = scene
+  await Promise.all(
+    ['vim', 'server', 'deploy'].map((name, index) => launch(`w${index + 1}:p1`, standIn(name))),
+  )
+  await until(() => runs().length === 3)
+  await link()
+  return {
+    ...scene,
+    newRuns: () =>
+      runs()
+        .slice(3)
+        .map(({ argv }) => argv[0].split('/').at(-1))
+        .sort(),
+    hasAll: () =>
+      until(async () => (await shape()).filter(({ label }) => label !== '~').length === 4, 'all four'),
+    async checklist() {
+      const client = await herdr.attach()
+      await shows(client, keysHelp)
+      return client
+    },
+  }
+}
+
+t.test("at herdr's start the checklist says what will happen, and Enter takes it as it stands", async (t) => {
+  const { home, wipe, checklist, newRuns, retrace, base } = await workingScene(t)
+  rmSync(home.directory('d'), { recursive: true })
+  await wipe()
+  const client = await checklist()
+  const rows = [
+    /4 workspaces lost/,
+    /\[x\] run +a .*vim/,
+    /\[ \] offer +b .*server +\(server is not in safe/,
+    /! stays +d .*is missing/,
+  ]
+  for (const row of rows) t.match(await client.screen(), row)
+  await client.send('enter')
+  await shows(client, 'Restored 3 panes, 1 skipped')
+  t.same(await until(() => newRuns().length > 0 && newRuns()), ['vim'])
+  t.equal((await retrace.get(`${base}/offers`)).items.length, 2)
+})
+
+t.test(
+  'Space runs, approves or holds back a row, and an approved row needs only Enter the next time',
+  async (t) => {
+    const { restart, checklist, newRuns, retrace, pane } = await workingScene(t)
+    await restart()
+    const client = await checklist()
+    for (const key of ['space', 'space', 'down', 'space', 'up', 'up', 'space']) await client.send(key)
+    await until(async () => /\[ \] offer +a[^]*\[x\] always b[^]*\[x\] run +c/.test(await client.screen()))
+    await client.send('enter')
+    t.same(await until(() => newRuns().length === 2 && newRuns()), ['deploy', 'server'])
+    t.match((await retrace.get('/v1/approvals')).items, { length: 1, 0: { command: /server$/ } })
+
+    await until(async () => (await pane('w2:p1')).program && (await pane('w3:p1')).program)
+    await hides(client, 'Restoring')
+    await restart()
+    const next = await checklist()
+    t.match(await next.screen(), /\[x\] always b[^]*\[ \] offer +c/)
+    await next.send('enter')
+    t.same(await until(() => newRuns().length === 3 && newRuns()), ['deploy', 'server', 'server'])
+  },
+)
+
+t.test('an unanswered checklist returns at the next start, and Esc leaves it to the keys', async (t) => {
+  const { wipe, restart, checklist, retrace, hasAll, shape } = await workingScene(t)
+  await wipe()
+  await checklist()
+  await restart()
+  const client = await checklist()
+  await client.send('esc')
+  await hides(client, keysHelp)
+  t.match((await retrace.cli(['status'])).stdout, /4 workspaces lost \d+s ago: retrace restore --loss loss_/)
+
+  await client.press('shift+u')
+  await shows(client, 'Esc cancels')
+  await client.send('esc')
+  await hides(client, 'Esc cancels')
+  t.equal((await shape()).length, 1)
+  await client.press('t')
+  t.ok(await hasAll())
+})
+
+t.test('a dismissed loss leaves status, and Enter in the review still restores it', async (t) => {
+  const { wipe, checklist, retrace, hasAll } = await workingScene(t)
+  await wipe()
+  const client = await checklist()
+  await client.send('d')
+  await hides(client, keysHelp)
+  t.notMatch((await retrace.cli(['status'])).stdout, 'lost')
+  await client.press('shift+u')
+  await shows(client, keysHelp)
+  await client.send('enter')
+  t.ok(await hasAll())
+})
+
+t.test('a user who has begun to work gets a toast, and no popup', async (t) => {
+  const { herdr, retrace, standIn, screenOf, hooksDone, inStep } = await workingScene(t)
+  await herdr.call('plugin.disable', { plugin_id: 'retrace' }).then(hooksDone)
+  await retrace.stop()
+  await herdr.restart()
+  await until(async () => (await screenOf('w1:p1')).trim())
+  await herdr.type('w1:p1', standIn('make'))
+  const client = await herdr.attach()
+  await retrace.serve().then(inStep)
+  await herdr.call('plugin.enable', { plugin_id: 'retrace' })
+  await herdr.call('plugin.action.invoke', { plugin_id: 'retrace', action_id: 'last-pane' })
+  await shows(client, '3 panes can be restored')
+  t.notMatch(await client.screen(), keysHelp)
+})
+
+t.test('auto_restore brings everything back with no key, the focus too, and says so', async (t) => {
+  const { herdr, wipe, split, visit, observed, focused, newRuns, home } = await workingScene(
+    t,
+    'auto_restore = true',
+  )
+  await visit(await split('w4:p1', 'right', 0.5, 'deep'))
+  await observed()
+  await wipe()
+  const client = await herdr.attach()
+  await until(async () => (await focused()).cwd === home.directory('deep'), 'the focus to return')
+  t.same(await until(() => newRuns().length > 0 && newRuns()), ['vim'])
+  t.notMatch(await client.screen(), keysHelp)
+})
+
+t.test('if herdr dies just after an automatic restore, the next start shows the checklist', async (t) => {
+  const { herdr, restart, checklist, newRuns, pane, visit } = await workingScene(t, 'auto_restore = true')
+  await visit('w4')
+  await restart()
+  await until(async () => newRuns().length === 1 && (await pane('w1:p1')).program)
+  await restart(herdr.crash)
+  t.match(await (await checklist()).screen(), /\[x\] run +a/)
+  t.same(newRuns(), ['vim'])
+})

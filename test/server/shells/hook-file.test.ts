@@ -1,0 +1,56 @@
+import { appendFileSync, readFileSync, statSync } from 'node:fs'
+import fc from 'fast-check'
+import t from 'tap'
+import { HookFile } from '../../../server/shells/hook-file.js'
+import { createHome } from '../../support/home.js'
+
+const entry = (kind, line = '', variables = '') =>
+  ['', 'retrace1', kind, 'zsh', '1', '1', '0', '/home', variables, line, 'end', ''].join('\0')
+
+function hookFile(t) {
+  const path = `${createHome(t).path}/1`
+  const file = new HookFile(path)
+  const take = (text) => {
+    appendFileSync(path, text)
+    return file.takeEntries(['PORT'])
+  }
+  return { path, take, lines: (text) => take(text).map(({ line }) => line) }
+}
+
+t.test('any line arrives exactly, however the writes are cut', async (t) => {
+  const { path, lines } = hookFile(t)
+  const line = fc.string({ unit: 'grapheme' }).map((text) => `x\n\x1b${text.replaceAll('\0', '')}`)
+  const property = fc.property(line, fc.nat(), (typed, cut) => {
+    const bytes = Buffer.from(entry('start', typed))
+    const at = cut % bytes.length
+    const read = [...lines(bytes.subarray(0, at)), ...lines(bytes.subarray(at))]
+    return read.length === 1 && read[0] === typed
+  })
+  t.doesNotThrow(() => fc.assert(property, { seed: 1 }))
+  t.equal(statSync(path).mode & 0o077, 0)
+})
+
+t.test('half-written and foreign entries are skipped, and unlisted variables dropped', async (t) => {
+  const { take, lines } = hookFile(t)
+  const foreign = entry('start', 'newer').replace('retrace1', 'retrace2')
+  t.same(lines(`junk\n${entry('start', 'cut off').slice(0, -7)}${foreign}${entry('start', 'whole')}`), [
+    'whole',
+  ])
+  t.same(take(entry('prompt', '', 'PORT=1\nPATH=/bin\n'))[0].env, { PORT: '1' })
+})
+
+t.test('no line stays in the file, and the next server still finds the last prompt', async (t) => {
+  const { path, take } = hookFile(t)
+  take(entry('start', 'deploy --token hunter2') + entry('prompt') + entry('start', 'hunter3'))
+  t.notMatch(readFileSync(path, 'utf8'), 'hunter')
+  t.has(new HookFile(path).takeEntries([]), { length: 1, 0: { kind: 'prompt' } })
+})
+
+t.test('the file stays small', async (t) => {
+  const { path, lines } = hookFile(t)
+  let count = 0
+  for (let round = 0; round < 500; round++)
+    count += lines(entry('start', 'x'.repeat(1000)) + entry('prompt')).length
+  t.equal(count, 1000)
+  t.ok(statSync(path).size < 70_000)
+})
