@@ -7,8 +7,11 @@ import { hosts } from './hosts.js'
 import { idle } from './idle.js'
 import { keyPress } from './key-press.js'
 import { keyedTabs } from './keyed-tabs.js'
+import { launches } from './launches.js'
 import { picker } from './picker.js'
 import { recovery } from './recovery.js'
+import { relaunch } from './relaunch.js'
+import { shellHook } from './shell-hook.js'
 import { status } from './status.js'
 import { throughput } from './throughput.js'
 
@@ -18,6 +21,9 @@ const benchmarks = {
   'focus-hook': focusHook,
   idle,
   recovery,
+  relaunch,
+  launches,
+  'shell-hook': shellHook,
   'keyed-tabs': keyedTabs,
   conversations,
   picker,

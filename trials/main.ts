@@ -11,6 +11,7 @@ const trials = {
   'random-steps': ['randomSteps', 10_000],
   'bad-herdr': ['badHerdr', 20],
   'hook-storm': ['hookStorm', 200],
+  typing: ['typing', 300],
   contract: ['contract', 100],
   port: ['port', 1],
   limits: ['limits', 5],
