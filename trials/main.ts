@@ -17,6 +17,7 @@ const trials = {
   limits: ['limits', 5],
   soak: ['soak', 1200],
   scale: ['scale', 1000],
+  year: ['year', 52],
 }
 
 const { values, positionals } = parseArgs({
