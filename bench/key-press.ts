@@ -9,7 +9,7 @@ const peerKey =
   '[[keys.command]]\nkey = "prefix+y"\ntype = "plugin_action"\ncommand = "dantehemerson.last-tab.toggle"'
 
 /** Two tabs, each filled with a letter of its own so that a redraw says which is showing. */
-async function contender(t, key, plugin?) {
+export async function contender(t, key, plugin?) {
   const scene = await createScene(t, ['a'], { serve: false, config: `${keysConfig}\n${peerKey}` })
   await scene.herdr.call('tab.create', { workspace_id: 'w1' })
   const terminal = await attachTerminal(scene.home)
@@ -28,7 +28,7 @@ async function contender(t, key, plugin?) {
     await delay(300 + ((times.length * 37) % 100))
     times.push(await terminal.press(key, letters[(times.length + 1) % 2].repeat(10)))
   }
-  return { times, press }
+  return { scene, times, press }
 }
 
 /** Each plugin has a herdr to itself, so neither pays for the other's hooks. They take turns. */

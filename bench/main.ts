@@ -1,13 +1,16 @@
 import { availableParallelism, cpus } from 'node:os'
 import { accuracy } from './accuracy.js'
+import { busyKeyPress } from './busy-key-press.js'
 import { conversations } from './conversations.js'
 import { drafts } from './drafts.js'
 import { focusHook } from './focus-hook.js'
+import { historyCost } from './history-cost.js'
 import { hosts } from './hosts.js'
 import { idle } from './idle.js'
 import { keyPress } from './key-press.js'
 import { keyedTabs } from './keyed-tabs.js'
 import { launches } from './launches.js'
+import { losses } from './losses.js'
 import { picker } from './picker.js'
 import { recovery } from './recovery.js'
 import { relaunch } from './relaunch.js'
@@ -31,6 +34,9 @@ const benchmarks = {
   drafts,
   hosts,
   throughput,
+  'history-cost': historyCost,
+  losses,
+  'busy-key-press': busyKeyPress,
 }
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks)
 
