@@ -24,11 +24,12 @@ function closedInApplication(records: Records): ClosedEntry[] {
 
 function closedInHerdr(records: Records): ClosedEntry[] {
   const entries = new Map<AnyRecord, ClosedEntry>()
+  const headOf = headsOfGroups(records)
   for (const place of panesIn(records.workspaces)) {
     const { pane } = place
     if (pane.state !== 'closed' || !pane.ended) continue
     const kind = (['workspace', 'tab'] as const).find((kind) => endedTogether(pane, place[kind])) ?? 'pane'
-    const record = kind === 'workspace' ? headOfGroup(records, place.workspace) : place[kind]
+    const record = kind === 'workspace' ? headOf(place.workspace) : place[kind]
     const entry = entries.get(record) ?? { kind, record, closedAt: 0, places: [] }
     entry.closedAt = Math.max(entry.closedAt, pane.ended.at)
     entry.places.push(place)
@@ -40,22 +41,17 @@ function closedInHerdr(records: Records): ClosedEntry[] {
 /** Newest first. */
 export function closedEntries(records: Records): ClosedEntry[] {
   // An ending whose event is still on its way came after those that we have heard of.
-  const order = ({ record: { ended } }: ClosedEntry) => ({
-    revision: 0,
-    heardAt: Number.MAX_SAFE_INTEGER,
-    ...ended,
-  })
+  const heardAt = ({ record }: ClosedEntry) => record.ended?.heardAt ?? Number.MAX_SAFE_INTEGER
+  const revision = ({ record }: ClosedEntry) => record.ended?.revision ?? 0
   return (isApplication(records) ? closedInApplication(records) : closedInHerdr(records)).sort(
-    (a, b) => order(b).revision - order(a).revision || order(b).heardAt - order(a).heardAt,
+    (a, b) => revision(b) - revision(a) || heardAt(b) - heardAt(a),
   )
 }
 
 /** Closing a repository's workspace closes those of its worktrees with it. */
-function headOfGroup(records: Records, workspace: Workspace): Workspace {
-  const { worktree } = workspace
-  const isHead = (other: Workspace) =>
-    other.worktree?.repoKey === worktree?.repoKey &&
-    other.worktree?.linked === false &&
-    endedTogether(workspace, other)
-  return (worktree?.linked && records.workspaces.find(isHead)) || workspace
+function headsOfGroups({ workspaces }: Records): (workspace: Workspace) => Workspace {
+  const groupOf = ({ worktree, ended }: Workspace) => `${ended?.revision} ${worktree?.repoKey}`
+  const repositories = workspaces.filter(({ worktree }) => worktree?.linked === false)
+  const heads = new Map(repositories.reverse().map((head) => [groupOf(head), head]))
+  return (workspace) => (workspace.worktree?.linked && heads.get(groupOf(workspace))) || workspace
 }

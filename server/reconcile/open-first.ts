@@ -32,12 +32,22 @@ export function reconcileOpenFirst(
   return next
 }
 
+/** The herdr ids whose events could still say more about a pane that has ended. Once it is known as closed, none can. */
+const explicableIds = indexedByEnded((records: HerdrRecords) => {
+  const places = panesIn(records.workspaces).filter(
+    ({ pane: { ended } }) => ended?.run === records.run.number && ended.cause !== 'close',
+  )
+  return new Set(places.flatMap(({ workspace, tab, pane }) => [workspace.herdrId, tab.herdrId, pane.herdrId]))
+})
+
 function mayConcernOnlyOpen(records: HerdrRecords, observation: Observation, retention: Retention): boolean {
   const { run, pending } = records
   const { incarnation, endEvents, visits, at } = observation
   const calm = calmOf(records)
   const isSameRun = run.incarnation === incarnation && run.stoppedCleanly === undefined
-  const namesEnded = endEvents.size > 0 || visits.some(({ paneId }) => !openPane(records, paneId))
+  const namesEnded =
+    [...endEvents.keys()].some((herdrId) => explicableIds(records).has(herdrId)) ||
+    visits.some(({ paneId }) => !openPane(records, paneId))
   return isSameRun && !pending && !namesEnded && calm.retention === retention && at <= (calm.until ?? 0)
 }
 

@@ -1,5 +1,6 @@
 import { requirePartition, requireSession, type Action, type App, type Context } from '../../http/context.js'
 import { fromMirror } from '../../http/forwarding.js'
+import { longList } from '../../http/lists.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams, noContent, PartitionParams } from '../../http/schemas.js'
 import { isApplication } from '../../model/records.js'
@@ -49,16 +50,13 @@ export function addConversations(
         response: { 200: schemas.ConversationList },
       },
     },
-    async ({ params, query: { paneId, herdrPaneId } }) => {
+    async ({ params, query: { paneId, herdrPaneId } }, reply) => {
       const partition = requirePartition(context, params.partition)
       const isAsked = ({ place }: Held) =>
         (!paneId || place?.pane.id === paneId) &&
         (!herdrPaneId || (place?.pane.herdrId === herdrPaneId && isOpen(place.pane)))
-      return {
-        items: withoutRepeats(heldConversations(partition).filter(isAsked)).map((held) =>
-          describe(context, partition, held),
-        ),
-      }
+      const listed = withoutRepeats(heldConversations(partition).filter(isAsked))
+      return longList(reply, listed, (held) => describe(context, partition, held))
     },
   )
 

@@ -53,24 +53,29 @@ function describe(
   return [entry]
 }
 
-export function closedPlaces(records: Records, folders?: Folders): Listed[] {
-  return closedEntries(records).flatMap((entry) =>
-    describe(entry, { section: 'closed', action: 'reopen', at: isoTime(entry.closedAt) }, folders),
-  )
+export function* closedPlaces(records: Records, folders?: Folders): Generator<Listed> {
+  for (const entry of closedEntries(records))
+    yield* describe(entry, { section: 'closed', action: 'reopen', at: isoTime(entry.closedAt) }, folders)
 }
 
 /** Each loss, newest first: the largest things that it took whole, the panes that it interrupted, and all at once. */
-export function lostPlaces(records: Records, folders?: Folders): Listed[] {
-  return records.losses.toReversed().flatMap((loss): Listed[] => {
+export function* lostPlaces(records: Records, folders?: Folders): Generator<Listed> {
+  for (const loss of records.losses.toReversed()) {
     const places = panesOfLoss(records, loss)
     const shared = { section: 'lost', action: 'restore', at: isoTime(loss.at), lossId: loss.id } as const
-    const entries = wholesOf(places, loss).flatMap((ended) => describe(ended, shared, folders))
-    if (entries.length < 2) return entries
-    return [
-      ...entries,
-      { ...shared, id: loss.id, kind: 'loss', label: 'everything lost', detail: sizeOf(places) },
-    ]
-  })
+    const wholes = wholesOf(places, loss)
+    for (const whole of wholes) yield* describe(whole, shared, folders)
+    // A single entry stands for its loss, unless it is an interrupted pane, which cannot be forgotten by itself.
+    if (wholes.length < 2 && !wholes.some(({ record }) => isOpen(record))) continue
+    yield {
+      ...shared,
+      id: loss.id,
+      kind: 'loss',
+      label: 'everything lost',
+      detail: sizeOf(places),
+      forgettable: true,
+    }
+  }
 }
 
 function wholesOf(places: PanePlace[], loss: Loss): Ended[] {

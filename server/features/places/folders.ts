@@ -2,7 +2,13 @@ import { dirname } from 'node:path'
 import { branchOf, isCheckout } from '../../herdr/checkouts.js'
 import type { PanePlace } from '../../model/tree.js'
 import { filesAtAGlance, orIfUnknown } from '../../platform/outside/files.js'
+import { mapInSlices } from '../../timing/slices.js'
 import type { Listed } from './schemas.js'
+
+interface Check {
+  run: () => Promise<Partial<Listed> | undefined>
+  entries: Listed[]
+}
 
 function onceEach<Value>(ask: (folder: string) => Promise<Value>) {
   const answers = new Map<string, Promise<Value>>()
@@ -15,7 +21,9 @@ function onceEach<Value>(ask: (folder: string) => Promise<Value>) {
 
 /** What this machine's disk says now. One serves one listing, and asks only about the entries that are sent. */
 export class Folders {
-  readonly #checks = new Map<Listed, () => Promise<Partial<Listed> | undefined>>()
+  readonly #checkOf = new Map<Listed, Check>()
+  /** Thousands of entries may share a few folders, and so a few checks. */
+  readonly #checks = new Map<string, Check>()
   readonly #has = onceEach((folder) => filesAtAGlance.isFolder(folder))
   readonly #branchIn: (folder: string) => Promise<string | undefined> = onceEach(async (folder) => {
     if (await isCheckout(folder)) return branchOf(folder)
@@ -25,12 +33,12 @@ export class Folders {
   /** An open entry is to get the branch that its folder is on. */
   wantBranch(entry: Listed): void {
     const { cwd } = entry
-    if (cwd) this.#checks.set(entry, async () => ({ branch: await this.#branchIn(cwd) }))
+    if (cwd) this.#want(entry, `branch ${cwd}`, async () => ({ branch: await this.#branchIn(cwd) }))
   }
 
   /** An ended entry is to say why its place cannot come back as it was, if it cannot. */
   wantObstacle(entry: Listed, { workspace: { worktree }, pane: { cwd } }: PanePlace): void {
-    this.#checks.set(entry, async () => {
+    this.#want(entry, `obstacle ${cwd}\0${worktree?.linked && worktree.path}`, async () => {
       const missing = (note: string) => ({ note, folder: 'missing' as const })
       if (worktree?.linked && !(await this.#has(worktree.path))) return missing('worktree missing')
       return cwd && !(await this.#has(cwd)) ? missing('folder missing') : undefined
@@ -39,8 +47,19 @@ export class Folders {
 
   async addTo(entries: Listed[]): Promise<void> {
     const orUnknown = orIfUnknown({ note: 'folder unknown', folder: 'unknown' })
+    await mapInSlices(entries, (entry) => this.#checkOf.get(entry)?.entries.push(entry))
+    const wanted = [...this.#checks.values()].filter(({ entries }) => entries.length > 0)
     await Promise.all(
-      entries.map(async (entry) => Object.assign(entry, await this.#checks.get(entry)?.().catch(orUnknown))),
+      wanted.map(async ({ run, entries }) => {
+        const found = await run().catch(orUnknown)
+        for (const entry of found ? entries : []) Object.assign(entry, found)
+      }),
     )
+  }
+
+  #want(entry: Listed, question: string, run: Check['run']): void {
+    const check = this.#checks.get(question) ?? { run, entries: [] }
+    this.#checks.set(question, check)
+    this.#checkOf.set(entry, check)
   }
 }

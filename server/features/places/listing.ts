@@ -10,18 +10,17 @@ import { offerEntries } from './offer-entries.js'
 import { openEntries } from './open-entries.js'
 import type { Entry, Listed } from './schemas.js'
 
-/** Everything that can be searched for, with the caller's own partition first. */
-export function listPlaces(
+/** Everything that can be searched for, with the caller's own partition first. Each entry is made when it is asked for. */
+export function* listPlaces(
   context: Context,
   visitsOf: (partition: Partition) => Visits,
   own: Partition | undefined,
   limit: number,
   folders: Folders,
-): Entry[] {
+): Generator<Entry> {
   const others = context.catalog.all().filter((partition) => partition !== own)
-  const entries: Entry[] = []
+  let count = 0
   for (const partition of own ? [own, ...others] : others) {
-    if (entries.length >= limit) break
     const records = partition.records.data
     const isOwn = partition === own
     const absence = isOwn ? undefined : absenceOf(context, partition)
@@ -38,32 +37,31 @@ export function listPlaces(
       isOwn,
       records.mirror || absence ? undefined : folders,
     )) {
+      if (count++ >= limit) return
       if (absence && entry.action !== 'none') entry.action = canBeCopied(entry) ? 'copy' : 'none'
       if (isCutOff) entry.forgettable = entry.previewId = undefined
-      entries.push(Object.assign(entry, home))
+      yield Object.assign(entry, home)
     }
   }
-  return entries.slice(0, limit)
 }
 
-function entriesOf(
+function* entriesOf(
   { records: { data: records }, saves }: Partition,
   visits: Visits,
   isOwn: boolean,
   folders?: Folders,
-): Listed[] {
+): Generator<Listed> {
   if (isApplication(records)) {
-    const conversations = conversationEntries(records).map((entry) => ({ ...entry, action: 'none' as const }))
-    return [...applicationEntries(records, visits), ...conversations]
+    yield* applicationEntries(records, visits)
+    for (const entry of conversationEntries(records)) yield { ...entry, action: 'none' }
+    return
   }
-  return [
-    ...openEntries(records, visits, isOwn, folders),
-    ...(folders ? offerEntries(records) : []),
-    ...closedPlaces(records, folders),
-    ...lostPlaces(records, folders),
-    ...conversationEntries(records),
-    ...saves.data.items.map(saveEntry),
-  ]
+  yield* openEntries(records, visits, isOwn, folders)
+  if (folders) yield* offerEntries(records)
+  yield* closedPlaces(records, folders)
+  yield* lostPlaces(records, folders)
+  yield* conversationEntries(records)
+  for (const save of saves.data.items) yield saveEntry(save)
 }
 
 const canBeCopied = ({ kind }: Listed) => ['workspace', 'tab', 'pane'].includes(kind)

@@ -1,6 +1,7 @@
 import { firstEntries } from '../../../common/picker/entries.js'
 import type { Size } from '../../../common/picker/screen.js'
 import { requireRecord, requireSession, type Action, type App, type Context } from '../../http/context.js'
+import { longList } from '../../http/lists.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams } from '../../http/schemas.js'
 import type { HerdrRecords } from '../../model/records.js'
@@ -8,6 +9,7 @@ import { isOpen, type HerdrPlace } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
 import type { Session } from '../../sessions/session.js'
 import type { Partition } from '../../store/partition.js'
+import { mapInSlices } from '../../timing/slices.js'
 import { withTimeout } from '../../timing/timeout.js'
 import { firstFrameOf } from './first-frame.js'
 import { Folders } from './folders.js'
@@ -50,7 +52,7 @@ export function addPlaces(app: App, context: Context, history: History) {
         response: { 200: schemas.PlaceList },
       },
     },
-    async ({ query: { herdrSocket, limit } }) => {
+    async ({ query: { herdrSocket, limit } }, reply) => {
       if (herdrSocket)
         await withTimeout(
           upToDate(herdrSocket).catch(() => undefined),
@@ -58,9 +60,10 @@ export function addPlaces(app: App, context: Context, history: History) {
         )
       const own = herdrSocket ? sessions.partitionKnownOn(herdrSocket) : undefined
       const folders = new Folders()
-      const items = listPlaces(context, history.visitsOf, own, Number(limit ?? Infinity), folders)
-      await folders.addTo(items)
-      return { items }
+      const places = listPlaces(context, history.visitsOf, own, Number(limit ?? Infinity), folders)
+      const entries = await mapInSlices(places, (entry) => entry)
+      await folders.addTo(entries)
+      return longList(reply, entries, (entry) => entry)
     },
   )
 
@@ -102,7 +105,7 @@ export function addPlaces(app: App, context: Context, history: History) {
     )
     if (!isUpToDate) return undefined
     const folders = new Folders()
-    const entries = listPlaces(context, history.visitsOf, partition, firstEntries, folders)
+    const entries = [...listPlaces(context, history.visitsOf, partition, firstEntries, folders)]
     await withTimeout(folders.addTo(entries), longestFolderWaitMs)
     return firstFrameOf(entries, size)
   }

@@ -1,6 +1,7 @@
 import type { Static } from 'typebox'
+import { requireRecord } from '../../http/context.js'
 import { isoTime } from '../../http/schemas.js'
-import { closedEntries } from '../../model/closed.js'
+import type { ClosedEntry } from '../../model/closed.js'
 import { displayLabel } from '../../model/labels.js'
 import { panesOfLoss } from '../../model/losses.js'
 import { revisionText, type Loss, type Records } from '../../model/records.js'
@@ -43,24 +44,23 @@ export function describeSteps(
   return { outcome: dryRun ? 'planned' : items.some(({ failed }) => failed) ? 'incomplete' : 'done', items }
 }
 
-export function describeClosed(records: Records): Static<typeof schemas.ClosedList> {
-  const items = closedEntries(records).flatMap(({ kind, record, closedAt, places }) => {
-    const found = findRecord(records, record.id)
-    if (!found) return []
-    return {
-      id: record.id,
-      kind,
-      key: record.key,
-      workspaceId: found.workspace.id,
-      label: displayLabel(found),
-      closedAt: isoTime(closedAt),
-      workspaceLabel: found.workspace.label,
-      cwd: places[0]?.pane.cwd,
-      panes: places.length,
-      revision: revisionText(records),
-    }
-  })
-  return { items }
+export function describeClosed(
+  records: Records,
+  { kind, record, closedAt, places }: ClosedEntry,
+): Static<typeof schemas.ClosedList>['items'][number] {
+  const found = requireRecord(records, record.id)
+  return {
+    id: record.id,
+    kind,
+    key: record.key,
+    workspaceId: found.workspace.id,
+    label: displayLabel(found),
+    closedAt: isoTime(closedAt),
+    workspaceLabel: found.workspace.label,
+    cwd: places[0]?.pane.cwd,
+    panes: places.length,
+    revision: revisionText(records),
+  }
 }
 
 function countsOf(places: PanePlace[], counts: (record: PanePlace['workspace' | 'tab' | 'pane']) => boolean) {

@@ -4,8 +4,10 @@ import { internalPaths } from '../../../common/internal.js'
 import { largeBodyLimit } from '../../http/bodies.js'
 import { requirePartition, requireSession, type App, type Context } from '../../http/context.js'
 import { callersPartition, fromMirror } from '../../http/forwarding.js'
+import { longList } from '../../http/lists.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams, noContent, PartitionParams } from '../../http/schemas.js'
+import { closedEntries } from '../../model/closed.js'
 import { isApplication, isOfHerdr } from '../../model/records.js'
 import { PackedSourceSchema, sourceOf, unpackSource, type Source } from '../../store/restore-source.js'
 import { answerLoss } from './answer-loss.js'
@@ -58,7 +60,10 @@ export function recoveryRoutes(app: App, context: Context, means: Means): void {
         response: { 200: schemas.ClosedList },
       },
     },
-    async ({ params }) => describeClosed(requirePartition(context, params.partition).records.data),
+    async ({ params }, reply) => {
+      const records = requirePartition(context, params.partition).records.data
+      return longList(reply, closedEntries(records), (entry) => describeClosed(records, entry))
+    },
   )
 
   app.post(
@@ -92,9 +97,9 @@ export function recoveryRoutes(app: App, context: Context, means: Means): void {
         response: { 200: schemas.LossList },
       },
     },
-    async ({ params }) => {
+    async ({ params }, reply) => {
       const records = requirePartition(context, params.partition).records.data
-      return { items: records.losses.toReversed().map((loss) => describeLoss(records, loss)) }
+      return longList(reply, records.losses.toReversed(), (loss) => describeLoss(records, loss))
     },
   )
 

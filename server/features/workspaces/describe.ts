@@ -4,6 +4,7 @@ import { entriesOf, type Entry } from '../../model/edits.js'
 import type { Program } from '../../model/program.js'
 import { isApplication, revisionText, type Records } from '../../model/records.js'
 import { endedTogether, isOpen, panesIn } from '../../model/tree.js'
+import { indexedByEnded } from '../../model/versions.js'
 import type { AnyRecord, Workspace } from '../../model/workspace.js'
 import { decodeDraft } from '../../store/drafts.js'
 import type * as schemas from './schemas.js'
@@ -26,7 +27,7 @@ function latestRevision(records: Records, workspace: Workspace): number {
   return [
     ...entriesOf(workspace).map(({ record }) => record),
     ...panesIn([workspace]).flatMap(({ pane }) => pane.conversations ?? []),
-    ...records.forgotten.filter(({ workspaceId }) => workspaceId === workspace.id),
+    { revision: latestRemovals(records).get(workspace.id) },
   ].reduce((latest, { revision = 0 }) => Math.max(latest, revision), records.prunedUpToRevision ?? 0)
 }
 
@@ -90,6 +91,13 @@ export function describeWorkspace(records: Records, workspace: Workspace, option
   const revision = revisionText(records, latestRevision(records, workspace))
   return { ...basics(workspace), revision, label, cwd, worktree, hadTabs, tabs, documents }
 }
+
+const latestRemovals = indexedByEnded(({ forgotten }: Records) => {
+  const byWorkspace = new Map<string | undefined, number>()
+  for (const { workspaceId, revision } of forgotten)
+    byWorkspace.set(workspaceId, Math.max(revision, byWorkspace.get(workspaceId) ?? 0))
+  return byWorkspace
+})
 
 export function describeForgotten(records: Records): Described[] {
   const empty = { state: 'forgotten' as const, label: '', hadTabs: false, tabs: [], documents: [] }

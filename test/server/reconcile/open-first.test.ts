@@ -37,10 +37,10 @@ const verbs = {
   close: (world, one) => world.end(one, 'close'),
   exit: (world, one) => world.end(one, 'exit'),
   vanish: (world, one) => world.end(one),
-  lateEvent: (world) => {
-    for (const { pane } of world.seats())
-      if (pane.ended?.cause === 'unknown')
-        world.endEvents.set(pane.herdrId, { cause: 'close', at: world.now })
+  lateEvent: (world, _one, _other, n) => {
+    const kind = ['pane', 'tab', 'workspace'][n % 3]
+    for (const place of world.seats().filter(({ pane }) => pane.ended))
+      world.endEvents.set(place[kind].herdrId, { cause: n % 2 ? 'close' : 'exit', at: world.now })
   },
   visit: (world, _one, _other, n) => {
     const place = world.seats()[n % world.seats().length]
