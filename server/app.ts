@@ -67,7 +67,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   partitionRoutes(app, context)
   eventRoutes(app, context)
   hostRoutes(app, context)
-  workspaceRoutes(app, context)
+  workspaceRoutes(app, context, () => lastLines.written())
   tabRoutes(app, context)
   historyRoutes(app, context, history)
   importRoutes(app, context)

@@ -1,6 +1,8 @@
 import type { Command } from 'commander'
 import { bodyOf, connect, type Client } from '../client/client.js'
+import { forgetAll } from '../client/forget.js'
 import { savesOf, type PartitionPath } from '../client/lists.js'
+import { keptCopyLines } from '../present/kept-copies.js'
 import { partitionPath } from '../present/partition.js'
 import { addCommand, Misuse, pathSegment, print, type CommonOptions } from './command.js'
 
@@ -28,13 +30,11 @@ export function addForgetCommand(program: Command): void {
       const { revision: baseRevision } = await bodyOf(
         client.GET('/v1/partitions/{partition}', { params: { path } }),
       )
-      for (const id of ids) {
-        await client.DELETE('/v1/partitions/{partition}/records/{id}', {
-          params: { path: { ...path, id }, query: { baseRevision } },
-        })
-      }
+      const kept = ids.length > 0 ? await forgetAll(client, path, { ids, baseRevision }) : undefined
       if (options.save) await deleteSave(client, path, options.save)
+      if (kept) kept.keptInSaves = kept.keptInSaves.filter((name) => name !== options.save)
       const forgotten = [...ids, ...(options.save ? [options.save] : [])]
-      print(options, { forgotten }, [`Forgot ${forgotten.join(', ')}.`])
+      const keptLines = ids.length > 0 ? keptCopyLines(kept) : []
+      print(options, { forgotten, ...kept }, [`Forgot ${forgotten.join(', ')}.`, ...keptLines])
     })
 }

@@ -54,7 +54,9 @@ function lossTexts(losses: Overview['losses'], needsPartition: boolean, key?: st
     return `${lossSummary(loss)} ${ago(loss.lostAt)}: retrace restore --loss ${loss.id}${where}${byKey}`
   })
   const earlier = losses.length - texts.length
-  return earlier > 0 ? [...texts, `and ${earlier} earlier: retrace status --json`] : texts
+  return earlier > 0
+    ? [...texts, `and ${earlier} earlier: retrace status --json lists them, retrace forget ID erases one`]
+    : texts
 }
 
 /** An agent that herdr resumed, which it does without flags, and in the home folder if need be. */

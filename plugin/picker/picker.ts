@@ -97,14 +97,15 @@ export class Picker {
   async #forget(entry: Entry): Promise<boolean> {
     const { kind, label, detail, note, action } = entry
     const about = [detail, note].filter(Boolean).join('; ')
-    const question = `Forget the ${kind} ${label}${about && ` (${about})`}?`
+    const question = `Forget ${kind === 'loss' ? label : `the ${kind} ${label}`}${about && ` (${about})`}?`
     const effect =
       action === 'focus' && !entry.offerId
         ? 'It stays open in herdr, without its keys, visits and conversations.'
         : 'It cannot come back.'
     if ((await this.#ask([question, effect], 'y forgets   any other key keeps it')).name !== 'y') return true
     const { forget } = await requests()
-    await this.#work(forget(this.#client, entry), 'Forgetting…')
+    const kept = await this.#work(forget(this.#client, entry), 'Forgetting…')
+    if (kept.length > 0) await this.#ask([`Forgot ${label}.`, ...kept], 'any key goes back')
     await this.#load()
     return true
   }

@@ -1,5 +1,7 @@
 // What Enter and Ctrl+D ask of the server. They name things by retrace's ids, which are never reused.
 import { bodyOf, type Client, type Schemas } from '../client/client.js'
+import { forgetAll } from '../client/forget.js'
+import { keptCopyLines } from '../present/kept-copies.js'
 import { partitionPath } from '../present/partition.js'
 import { withProgress } from '../present/progress.js'
 import { canRecreateWorktrees, itemLines, leftoversOf, outcomeLine } from '../present/recovery-text.js'
@@ -13,16 +15,15 @@ export interface Outcome {
   lacksWorktree?: boolean
 }
 
-export async function forget(
-  client: Client,
-  { kind, offerId, partition, revision, ...entry }: Entry,
-): Promise<void> {
-  const id = offerId ?? entry.id
-  await (kind === 'save'
-    ? client.DELETE('/v1/partitions/{partition}/saves/{name}', { params: { path: { partition, name: id } } })
-    : client.DELETE('/v1/partitions/{partition}/records/{id}', {
-        params: { path: { partition, id }, query: { baseRevision: revision } },
-      }))
+/** Returns what to say about the copies that remain. */
+export async function forget(client: Client, entry: Entry): Promise<string[]> {
+  const { kind, id, offerId, partition, revision } = entry
+  if (kind !== 'save')
+    return keptCopyLines(await forgetAll(client, { partition }, { ids: [offerId ?? id], baseRevision: revision }))
+  await client.DELETE('/v1/partitions/{partition}/saves/{name}', {
+    params: { path: { partition, name: id } },
+  })
+  return []
 }
 
 /** herdr cannot move its client to another session or machine, so the user has to be told. */

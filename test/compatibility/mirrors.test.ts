@@ -127,6 +127,11 @@ for (const [here, there] of [
       [],
       'this version erases what is forgotten',
     )
+    if (there === '0.2.0') {
+      const [loss] = (await laptop.retrace.get('/v1/partitions/ssh:devbox/losses')).items
+      const refusal = await laptop.retrace.cli(['forget', loss.id, '--partition', 'ssh:devbox'])
+      t.match(refusal, { code: 1, stderr: 'Upgrade retrace there' })
+    }
     await succeeds('reopen', '--partition', 'ssh:devbox')
     await succeeds('restore', '--partition', 'ssh:devbox')
 

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs'
 import t from 'tap'
+import { addPast } from '../../bench/past.js'
 import { createRecoveryScene } from '../support/recovery.js'
 import { serveInProcess } from '../support/serve-in-process.js'
 import { hides, shows } from '../support/setup.js'
@@ -67,4 +68,16 @@ t.test('closed, reopen, forget, save and saves', async (t) => {
   t.has(await retrace.cli(['saves']), { stdout: 'No saves.\n' })
   for (const args of [['forget'], ['save', '..'], ['restore', '--map', 'x']])
     t.has(await retrace.cli(args), { code: 2 })
+})
+
+t.test('status is as short with a hundred losses as with four, and says how to be rid of them', async (t) => {
+  const scene = await createRecoveryScene(t, ['a'])
+  const { retrace, losses } = scene
+  await addPast(scene, { losses: 100 })
+  const { stdout: long } = await retrace.cli(['status'])
+  t.match(long, /and 97 earlier: .*retrace forget ID/)
+  t.has(await retrace.cli(['forget', ...(await losses()).slice(4).map(({ id }) => id)]), { code: 0 })
+  const { stdout: short } = await retrace.cli(['status'])
+  t.match(short, /and 1 earlier/)
+  t.equal(long.split('\n').length, short.split('\n').length)
 })

@@ -34,6 +34,8 @@ export function keepLastLines(app: App, context: Context, isReturning: IsReturni
 
   return {
     of: (partition: Partition, paneId: string) => lastLines?.of(partition, paneId),
+    /** Resolves once the file has every change so far, such as the removal of a forgotten pane's lines. */
+    written: async () => file?.flush(),
     readNow: async (session: Session, paneId: string) =>
       lastLines && readLines(session, paneId, lastLines, isReturning),
   }

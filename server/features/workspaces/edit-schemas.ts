@@ -91,4 +91,39 @@ export const MoveRequest = named(
 
 export const ForgetQuery = exactly({ baseRevision })
 
+export const ForgetRequest = named(
+  'ForgetRequest',
+  exactly({
+    ids: Type.Array(Type.String(), {
+      minItems: 1,
+      maxItems: 200,
+      description: 'Of records, conversations, offers or losses. All are forgotten, or none.',
+    }),
+    baseRevision,
+  }),
+)
+
+const Transcript = named(
+  'Transcript',
+  Type.Object({
+    agent: Type.String(),
+    sessionId: Type.String(),
+    transcriptPath: Type.Optional(Type.String()),
+  }),
+)
+
+export const Forgetting = named(
+  'Forgetting',
+  Type.Object({
+    keptInSaves: Type.Array(Type.String(), { description: 'The named saves that have a copy.' }),
+    keptInDamagedFiles: Type.Array(Type.String(), {
+      description:
+        "The partition's files that were set aside as damaged. They are not read, and may have a copy.",
+    }),
+    keptInTranscripts: Type.Array(Transcript, {
+      description: "The agents' own transcripts, which retrace never changes.",
+    }),
+  }),
+)
+
 export type WorkspaceEdit = Static<typeof WorkspaceEdit>

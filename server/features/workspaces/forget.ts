@@ -50,5 +50,11 @@ function forgetConversation(
   )
   next.forgotten.unshift(...doomed.map(({ id }) => ({ id, kind, revision, at })))
   next.conversations = next.conversations.filter(isOther)
-  for (const { pane } of panesIn(next.workspaces)) pane.conversations &&= pane.conversations.filter(isOther)
+  for (const { pane } of panesIn(next.workspaces)) {
+    pane.conversations &&= pane.conversations.filter(isOther)
+    // An open pane keeps the id that herdr holds for it, or the next snapshot would find the conversation anew.
+    if (!isOpen(pane) && pane.agentSessionId === ref.sessionId) delete pane.agentSessionId
+    for (const program of [pane.program, pane.interrupted?.program])
+      if (program?.resumeArgv?.includes(ref.sessionId)) delete program.resumeArgv
+  }
 }

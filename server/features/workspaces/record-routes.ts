@@ -1,16 +1,15 @@
 import pLimit from 'p-limit'
 import { requireApplication, requirePartition, type App, type Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
-import { IdParams, noContent } from '../../http/schemas.js'
-import { dropExpired } from '../../model/retention.js'
+import { IdParams, noContent, PartitionParams } from '../../http/schemas.js'
 import { depart, finishMove } from '../../store/moves.js'
 import type { Partition } from '../../store/partition.js'
 import { requireRoom } from '../../store/records-file.js'
 import { namedByRemoval, requireUnchanged, withDraftsOf } from './conflicts.js'
 import { describeWorkspace } from './describe.js'
-import { ForgetQuery, MoveRequest } from './edit-schemas.js'
+import { Forgetting, ForgetQuery, ForgetRequest, MoveRequest } from './edit-schemas.js'
 import { requireWorkspace } from './edit.js'
-import { forget } from './forget.js'
+import { erase } from './erase.js'
 import { Workspace } from './schemas.js'
 
 const path = '/v1/partitions/:partition/records/:id'
@@ -39,8 +38,29 @@ async function move(source: Partition, target: Partition, id: string, baseRevisi
   await finishMove(source, target, departure)
 }
 
-export function recordRoutes(app: App, context: Context): void {
+export function recordRoutes(app: App, context: Context, eraseLastLines: () => Promise<void>): void {
   const oneMove = pLimit(1)
+
+  const forget = async (address: string, ids: string[], baseRevision: string) => {
+    const kept = await erase(context, requirePartition(context, address), ids, baseRevision)
+    await eraseLastLines()
+    return kept
+  }
+
+  app.post(
+    '/v1/partitions/:partition/forget',
+    {
+      schema: {
+        ...shared,
+        operationId: 'forget',
+        summary: 'Erase records or whole losses, closing nothing in herdr, and say what keeps a copy',
+        params: PartitionParams,
+        body: ForgetRequest,
+        response: { 200: Forgetting },
+      },
+    },
+    ({ params, body }) => forget(params.partition, body.ids, body.baseRevision),
+  )
 
   app.delete(
     path,
@@ -54,16 +74,7 @@ export function recordRoutes(app: App, context: Context): void {
       },
     },
     async ({ params, query }, reply) => {
-      const partition = requirePartition(context, params.partition)
-      await partition.records
-        .edit((next, revision) => {
-          if (!next.forgotten.some(({ id }) => id === params.id)) next.erasedAtRevision = revision
-          forget(next, revision, params.id, query.baseRevision, Date.now())
-          dropExpired(next, Date.now(), context.retention)
-        })
-        .catch(withDraftsOf(partition))
-      // Whatever of it is still open in herdr is recorded anew.
-      context.sessions.watcherOf(partition)?.session?.recorder.refreshSoon()
+      await forget(params.partition, [params.id], query.baseRevision)
       return reply.code(204).send(null)
     },
   )

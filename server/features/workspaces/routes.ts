@@ -1,5 +1,6 @@
 import { requirePartition, type App, type Context } from '../../http/context.js'
 import { fromMirror } from '../../http/forwarding.js'
+import { longList } from '../../http/lists.js'
 import { IdParams, PartitionParams } from '../../http/schemas.js'
 import { draftsIn } from '../../model/edits.js'
 import { describeForgotten, describeWorkspace } from './describe.js'
@@ -11,7 +12,7 @@ import * as schemas from './schemas.js'
 const path = '/v1/partitions/:partition/workspaces'
 const tags = ['workspaces']
 
-export function workspaceRoutes(app: App, context: Context): void {
+export function workspaceRoutes(app: App, context: Context, eraseLastLines: () => Promise<void>): void {
   app.get(
     path,
     {
@@ -25,11 +26,11 @@ export function workspaceRoutes(app: App, context: Context): void {
         response: { 200: schemas.WorkspaceList },
       },
     },
-    async ({ params, query: { state = 'open' } }) => {
+    async ({ params, query: { state = 'open' } }, reply) => {
       const records = requirePartition(context, params.partition).records.data
       if (state === 'forgotten') return { items: describeForgotten(records) }
       const workspaces = records.workspaces.filter((workspace) => workspace.state === state)
-      return { items: workspaces.map((workspace) => describeWorkspace(records, workspace)) }
+      return longList(reply, workspaces, (workspace) => describeWorkspace(records, workspace))
     },
   )
 
@@ -56,5 +57,5 @@ export function workspaceRoutes(app: App, context: Context): void {
   )
 
   editRoutes(app, context)
-  recordRoutes(app, context)
+  recordRoutes(app, context, eraseLastLines)
 }

@@ -231,3 +231,18 @@ t.test('it says when it has acted in another session, and lists an editor', opti
   t.equal((await other.focused()).pane_id, 'w2:p1')
   t.equal((await scene.focused()).pane_id, 'w1:p1')
 })
+
+t.test('a whole loss is forgotten, and the picker names the save that keeps it', options, async (t) => {
+  const scene = await createRecoveryScene(t, ['api', 'web'])
+  await scene.retrace.send('PUT', `${scene.base}/saves/friday`)
+  await scene.wipe()
+  const picker = await openPicker(scene)
+  await picker.search('everything')
+  await picker.press('C-d')
+  await picker.shows(/Forget everything lost \(2 panes in 2 workspaces\)/)
+  await picker.press('y')
+  await picker.shows(/The save friday keeps a copy/, /any key goes back/)
+  await picker.press('Space')
+  await picker.shows(/Nothing matches/)
+  t.same([await scene.losses(), await scene.workspaces('lost')], [[], []])
+})
