@@ -57,6 +57,38 @@ function pure(layer) {
   return config
 }
 
+/**
+ * The server's files that may use Node's own calls on files and processes. They touch only the folders of retrace and
+ * herdr, or a terminal. A user's folder may be on a mount that hangs, so it is reached through `platform/outside`.
+ */
+const withOwnFiles = [
+  'platform/outside/**',
+  '{main,settings}.ts',
+  '{process,store,ssh}/**',
+  'features/{hooks/*,last-lines/lines-file,setup/offer,status/routes}.ts',
+  'herdr/{dial,popup-process,session-file,sockets}.ts',
+  'panes/launcher.ts',
+  'shells/{hook-file,hooked-shells,show-above-prompt,ticket}.ts',
+]
+
+const throughOutside = {
+  files: ['server/**'],
+  ignores: withOwnFiles.map((files) => `server/${files}`),
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      {
+        patterns: [
+          {
+            regex: '^(node:)?(fs|fs/promises|child_process)$',
+            message: "Reach a user's files and other programs through server/platform/outside.",
+          },
+        ],
+      },
+    ],
+  },
+}
+
 /** One step up from a feature's own folder is another feature. */
 const otherFeature = (depth) => `^(\\.\\./){${depth}}[^.]`
 
@@ -77,6 +109,7 @@ export default typescript.config(
   forbid('server/app.ts', folder('plugin|process'), 'main\\.js$'),
   forbid('server/process/**', folder('plugin|features'), '(^|/)(app|main)\\.js$'),
   layers.map((layer) => forbid(`server/${layer}/**`, ...above(layer))),
+  throughOutside,
   pure('model'),
   pure('reconcile'),
   forbid('server/features/*/*', ...above('features'), otherFeature(1)),

@@ -853,8 +853,8 @@ components:
         code:
           type: string
           description: "Of a skip: already_open, ambiguous, agent_resuming, busy,
-            directory_missing, worktree_missing, untypable, agent_failed,
-            refused."
+            directory_missing, worktree_missing, folder_unknown, untypable,
+            agent_failed, refused."
         fix:
           type: string
           description: The command that resolves a skip.
@@ -1713,6 +1713,59 @@ components:
           type: string
           description: Refuse if anything in it has changed since.
       additionalProperties: false
+    ForgetRequest:
+      type: object
+      required:
+        - ids
+        - baseRevision
+      properties:
+        ids:
+          type: array
+          items:
+            type: string
+          minItems: 1
+          maxItems: 200
+          description: Of records, conversations, offers or losses. All are forgotten, or
+            none.
+        baseRevision:
+          type: string
+          description: The revision of the workspace, or partition, that you last read.
+      additionalProperties: false
+    Transcript:
+      type: object
+      required:
+        - agent
+        - sessionId
+      properties:
+        agent:
+          type: string
+        sessionId:
+          type: string
+        transcriptPath:
+          type: string
+    Forgetting:
+      type: object
+      required:
+        - keptInSaves
+        - keptInDamagedFiles
+        - keptInTranscripts
+      properties:
+        keptInSaves:
+          type: array
+          items:
+            type: string
+          description: The named saves that have a copy.
+        keptInDamagedFiles:
+          type: array
+          items:
+            type: string
+          description: The partition's files that were set aside as damaged. They are not
+            read, and may have a copy.
+        keptInTranscripts:
+          type: array
+          items:
+            $ref: "#/components/schemas/Transcript"
+          description: The agents' own transcripts, which retrace never changes.
     Data:
       type: object
       additionalProperties: true
@@ -2132,12 +2185,44 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/forget:
+    post:
+      operationId: forget
+      summary: Erase records or whole losses, closing nothing in herdr, and say what
+        keeps a copy
+      tags: &a6
+        - workspaces
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ForgetRequest"
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Forgetting"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/partitions/{partition}/records/{id}:
     delete:
       operationId: forgetRecord
       summary: Forget a record and all that it holds, closing nothing in herdr
-      tags: &a6
-        - workspaces
+      tags: *a6
       parameters:
         - schema:
             type: string

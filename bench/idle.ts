@@ -1,7 +1,7 @@
 import { usesProc } from '../server/platform/proc.js'
 import { createAgentScene } from '../test/server/features/conversations/scene.js'
 import { exchange } from '../test/support/retrace.js'
-import { cpuMs, residentMb } from '../trials/usage.js'
+import { familyCpuMs, residentMb } from '../trials/usage.js'
 import { startBareFastify } from './bare-fastify.js'
 import { createWithPlainCalls, largeSession } from './large-session.js'
 import { delay, ratioRow, withTeardown } from './support.js'
@@ -12,9 +12,9 @@ const agents = 25
 
 async function cpuRow(measure, pid) {
   await delay(warmUpMs)
-  const before = cpuMs(pid)
+  const before = familyCpuMs(pid)
   await delay(windowMs)
-  const percent = ((cpuMs(pid) - before) / windowMs) * 100
+  const percent = ((familyCpuMs(pid) - before) / windowMs) * 100
   return {
     measure: `${measure}${usesProc ? '' : ', without /proc'}: CPU`,
     result: `${percent.toFixed(2)}% of a core`,

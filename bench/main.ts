@@ -5,6 +5,7 @@ import { conversations } from './conversations.js'
 import { drafts } from './drafts.js'
 import { focusHook } from './focus-hook.js'
 import { historyCost } from './history-cost.js'
+import { hookedChanges, hookedIdle } from './hooked.js'
 import { hosts } from './hosts.js'
 import { idle } from './idle.js'
 import { keyPress } from './key-press.js'
@@ -23,6 +24,8 @@ const benchmarks = {
   'key-press': keyPress,
   'focus-hook': focusHook,
   idle,
+  'hooked-idle': hookedIdle,
+  'hooked-changes': hookedChanges,
   recovery,
   relaunch,
   launches,

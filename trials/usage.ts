@@ -13,6 +13,14 @@ export function cpuMs(pid) {
   return (Number(fields[11]) + Number(fields[12])) * clockTickMs
 }
 
+/** With the CPU of its helpers, both those that run and those that have ended. */
+export function familyCpuMs(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ')
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean)
+  const ticks = fields.slice(11, 15).reduce((sum, field) => sum + Number(field), 0)
+  return children.reduce((sum, child) => sum + familyCpuMs(child), ticks * clockTickMs)
+}
+
 export const descriptors = (pid) => readdirSync(`/proc/${pid}/fd`).length
 
 export function folderBytes(folder) {

@@ -181,6 +181,23 @@ export interface paths {
         patch: operations["editWorkspace"];
         trace?: never;
     };
+    "/v1/partitions/{partition}/forget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Erase records or whole losses, closing nothing in herdr, and say what keeps a copy */
+        post: operations["forget"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/partitions/{partition}/records/{id}": {
         parameters: {
             query?: never;
@@ -1021,7 +1038,7 @@ export interface components {
             /** @description It runs because it was approved earlier. */
             approved?: boolean;
             reason?: string;
-            /** @description Of a skip: already_open, ambiguous, agent_resuming, busy, directory_missing, worktree_missing, untypable, agent_failed, refused. */
+            /** @description Of a skip: already_open, ambiguous, agent_resuming, busy, directory_missing, worktree_missing, folder_unknown, untypable, agent_failed, refused. */
             code?: string;
             /** @description The command that resolves a skip. */
             fix?: string;
@@ -1422,6 +1439,25 @@ export interface components {
             toPartition: string;
             /** @description Refuse if anything in it has changed since. */
             baseRevision?: string;
+        };
+        ForgetRequest: {
+            /** @description Of records, conversations, offers or losses. All are forgotten, or none. */
+            ids: string[];
+            /** @description The revision of the workspace, or partition, that you last read. */
+            baseRevision: string;
+        };
+        Transcript: {
+            agent: string;
+            sessionId: string;
+            transcriptPath?: string;
+        };
+        Forgetting: {
+            /** @description The named saves that have a copy. */
+            keptInSaves: string[];
+            /** @description The partition's files that were set aside as damaged. They are not read, and may have a copy. */
+            keptInDamagedFiles: string[];
+            /** @description The agents' own transcripts, which retrace never changes. */
+            keptInTranscripts: components["schemas"]["Transcript"][];
         };
         /** @description Any JSON object of up to 64 KiB and 32 levels. A write replaces it whole. */
         Data: {
@@ -1931,6 +1967,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    forget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForgetRequest"];
+            };
+        };
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forgetting"];
                 };
             };
             /** @description A problem. */

@@ -19,7 +19,9 @@ export interface Outcome {
 export async function forget(client: Client, entry: Entry): Promise<string[]> {
   const { kind, id, offerId, partition, revision } = entry
   if (kind !== 'save')
-    return keptCopyLines(await forgetAll(client, { partition }, { ids: [offerId ?? id], baseRevision: revision }))
+    return keptCopyLines(
+      await forgetAll(client, { partition }, { ids: [offerId ?? id], baseRevision: revision }),
+    )
   await client.DELETE('/v1/partitions/{partition}/saves/{name}', {
     params: { path: { partition, name: id } },
   })

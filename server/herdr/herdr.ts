@@ -3,6 +3,7 @@ import { pluginId } from '../../common/locations.js'
 import { observedPanes, type Foreground, type ObservedPane } from '../model/observation.js'
 import type { Kind } from '../model/tree.js'
 import { JobGaps, type Job } from '../platform/job-gaps.js'
+import { orIfUnknown } from '../platform/outside/files.js'
 import { addCheckoutFacts } from './checkouts.js'
 import { HerdrCommands } from './commands.js'
 import { Connections } from './connection.js'
@@ -104,13 +105,14 @@ export class Herdr {
     return panes
   }
 
-  /** Nothing for a pane that is gone, or that herdr has listed but not yet given a process. */
+  /** Nothing for a pane that is gone, that herdr has not yet given a process, or whose process is stuck on a mount. */
   async foreground(
     { herdrId, agent }: Pick<ObservedPane, 'herdrId' | 'agent'>,
     routine = false,
   ): Promise<Foreground | undefined> {
     const result = await this.call('pane.process_info', { pane_id: herdrId }, routine).catch(ignoreNotFound)
-    return result && this.#readJob(await this.#jobGaps.filled(result.process_info), agent)
+    if (!result) return undefined
+    return this.#readJob(await this.#jobGaps.filled(result.process_info), agent).catch(orIfUnknown(undefined))
   }
 
   /** The last lines of a pane, with wrapped ones joined. Asked for plain text, herdr would scroll an idle agent to get more. */

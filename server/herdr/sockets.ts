@@ -1,8 +1,16 @@
-import { existsSync, readdirSync, statSync } from 'node:fs'
-import { join } from 'node:path'
-import { canonicalPath } from '../platform/paths.js'
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
 
 const socketName = 'herdr.sock'
+
+/** One spelling for a socket's path, whether or not its file exists now. */
+export function canonicalPath(path: string): string {
+  const absolute = resolve(path)
+  // macOS ignores case, and only the native call gives a name as it is on disk.
+  return existsSync(absolute)
+    ? realpathSync.native(absolute)
+    : join(canonicalPath(dirname(absolute)), basename(absolute))
+}
 
 export function isSocket(path: string): boolean {
   return existsSync(path) && statSync(path).isSocket()

@@ -20,6 +20,8 @@ export const ConversationSchema = Type.Object({
   flags: Type.Optional(Type.Array(Type.String())),
   /** The listed variables that the agent was started with, such as its account's folder. */
   env: Type.Optional(VariablesSchema),
+  /** The pane that had it, if it is one of that pane's older ones, which the partition holds. */
+  paneId: optionalText,
   /** When it last became the pane's current one. */
   boundAt: storedTime,
   /** The process that last ran it, and when that was found to have ended. */

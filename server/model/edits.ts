@@ -107,5 +107,6 @@ export function forgetEntries(next: Records, entries: Entry[], at: number, revis
     workspaceId: workspace.id,
   }))
   next.forgotten = [...tombstones, ...next.forgotten]
+  next.conversations = next.conversations.filter(({ paneId = '' }) => !buried.has(paneId))
   dropEntries(next, entries)
 }

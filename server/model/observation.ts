@@ -21,8 +21,8 @@ export interface Foreground {
     takesKeys: boolean
     isAtPrompt: boolean
     env?: Variables
-    /** When the shell reported that a signal had ended its last command. */
-    signalledAt?: number
+    /** At a prompt, the exit status of the last command. */
+    status?: number
   }
 }
 
@@ -43,6 +43,8 @@ export interface ObservedPane {
   /** herdr could not restore its folder or its shell. It has no process, and gets none before herdr's next start. */
   hasFailed?: boolean
   title?: string
+  /** Its program has just ended in a shell without the hook, and the screen shows that Ctrl+C did that. */
+  showsInterrupt?: boolean
   /** Absent when it could not be read. */
   foreground?: Foreground
 }

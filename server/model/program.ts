@@ -24,6 +24,8 @@ export const ProgramSchema = Type.Object({
   flaw: LaunchSchema.properties.flaw,
   /** The program is one part of a pipeline, or its input or output is redirected. */
   partial: Type.Optional(Type.Boolean()),
+  /** It ended shortly before herdr stopped, and no signal is known to have ended it. No approval applies to it. */
+  mayHaveFinished: Type.Optional(Type.Boolean()),
   /** `argv` was pieced together from a title or from `ps`, and may differ from what ran. */
   inexact: Type.Optional(Type.Boolean()),
 })

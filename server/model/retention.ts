@@ -4,6 +4,7 @@ import type { Conversation } from './conversation.js'
 import { dropEntries, entriesOf, holdsDraft, withContents, type Entry } from './edits.js'
 import { mayHaveExited, shutdownWindowMs } from './exits.js'
 import { isApplication, type Records } from './records.js'
+import { panesIn } from './tree.js'
 import type { Pane } from './workspace.js'
 
 export interface Retention {
@@ -73,11 +74,14 @@ function keepConversations(next: Records, pane: Pane): void {
 
 function dropOldConversations(next: Records, now: number, retention: Retention): void {
   const lastUse = ({ endedAt, boundAt }: Conversation) => endedAt ?? boundAt
+  const panes = new Set(panesIn(next.workspaces).map(({ pane }) => pane.id))
+  let rank = 0
   next.conversations = next.conversations
     .sort((a, b) => lastUse(b) - lastUse(a))
     .filter(
-      (conversation, rank) =>
-        rank < retention.conversationCount &&
-        now - lastUse(conversation) <= retention.conversationDays * dayMs,
+      (conversation) =>
+        panes.has(conversation.paneId ?? '') ||
+        (rank++ < retention.conversationCount &&
+          now - lastUse(conversation) <= retention.conversationDays * dayMs),
     )
 }

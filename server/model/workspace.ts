@@ -68,8 +68,8 @@ const pane = {
   /** The listed variables of the pane's shell, if that has the hook. */
   env: Type.Optional(VariablesSchema),
   program: Type.Optional(ProgramSchema),
-  /** The last program, if a signal ended it. A shutdown does that a moment before it stops herdr. */
-  signalled: Type.Optional(Type.Object({ program: ProgramSchema, at: storedTime })),
+  /** The program that has just ended, if a shutdown may have ended it. */
+  cutShort: Type.Optional(Type.Object({ program: ProgramSchema, at: storedTime })),
   /** Newest first. */
   offers: Type.Optional(Type.Array(OfferSchema)),
   interrupted: Type.Optional(InterruptionSchema),

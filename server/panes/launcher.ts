@@ -18,7 +18,7 @@ import { isTaken, waitForIdle, type Occupant } from '../shells/occupant.js'
 import { readsScripts } from '../shells/quote.js'
 import { showAbovePrompt } from '../shells/show-above-prompt.js'
 import { Ticket } from '../shells/ticket.js'
-import { usableDirectory } from '../shells/usable-directory.js'
+import { files } from '../platform/outside/files.js'
 import { KeyedQueue } from '../timing/keyed-queue.js'
 import { pollUntil } from '../timing/poll.js'
 import { longestCallerExitMs } from './caller.js'
@@ -164,7 +164,9 @@ export class Launcher {
       )
 
     const { cwd, env } = order.launch
-    const isInPlace = [cwd, await usableDirectory(cwd)].includes(pane?.foregroundCwd ?? pane?.reportedCwd)
+    const isInPlace = [cwd, await files.usableDirectory(cwd)].includes(
+      pane?.foregroundCwd ?? pane?.reportedCwd,
+    )
     if (!order.runs && isInPlace && !env) return onlyShow('ready')
     // Another shell runs the script in /bin/sh, which cannot change that shell's directory or variables.
     if (!order.runs && !readsScripts(shell)) return onlyShow('untypable')

@@ -1,5 +1,3 @@
-import { constants } from 'node:fs'
-import { access } from 'node:fs/promises'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Agents } from '../agents/agents.js'
 import { bind, conversationOf } from '../model/bindings.js'
@@ -7,6 +5,7 @@ import { isSameConversation, type Conversation, type ConversationRef } from '../
 import { launchOfArguments, type Launch } from '../model/launch.js'
 import { openPane } from '../model/tree.js'
 import type { HerdrPane } from '../model/workspace.js'
+import { files } from '../platform/outside/files.js'
 import type { Session } from '../sessions/session.js'
 import type { Sessions } from '../sessions/sessions.js'
 import { KeyedQueue } from '../timing/keyed-queue.js'
@@ -54,10 +53,7 @@ export class Resumer {
     const [name, ...args] = this.#agents.resumeCommand(agent, sessionId) ?? []
     if (!name) return undefined
     // An upgrade can move the program, and then the pane's shell has to find it.
-    const program = await access(path, constants.X_OK).then(
-      () => path,
-      () => name,
-    )
+    const program = path && (await files.isProgram(path)) ? path : name
     return launchOfArguments(cwd, [program, ...args, ...this.flagsOf(conversation)], env)
   }
 

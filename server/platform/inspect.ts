@@ -1,10 +1,14 @@
 // What herdr does not say about a process: its variables, its standard streams, and jobs on terminals of its own.
-import { readFile, readlink } from 'node:fs/promises'
 import { lineOf, unlistedLeader, type Job } from './job-gaps.js'
+import { filesAtAGlance } from './outside/files.js'
 import { usesProc } from './proc.js'
 import { processOf } from './processes.js'
 
-const procText = (pid: number, file: string) => readFile(`/proc/${pid}/${file}`, 'utf8').catch(() => '')
+/** More than Linux lets a program start with, under its usual limits. */
+const mostBytes = 8 * 1024 * 1024
+
+const procText = async (pid: number, file: string) =>
+  (await filesAtAGlance.read(`/proc/${pid}/${file}`, mostBytes)).bytes.toString()
 
 /** `ps` prints the arguments and then the environment, all joined by spaces, so a value ends where the next name starts. */
 export function variablesInListing(listing: string, args: string): string[] {
@@ -16,13 +20,13 @@ async function environmentOf(pid: number): Promise<string[]> {
   const [args, listing] = await Promise.all([
     lineOf(pid),
     lineOf(pid, process.platform === 'darwin' ? '-E' : 'e'),
-  ])
+  ]).catch(() => [])
   return args && listing ? variablesInListing(listing, args) : []
 }
 
 /** Those of the named variables that the process was started with. None if it is another user's. */
 export async function variablesOf(pid: number, names: string[]): Promise<Map<string, string>> {
-  const pairs = (await environmentOf(pid).catch(() => [])).flatMap((assignment): [string, string][] => {
+  const pairs = (await environmentOf(pid)).flatMap((assignment): [string, string][] => {
     const [, name = '', value = ''] = /^(\w+)=(.+)$/.exec(assignment) ?? []
     return names.includes(name) ? [[name, value]] : []
   })
@@ -32,10 +36,8 @@ export async function variablesOf(pid: number, names: string[]): Promise<Map<str
 /** Whether its input or output is a pipe or a file. Only /proc can tell. */
 export async function isRedirected(pid: number): Promise<boolean> {
   if (!usesProc) return false
-  const streams = await Promise.all(
-    [0, 1].map((fd) => readlink(`/proc/${pid}/fd/${fd}`).catch(() => '/dev/tty')),
-  )
-  return streams.some((stream) => !/^\/dev\/(pts\/|tty)/.test(stream))
+  const streams = await Promise.all([0, 1].map((fd) => filesAtAGlance.linkTarget(`/proc/${pid}/fd/${fd}`)))
+  return streams.some((stream) => stream !== undefined && !/^\/dev\/(pts\/|tty)/.test(stream))
 }
 
 /** The foreground of a shell that herdr cannot see, because a wrapper has given it another terminal. Only its leader is listed. */
@@ -51,6 +53,6 @@ export async function jobOf(shellPid: number): Promise<Job> {
 
 async function procLeader(pid: number) {
   const [name, commandLine] = await Promise.all([procText(pid, 'comm'), procText(pid, 'cmdline')])
-  const cwd = await readlink(`/proc/${pid}/cwd`).catch(() => undefined)
+  const cwd = await filesAtAGlance.linkTarget(`/proc/${pid}/cwd`)
   return name ? { pid, name: name.trimEnd(), argv: commandLine.split('\0').filter(Boolean), cwd } : undefined
 }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import { isFrameworkPython, type JobProcess } from './arguments.js'
-import { outputOf } from './output.js'
+import { outputOf } from './outside/programs.js'
 import { usesProc } from './proc.js'
 import { isAlive, processOf } from './processes.js'
 

@@ -1,5 +1,5 @@
 import { codeOf } from '../../common/errors.js'
-import { outputOf } from './output.js'
+import { outputOf } from './outside/programs.js'
 import { procProcess, procProcesses, usesProc, type SystemProcess } from './proc.js'
 
 // One `-o` for each: BSD's `ps` reads everything after `=` as the heading.

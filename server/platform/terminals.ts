@@ -1,4 +1,4 @@
-import { outputOf } from './output.js'
+import { outputOf } from './outside/programs.js'
 
 /** The terminal is given as input, because the option that names one is `-F` on Linux and `-f` on macOS. */
 const stty = (terminal: string, argument: string) =>

@@ -5,6 +5,7 @@ import type { Observation, ObservedPane, ObservedTab, ObservedWorkspace } from '
 import { mintId, type HerdrRecords } from '../model/records.js'
 import { isOfThisStart, isOpen } from '../model/tree.js'
 import type { HerdrPane, HerdrRecord, HerdrTab, HerdrWorkspace } from '../model/workspace.js'
+import { cutShortIn } from './cut-short.js'
 import type { Identities } from './identity/within-run.js'
 import { newPane, newTab, newWorkspace } from './new-records.js'
 import { factsOf } from './pane-facts.js'
@@ -37,7 +38,9 @@ export function applySnapshot(
   const placePane = (observed: ObservedPane): HerdrPane => {
     const pane = identities.panes.get(observed.herdrId) ?? newPane(mintId(next, 'pane'), observed)
     markOpen(pane, observed.herdrId)
-    return amend(pane, { ...factsOf(observed, pane), formerLayout: undefined })
+    const facts = factsOf(observed, pane)
+    const cutShort = cutShortIn(pane, observed, facts, observation.at)
+    return amend(pane, { ...facts, cutShort, formerLayout: undefined })
   }
 
   const placeTab = (observed: ObservedTab, position: number): HerdrTab => {

@@ -23,11 +23,11 @@ export function lossAt(next: HerdrRecords, at: number): string {
   return loss.id
 }
 
-export function lose(pane: HerdrPane, lossId: string): void {
+export function lose(pane: HerdrPane, lossId: string, stoppedAt: number): void {
   amend(pane, {
     state: 'lost',
     lossId,
-    program: pane.program ?? programCutShort(pane, pane.ended?.at ?? 0),
+    program: pane.program ?? programCutShort(pane, stoppedAt),
   })
 }
 
@@ -73,15 +73,13 @@ function exitsBefore(records: HerdrRecords, stoppedAt: number) {
 export function unsettledEndings(records: HerdrRecords, at: number): number[] {
   return [
     ...exitsBefore(records, at).flatMap((exit) => (exit.pane.state === 'closed' ? exit.at : [])),
-    ...openPanes(records).flatMap(({ pane }) =>
-      programCutShort(pane, at) ? (pane.signalled?.at ?? pane.conversations?.[0]?.endedAt ?? []) : [],
-    ),
+    ...openPanes(records).flatMap(({ pane }) => (programCutShort(pane, at) ? (pane.cutShort?.at ?? []) : [])),
   ]
 }
 
 export function loseShutdownExits(next: HerdrRecords): void {
   for (const { pane, at } of exitsBefore(next, next.run.seenAt))
-    if (pane.state === 'closed') lose(pane, lossAt(next, at))
+    if (pane.state === 'closed') lose(pane, lossAt(next, at), next.run.seenAt)
 }
 
 /** A handoff looks like a stop until the new herdr shows the same processes. */

@@ -27,7 +27,7 @@ export function forgetProcess(pane: HerdrPane): HerdrPane {
     reportedCwds: [],
     cwd: undefined,
     program: undefined,
-    signalled: undefined,
+    cutShort: undefined,
     shellPid: undefined,
     interrupted: undefined,
   })

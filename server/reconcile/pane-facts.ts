@@ -1,21 +1,13 @@
 import type { ObservedPane } from '../model/observation.js'
 import { isSameProgram, type Program } from '../model/program.js'
 import type { HerdrPane } from '../model/workspace.js'
+import { cutShortIn } from './cut-short.js'
 
 const reportedCwdsKept = 6
 
 type Facts = Pick<
   HerdrPane,
-  | 'herdrId'
-  | 'terminalId'
-  | 'shellPid'
-  | 'label'
-  | 'cwd'
-  | 'startCwd'
-  | 'reportedCwds'
-  | 'program'
-  | 'env'
-  | 'signalled'
+  'herdrId' | 'terminalId' | 'shellPid' | 'label' | 'cwd' | 'startCwd' | 'reportedCwds' | 'program' | 'env'
 >
 
 /** What a read of a pane tells us, with the previous facts standing in for whatever it could not read. */
@@ -30,20 +22,13 @@ export function factsOf(observed: ObservedPane, previous?: Facts): Facts {
   const cwd = directoryOf(observed, program, previous) ?? previous?.cwd
   const { hook } = observed.foreground ?? {}
   const env = hook ? hook.env : shellPid === previous?.shellPid ? previous?.env : undefined
-  const signalled = program ? undefined : signalledProgram(hook?.signalledAt, previous)
-  return { herdrId, terminalId, shellPid, label, cwd, reportedCwds, program, env, signalled }
+  return { herdrId, terminalId, shellPid, label, cwd, reportedCwds, program, env }
 }
 
 /** The hook reports a line once, so a server that starts while the program runs knows it only from the records. */
 function withTypedLine(program: Program | undefined, earlier?: Program) {
   const isStillRunning = program && !program.typed && earlier?.typed && isSameProgram(earlier, program)
   return isStillRunning ? { ...program, typed: earlier.typed } : program
-}
-
-function signalledProgram(signalledAt: number | undefined, previous?: Facts): Facts['signalled'] {
-  if (signalledAt === undefined) return undefined
-  const program = previous?.program
-  return program && !program.agent ? { program, at: signalledAt } : previous?.signalled
 }
 
 /** Most reads of a pane lack an agent's resume command, so the last one stays for as long as the same process does. */
@@ -55,12 +40,13 @@ function withResumeCommand(program: Program | undefined, observed: ObservedPane,
 
 export function hasNews(pane: HerdrPane, observed: ObservedPane): boolean {
   const { label, cwd, reportedCwds, shellPid, program, env } = factsOf(observed, pane)
+  const cutShort = cutShortIn(pane, observed, { program, cwd }, pane.cutShort?.at ?? 0)
   const isSame = label === pane.label && cwd === pane.cwd && reportedCwds[0] === pane.reportedCwds[0]
   return (
     !isSame ||
     observed.agentSession?.sessionId !== pane.agentSessionId ||
     shellPid !== pane.shellPid ||
-    JSON.stringify([program, env]) !== JSON.stringify([pane.program, pane.env])
+    JSON.stringify([program, env, cutShort]) !== JSON.stringify([pane.program, pane.env, pane.cutShort])
   )
 }
 

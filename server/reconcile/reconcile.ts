@@ -125,7 +125,7 @@ function beginRun(next: HerdrRecords, observation: Observation, revision: number
     revision,
   })
   for (const { pane } of panesIn(next.workspaces))
-    if (ended.has(pane) && pane.ended?.cause !== 'close' && !identities.isHandoff) lose(pane, lossId)
+    if (ended.has(pane) && pane.ended?.cause !== 'close' && !identities.isHandoff) lose(pane, lossId, seenAt)
   noteInterruptions(observation, identities, lossId, seenAt)
   adoptRestored(next, observation, identities)
   applySnapshot(next, observation, identities, identities.isHandoff === true)
@@ -179,6 +179,6 @@ function noteInterruptions(
     // A crash can bring back a pane that the user closed. That pane lost nothing, and its tab keys stay ended.
     if (pane.state === 'closed') amend(pane, { interrupted: undefined, tabKeys: undefined })
     else if (program || isChanged) pane.interrupted = { lossId, cwd, env, program }
-    amend(pane, { program: undefined, signalled: undefined, shellPid: undefined, cwd: observed.reportedCwd })
+    amend(pane, { program: undefined, cutShort: undefined, shellPid: undefined, cwd: observed.reportedCwd })
   }
 }

@@ -8,6 +8,7 @@ import type { Herdr } from '../herdr/herdr.js'
 import { eventPassMs, type Quirks } from '../herdr/quirks.js'
 import type { Launch } from '../model/launch.js'
 import type { Retention } from '../model/retention.js'
+import { openPane } from '../model/tree.js'
 import type { Visit } from '../model/visits.js'
 import type { HookedShells } from '../shells/hooked-shells.js'
 import type { HerdrPartition } from '../store/partition.js'
@@ -50,6 +51,8 @@ interface Events {
 const stepMs = 970
 /** herdr sends no event when a plugin is disabled. */
 const stepsBetweenPluginChecks = 10
+const untilRestMs = 10_000
+const stepsApartAtRest = 4
 
 /** One connection to a live herdr, from its subscription until that ends. */
 export class Session extends EventEmitter<Events> {
@@ -171,7 +174,8 @@ export class Session extends EventEmitter<Events> {
 
   async #step(): Promise<void> {
     try {
-      await this.#sweeper.step(await this.focus.poll(true))
+      const mayRest = this.#steps % stepsApartAtRest !== 0 && this.#isAtRest()
+      await this.#sweeper.step(mayRest ? undefined : await this.focus.poll(true))
       if (++this.#steps % stepsBetweenPluginChecks === 0)
         this.pluginEnabled = await this.herdr.hasPluginEnabled()
       this.#setAnswering(true)
@@ -180,6 +184,14 @@ export class Session extends EventEmitter<Events> {
     } catch (error) {
       this.logFailure(error)
     }
+  }
+
+  /** The focus has long been in an idle shell with the hook, which reports by itself whatever happens there. */
+  #isAtRest(): boolean {
+    const { paneId, at = Infinity } = this.focus.latest ?? {}
+    const pane = openPane(this.partition.records.data, paneId)
+    const isIdle = pane && this.recorder.foregrounds.lastOf(pane)?.hook?.isAtPrompt
+    return isIdle === true && this.isAnswering && Date.now() - at > untilRestMs
   }
 
   #setAnswering(isAnswering: boolean): void {

@@ -27,7 +27,6 @@ export interface HookedShell {
   running?: RunningLine
   /** How the last command ended. */
   status: number
-  reportedAt: number
   /** The shell's pid and those above it. One of them is its pane's first process. */
   ancestry: Promise<number[]>
 }
@@ -129,17 +128,7 @@ export class HookedShells extends EventEmitter<{ changed: [HookedShell]; started
         (pids) => (!parent || pids[1] === parent ? pids : []),
         () => [],
       )
-    const shell = Object.assign(known ?? {}, {
-      pid,
-      name,
-      takesKeys,
-      cwd,
-      env,
-      running,
-      status,
-      reportedAt: Date.now(),
-      ancestry,
-    })
+    const shell = Object.assign(known ?? {}, { pid, name, takesKeys, cwd, env, running, status, ancestry })
     if (running) this.emit('started', shell, isDoubtful ? undefined : launch)
     return shell
   }

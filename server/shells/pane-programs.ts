@@ -101,6 +101,7 @@ export class PanePrograms {
     }
     const inspected = this.#inspected.get(key) ?? inspect()
     this.#inspected.set(key, inspected)
+    inspected.catch(() => this.#inspected.delete(key))
     return inspected
   }
 }
@@ -111,17 +112,12 @@ function startsShell(launch: Launch | undefined): boolean {
   return others.length === 0 && isInteractiveShell({ name: argv[0] ?? '', argv })
 }
 
-/** The statuses of a command that HUP, KILL or TERM ended. */
-const signalled = [129, 137, 143]
-
-function hookFactsOf({
-  pid,
-  takesKeys,
-  running,
-  env = {},
-  status,
-  reportedAt,
-}: HookedShell): Foreground['hook'] {
-  const signalledAt = !running && signalled.includes(status) ? reportedAt : undefined
-  return { pid, takesKeys, isAtPrompt: !running, env: storableVariables(Object.entries(env)), signalledAt }
+function hookFactsOf({ pid, takesKeys, running, env = {}, status }: HookedShell): Foreground['hook'] {
+  return {
+    pid,
+    takesKeys,
+    isAtPrompt: !running,
+    env: storableVariables(Object.entries(env)),
+    status: running ? undefined : status,
+  }
 }

@@ -3,7 +3,11 @@ import { hasProc } from '../../trials/usage.js'
 import { year } from '../../trials/year.js'
 import { needs } from '../examples/tools.js'
 
-t.test('every reported loss is real, and every real one comes back', needs(hasProc, 'it reads /proc'), async (t) => {
-  const done = await year(t, { size: 5, seed: 1, days: 1, settings: 'closed_limit = 20' })
-  t.has(done, { unanswered: 1, closedTabs: 5 * 39 + 4 * 3 })
-})
+t.test(
+  'every reported loss is real, and every real one comes back',
+  needs(hasProc, 'it reads /proc'),
+  async (t) => {
+    const done = await year(t, { size: 5, seed: 1, days: 1, settings: 'closed_limit = 20' })
+    t.has(done, { unanswered: 1, closedTabs: 5 * 39 + 4 * 3 })
+  },
+)

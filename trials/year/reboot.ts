@@ -5,7 +5,8 @@ const hangUp = (desk, panes) => desk.herdr.hangUp(panes.map(({ herdrId }) => her
 /** The ways in which a machine goes down. After each, `project` is gone from herdr. */
 export const shutdowns = {
   async 'a logout that ends programs, then some shells, then herdr, then retrace'(desk, project) {
-    await desk.interrupt(desk.panes)
+    desk.herdr.terminateJobs(desk.panes.map(({ herdrId }) => herdrId))
+    await desk.look()
     desk.pass({ seconds: 3 })
     await hangUp(desk, [...project.panes, desk.panes.at(-1)])
     await desk.look()
@@ -59,7 +60,10 @@ export async function reboot(desk, kind) {
   const { panes: back } = await herdr.call('pane.list')
   const resumed = back.filter(({ agent_session }) => agent_session)
   for (const { pane_id } of resumed)
-    await until(async () => (await herdr.call('pane.process_info', { pane_id })).process_info.foreground_processes?.length)
+    await until(
+      async () =>
+        (await herdr.call('pane.process_info', { pane_id })).process_info.foreground_processes?.length,
+    )
   await desk.serve()
 
   const isIn = (list, pane) => list.some(({ label }) => label === pane.label)

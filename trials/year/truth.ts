@@ -28,6 +28,9 @@ export async function checkRestored({ herdr }, panes, when) {
       const [program, ...args] = process_info.foreground_processes[0].argv
       return [basename(program), ...args].join(' ')
     }
-    await until(async () => (await line()) === (pane.line ?? 'bash'), `${when}: ${pane.line} in ${pane.label}`)
+    await until(
+      async () => (await line()) === (pane.line ?? 'bash'),
+      `${when}: ${pane.line} in ${pane.label}`,
+    )
   }
 }

@@ -1,4 +1,4 @@
-import { validConversations } from '../../model/bindings.js'
+import { partitionConversations, validConversations } from '../../model/bindings.js'
 import type { Conversation } from '../../model/conversation.js'
 import { isOpen, panesIn, type PanePlace } from '../../model/tree.js'
 import type { Partition } from '../../store/partition.js'
@@ -25,9 +25,12 @@ export function heldConversations({ records, saves }: Partition): Held[] {
   const ids = new Set(
     [...inPanes.map(({ conversation }) => conversation), ...records.data.forgotten].map(({ id }) => id),
   )
-  const others = validConversations([...records.data.conversations, ...inSaves])
-    .filter(({ id }) => !ids.has(id) && ids.add(id))
-    .map((conversation): Held => ({ conversation, isCurrent: false }))
+  const others = [
+    ...partitionConversations(records.data),
+    ...validConversations(inSaves).map((conversation) => ({ conversation })),
+  ]
+    .filter(({ conversation: { id } }) => !ids.has(id) && ids.add(id))
+    .map((held): Held => ({ ...held, isCurrent: false }))
   return [...inPanes, ...others].sort(
     (a, b) => +b.isCurrent - +a.isCurrent || b.conversation.boundAt - a.conversation.boundAt,
   )

@@ -13,7 +13,7 @@ import { show } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
 import { waitForIdle } from '../../shells/occupant.js'
 import type { Ticket } from '../../shells/ticket.js'
-import { usableDirectory } from '../../shells/usable-directory.js'
+import { files } from '../../platform/outside/files.js'
 import type { Held } from './listing.js'
 import { newPane } from './new-pane.js'
 
@@ -79,7 +79,7 @@ async function resumeInTurn(
   }
 
   const wanted = choice.cwd ?? conversation.cwd ?? ''
-  const cwd = wanted && (await usableDirectory(wanted))
+  const cwd = wanted && (await files.usableDirectory(wanted))
   const launch = await resumer.launchFor(conversation, cwd ?? '')
   if (!launch)
     throw new Problem(

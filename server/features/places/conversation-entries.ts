@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import { isoTime } from '../../http/schemas.js'
-import { conversationOf, validConversations } from '../../model/bindings.js'
+import { conversationOf, partitionConversations, validConversations } from '../../model/bindings.js'
 import type { Conversation } from '../../model/conversation.js'
 import type { Records } from '../../model/records.js'
 import { isOpen, panesIn, type PanePlace } from '../../model/tree.js'
@@ -21,7 +21,7 @@ export function conversationEntries(records: Records): Listed[] {
     ...places.flatMap((place) =>
       validConversations(place.pane.conversations).map((conversation) => ({ conversation, place })),
     ),
-    ...validConversations(records.conversations).map((conversation) => ({ conversation })),
+    ...partitionConversations(records),
   ]
   return held
     .sort((a, b) => lastUse(b.conversation) - lastUse(a.conversation))

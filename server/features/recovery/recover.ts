@@ -6,7 +6,7 @@ import { findRecord, openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
-import { usableDirectory } from '../../shells/usable-directory.js'
+import { files } from '../../platform/outside/files.js'
 import { answerLoss } from './answer-loss.js'
 import { create } from './create/create.js'
 import { focusReopened } from './create/focus.js'
@@ -47,7 +47,7 @@ async function recover(
   session: Session,
   { select, options, takesFocus, callers }: Errand,
 ): Promise<Step[]> {
-  const cwd = options.cwd && (await usableDirectory(options.cwd))
+  const cwd = options.cwd && (await files.usableDirectory(options.cwd))
   if (options.cwd && !cwd) throw new Problem('directory_missing', `The directory ${options.cwd} is missing.`)
   // Asking for the focus gets a stalled herdr its 503 in time, and lets history see where a close has put the user.
   await withDeadline(() => session.focus.poll())

@@ -17,7 +17,7 @@ function whatIsOpen(records: HerdrRecords): HerdrWorkspace[] {
       .filter(isOpen)
       .map((tab) => ({
         ...tab,
-        panes: tab.panes.filter(isOpen).map((pane) => ({ ...pane, offers: undefined, signalled: undefined })),
+        panes: tab.panes.filter(isOpen).map((pane) => ({ ...pane, offers: undefined, cutShort: undefined })),
       })),
   }))
 }

@@ -3,6 +3,7 @@ import type { Launch, Variables } from '../../model/launch.js'
 import type { Records } from '../../model/records.js'
 import { findRecord, type PanePlace } from '../../model/tree.js'
 import type { RunningIn } from '../../panes/find-running.js'
+import { NotAnswering } from '../../platform/outside/files.js'
 import { shellLine } from '../../shells/quote.js'
 import type { Ticket } from '../../shells/ticket.js'
 import type { Relaunch } from './plan/relaunch.js'
@@ -15,6 +16,7 @@ export const skips = {
   busy: false,
   directory_missing: true,
   worktree_missing: true,
+  folder_unknown: true,
   untypable: true,
   agent_failed: true,
   refused: true,
@@ -56,6 +58,12 @@ export function alreadyRunning({ session, pane }: RunningIn) {
 
 export function isOpenNow(records: Records, id: string): boolean {
   return findRecord(records, id)?.record.state === 'open'
+}
+
+/** The skip for a folder that gave no answer. Any other failure is passed on. */
+export function skipIfUnknown(error: unknown, fix: string): Skip {
+  if (!(error instanceof NotAnswering)) throw error
+  return { code: 'folder_unknown', reason: `${error.path} does not answer`, fix }
 }
 
 export const busy = (what = 'something'): Skip => ({

@@ -50,6 +50,7 @@ export class Recorder {
   #visits: Visit[] = []
   #waiting?: Promise<void>
   #timer?: NodeJS.Timeout
+  #dueAt = 0
   #stopped = false
   #lastTimeout?: HerdrUnavailable
 
@@ -76,12 +77,14 @@ export class Recorder {
     return this.#timer !== undefined || this.#waiting !== undefined
   }
 
-  /** Takes a snapshot as soon as herdr can spare the time. */
-  refreshSoon(): void {
-    if (this.#stopped) return
-    this.#timer ??= setTimeout(() => {
-      this.refresh().catch(this.#options.onFailure)
-    }, this.#budget.waitMs())
+  /** Takes a snapshot as soon as herdr can spare the time, or after `longestWaitMs` whether it can or not. */
+  refreshSoon(longestWaitMs = Infinity): void {
+    const waitMs = Math.min(this.#budget.waitMs(), longestWaitMs)
+    const dueAt = performance.now() + waitMs
+    if (this.#stopped || (this.#timer && this.#dueAt <= dueAt)) return
+    clearTimeout(this.#timer)
+    this.#dueAt = dueAt
+    this.#timer = setTimeout(() => void this.refresh().catch(this.#options.onFailure), waitMs)
   }
 
   /** Resolves once the records reflect a snapshot that began after this call. */
@@ -182,6 +185,7 @@ export class Recorder {
     await Promise.all(panes.filter((pane) => this.#isStale(pane)).map((pane) => this.foregrounds.read(pane)))
     for (const pane of panes) pane.foreground = this.foregrounds.lastOf(pane)
     this.foregrounds.keepOnly(panes)
+    await Promise.all(panes.map((pane) => this.#lookForInterrupt(pane)))
     const isNewRun = partition.records.data.run.incarnation !== incarnation
     const restoredFrom = isNewRun ? await herdr.sessionFile.restoredFrom() : undefined
     const substitutes = isNewRun ? await this.#substitutes() : new Map<string, string>()
@@ -215,6 +219,16 @@ export class Recorder {
     const known = this.foregrounds.lastOf(pane)
     const recorded = locatePane(this.#options.partition.records.data, herdrId)?.pane
     return !known || agent !== known.program?.agent || agentSession?.sessionId !== recorded?.agentSessionId
+  }
+
+  /** A terminal echoes Ctrl+C as `^C`, above a prompt of up to two lines. An agent takes the key without an echo. */
+  async #lookForInterrupt(pane: ObservedPane): Promise<void> {
+    const { partition, herdr } = this.#options
+    const { program, terminalId } = locatePane(partition.records.data, pane.herdrId)?.pane ?? {}
+    const { shell, hook } = pane.foreground ?? {}
+    if (!program || program.agent || terminalId !== pane.terminalId || !shell || hook) return
+    const lines = (await herdr.screen(pane.herdrId)).split('\n').filter((line) => line.trim())
+    pane.showsInterrupt = lines.slice(-3).some((line) => line.includes('^C'))
   }
 
   /** herdr restores a pane whose directory is gone in the home folder, and does not say so. */

@@ -16,6 +16,10 @@ const quickestRoundSteps = 3
 const mostPanesPerStep = 10
 /** For changes that no sweep shows and whose event was lost. */
 const longestWithoutSnapshotMs = 60_000
+/** An idle shell with the hook reports its own changes. It is read only in case a report is missed. */
+const roundsApartForHooked = 30
+/** What a hook reports is to be on disk within a second. */
+const longestWaitAfterHookMs = 400
 
 /** Finds what herdr sends no event for (a `cd`, a new program, a pane's name) without costly snapshots. */
 export class Sweeper {
@@ -24,6 +28,7 @@ export class Sweeper {
   readonly #recorder: Recorder
   /** Ids of the workspaces still to read in this round. */
   #round: string[] = []
+  #rounds = 0
   #panesAllowed = 0
   /** Worked out once per version of the records, which an idle session keeps for hours. */
   #summary?: { of: HerdrRecords; panes: number; hasAgents: boolean; endingToOutlive: number }
@@ -49,7 +54,10 @@ export class Sweeper {
     const { panes, hasAgents, endingToOutlive } = this.#summary
     this.#panesAllowed =
       Math.min(this.#panesAllowed, 0) + Math.min(mostPanesPerStep, panes / quickestRoundSteps)
-    if (this.#round.length === 0) this.#round = openPartOf(records).workspaces.map(({ id }) => id)
+    if (this.#round.length === 0) {
+      this.#round = openPartOf(records).workspaces.map(({ id }) => id)
+      this.#rounds += 1
+    }
 
     if (focused) await this.#check(focused)
     if (hasAgents) await this.#checkAgents()
@@ -76,7 +84,8 @@ export class Sweeper {
   /** Reads a pane whose shell has reported a change, which its processes need not show. */
   async recheck(record: HerdrPane): Promise<void> {
     const pane = await this.#herdr.pane(record.herdrId)
-    if (pane) await this.#recorder.foregrounds.read(pane).then(() => this.#check(pane))
+    if (pane)
+      await this.#recorder.foregrounds.read(pane).then(() => this.#check(pane, longestWaitAfterHookMs))
   }
 
   /** No event tells of a new conversation, or of a new command to resume one. */
@@ -92,15 +101,19 @@ export class Sweeper {
   async #checkWorkspace(id: string): Promise<void> {
     const workspace = openPartOf(this.#partition.records.data).workspaces.find((open) => open.id === id)
     if (!workspace) return
+    const recorded = workspace.tabs.flatMap((tab) => tab.panes)
+    this.#panesAllowed -= recorded.length
+    const isDue = (pane: HerdrPane | ObservedPane) =>
+      this.#rounds % roundsApartForHooked === 0 || !this.#recorder.foregrounds.lastOf(pane)?.hook?.isAtPrompt
+    if (!recorded.some(isDue)) return
     const panes = await this.#herdr.panesOf(workspace.herdrId)
-    this.#panesAllowed -= panes.length
-    if (panes.length !== workspace.tabs.flatMap((tab) => tab.panes).length) this.#recorder.refreshSoon()
-    await Promise.all(panes.map((pane) => this.#check(pane)))
+    if (panes.length !== recorded.length) this.#recorder.refreshSoon()
+    await Promise.all(panes.filter(isDue).map((pane) => this.#check(pane)))
   }
 
-  async #check(pane: ObservedPane): Promise<void> {
+  async #check(pane: ObservedPane, longestWaitMs?: number): Promise<void> {
     const observed = { ...pane, foreground: await this.#recorder.foregrounds.readIfChanged(pane) }
     const known = locatePane(this.#partition.records.data, pane.herdrId)
-    if (!known || hasNews(known.pane, observed)) this.#recorder.refreshSoon()
+    if (!known || hasNews(known.pane, observed)) this.#recorder.refreshSoon(longestWaitMs)
   }
 }

@@ -1,6 +1,10 @@
 import t from 'tap'
+import { partitionConversations } from '../../../server/model/bindings.js'
 import { closedEntries } from '../../../server/model/closed.js'
 import { closingsOf } from '../../../server/model/closings.js'
+import { forgetEntries } from '../../../server/model/edits.js'
+import { revise } from '../../../server/model/revise.js'
+import { findRecord } from '../../../server/model/tree.js'
 import { noteLastEvents, noteStop } from '../../../server/reconcile/reconcile.js'
 import { World } from './world.js'
 
@@ -158,6 +162,63 @@ t.test('retention keeps an exit for as long as a stop could make it a loss', asy
   for (const pane of panes.slice(0, 4)) endAfter(12_000, pane, 'exit')
   stopAfter(1000)
   t.same(states(), [undefined, 'lost', 'lost', 'lost', 'open'])
+})
+
+t.test(
+  'a program or agent that ended in the last 30 s was interrupted, unless it is known to have finished',
+  async (t) => {
+    const [tail, claude] = [
+      { name: 'tail', argv: ['tail'] },
+      { name: 'claude', agent: 'claude', pid: 7 },
+    ]
+    for (const [program, status, stopAfterMs, isLost] of [
+      [tail, undefined, 2500, true],
+      [tail, undefined, 31_000, false],
+      [tail, 143, 29_000, true],
+      [tail, 130, 2500, false],
+      [tail, 1, 2500, false],
+      [claude, undefined, 2500, true],
+      [claude, 143, 2500, true],
+      [claude, 1, 2500, true],
+      [claude, 0, 2500, false],
+    ]) {
+      const { world, stopAfter, addSeen } = worldOf(1)
+      const pane = addSeen({ program, session: program.agent && 's1' })
+      Object.assign(pane, { program: undefined, session: undefined })
+      world.look()
+      // The hook's report can come after the program is seen to be gone.
+      pane.hook = status === undefined ? undefined : { isAtPrompt: true, status }
+      world.look()
+      stopAfter(stopAfterMs)
+      world.restart()
+      world.look()
+      const name = `${program.name} with status ${status}, ${stopAfterMs} ms before the stop`
+      t.equal(world.recordOf(pane).interrupted?.program.name, isLost ? program.name : undefined, name)
+    }
+  },
+)
+
+t.test("a pane's older conversations leave its record, and last as long as it does", async (t) => {
+  const { world, panes, endAfter } = worldOf(2)
+  world.retention = { ...world.retention, days: 30, conversationCount: 1 }
+  for (let week = 1; week <= 12; week++) {
+    world.now += 7 * 24 * 3_600_000
+    panes[0].session = `s${week}`
+    world.look()
+  }
+  const pane = world.recordOf(panes[0])
+  const older = partitionConversations(world.records)
+  t.equal(pane.conversations.length, 8)
+  t.same(
+    older.map(({ conversation, place }) => [conversation.sessionId, place.pane.id]),
+    ['s4', 's3', 's2', 's1'].map((sessionId) => [sessionId, pane.id]),
+  )
+  const forget = (next, revision) => forgetEntries(next, [findRecord(next, pane.id)], world.now, revision)
+  t.same(revise(world.records, forget).data.conversations, [], 'they are forgotten with it')
+
+  endAfter(0, panes[0], 'close')
+  world.now += 31 * 24 * 3_600_000
+  t.same(world.look().conversations, [], 'and expire with it')
 })
 
 t.test('a closed container is one entry, and one that was moved out of is none', async (t) => {

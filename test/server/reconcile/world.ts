@@ -76,7 +76,7 @@ export class World {
           agentSession: pane.session && { agent: 'claude', sessionId: pane.session, sessionKind: 'id' },
           reportedCwd: pane.cwd,
           foregroundCwd: pane.isDead ? undefined : pane.cwd,
-          foreground: { shellPid: pane.pid, program: pane.program },
+          foreground: { shellPid: pane.pid, program: pane.program, hook: pane.hook },
         })),
       })),
     }))

@@ -1,5 +1,5 @@
 import { virtualEnvironments } from '../../../model/launch.js'
-import { usableDirectory } from '../../../shells/usable-directory.js'
+import { files } from '../../../platform/outside/files.js'
 import type { Step } from '../step.js'
 import type { Fixes } from './fixes.js'
 
@@ -20,15 +20,15 @@ export async function inDirectory(
   standIns: { pane?: string; given?: string } = {},
 ): Promise<Step> {
   const { cwd: wanted, env = {} } = step.shell
-  const found = wanted && (await usableDirectory(wanted))
+  const found = wanted && (await files.usableDirectory(wanted))
   if (found) {
     for (const folder of virtualEnvironments.flatMap((name) => env[name] ?? []))
-      if (!(await usableDirectory(folder)))
+      if (!(await files.usableDirectory(folder)))
         return offeredWithout({ ...step, cwd: found, shell: { cwd: wanted } }, folder)
     return { ...step, cwd: found }
   }
 
-  const panes = step.launch && standIns.pane && (await usableDirectory(standIns.pane))
+  const panes = step.launch && standIns.pane && (await files.usableDirectory(standIns.pane))
   const cwd = panes || standIns.given
   // The user has said where the pane belongs now, so its offer runs there.
   const launch = step.launch && !panes && cwd ? { ...step.launch, cwd } : step.launch

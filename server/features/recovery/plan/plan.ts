@@ -15,7 +15,7 @@ import { moved, movedLaunch, pathWithin } from '../moved-folders.js'
 import { approvalIdOf } from '../offers/ids.js'
 import type { Returning } from '../returning.js'
 import type { Selection } from '../select/selection.js'
-import { alreadyRunning, busy, type Skip, type Step } from '../step.js'
+import { alreadyRunning, busy, isOpenNow, skipIfUnknown, type Skip, type Step } from '../step.js'
 import { inDirectory } from './directories.js'
 import { fixesFor, type Fixes } from './fixes.js'
 import type { Options } from './options.js'
@@ -107,9 +107,16 @@ export async function plan(
     })
   }
 
+  const stepOrSkipFor = (place: PanePlace<LaidOutWorkspace>) =>
+    stepFor(place).catch((error: unknown): Step => {
+      const { id, cwd = '' } = place.pane
+      const skip = skipIfUnknown(error, fixes.retry(id))
+      return { place, action: 'shell', cwd, shell: { cwd }, isInPlace: isOpenNow(records, id), skip }
+    })
+
   const steps = new Map<string, Step>()
   for (const place of selection.places)
-    if (!steps.has(place.pane.id)) steps.set(place.pane.id, await stepFor(place))
+    if (!steps.has(place.pane.id)) steps.set(place.pane.id, await stepOrSkipFor(place))
   requirePicksKnown([...steps.values()], options)
   const isNeeded = ({ workspaceId }: Checkout) =>
     [...steps.values()].some(({ place, skip }) => !skip && place.workspace.id === workspaceId)
@@ -151,6 +158,8 @@ async function startOf(
   }
   // An approval is for a command that was running when its pane ended here, and in the folder where it will run.
   const isApproved = (launch: Launch) =>
-    !isFromCopy && approvals.data.items.some(({ id }) => id === approvalIdOf(movedLaunch(launch, options)))
+    !isFromCopy &&
+    !program.mayHaveFinished &&
+    approvals.data.items.some(({ id }) => id === approvalIdOf(movedLaunch(launch, options)))
   return relaunchOf(program, cwd, { relaunch, safePrograms: settings.safe_programs, agents, isApproved })
 }

@@ -1,10 +1,10 @@
 import type { HerdrRecords } from '../../../model/records.js'
 import { openPane } from '../../../model/tree.js'
 import type { Worktree } from '../../../model/workspace.js'
-import { usableDirectory } from '../../../shells/usable-directory.js'
+import { files } from '../../../platform/outside/files.js'
 import { moved } from '../moved-folders.js'
 import type { Selection } from '../select/selection.js'
-import { isOpenNow, type Skip } from '../step.js'
+import { isOpenNow, skipIfUnknown, type Skip } from '../step.js'
 import type { Fixes } from './fixes.js'
 import type { Options } from './options.js'
 
@@ -38,9 +38,15 @@ export async function planWorktrees(
       path: moved(recorded.path, options),
       repoRoot: moved(recorded.repoRoot, options),
     }
+    const { linked, path, repoRoot, branch } = worktree
+    try {
+      await Promise.all([path, repoRoot].map((folder) => files.isFolder(folder)))
+    } catch (error) {
+      obstacles.set(id, skipIfUnknown(error, fixes.retry(id)))
+      continue
+    }
     worktrees.set(id, worktree)
-    const { linked, path, branch } = worktree
-    if (!linked || options.cwd || (await usableDirectory(path))) continue
+    if (!linked || options.cwd || (await files.usableDirectory(path))) continue
 
     const missing = (reason: string, fix: string) =>
       obstacles.set(id, { code: 'worktree_missing', reason, fix })

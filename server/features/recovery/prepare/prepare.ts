@@ -1,7 +1,7 @@
 // Readies the disk for a plan. git can take minutes, so this runs outside the session's queue.
 import { messageOf } from '../../../../common/errors.js'
 import type { Worktree } from '../../../model/workspace.js'
-import { usableDirectory } from '../../../shells/usable-directory.js'
+import { files } from '../../../platform/outside/files.js'
 import { inDirectory } from '../plan/directories.js'
 import type { Plan } from '../plan/plan.js'
 import type { Skip, Step } from '../step.js'
@@ -34,7 +34,9 @@ export async function prepare(plan: Plan): Promise<Plan> {
 async function thoseThatExist(worktrees: Map<string, Worktree>): Promise<Map<string, Worktree>> {
   const existing = new Map<string, Worktree>()
   for (const [id, worktree] of worktrees) {
-    const [path, repoRoot] = await Promise.all([worktree.path, worktree.repoRoot].map(usableDirectory))
+    const [path, repoRoot] = await Promise.all(
+      [worktree.path, worktree.repoRoot].map((folder) => files.usableDirectory(folder)),
+    )
     if (path && repoRoot) existing.set(id, { ...worktree, path, repoRoot })
   }
   return existing

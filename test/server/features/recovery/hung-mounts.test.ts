@@ -54,6 +54,17 @@ t.test('nothing is opened or read on a hung mount, however often it is asked for
   )
 })
 
+t.test('a pane on a hung mount is skipped, and stays to be reopened', { skip }, async (t) => {
+  const { mount, cwd, reopen, labels, home } = await hungScene(t)
+  const skipped = { outcome: 'incomplete', items: [{ action: 'skip', code: 'folder_unknown', cwd }] }
+  t.has(await reopen(), skipped)
+  t.has(await reopen({ cwd: home.path }), skipped, 'a stand-in is for a folder that is known to be gone')
+  t.same(await labels(), ['a', 'b'])
+  mount.revive()
+  await until(async () => (await reopen()).outcome === 'done', 'the reopen')
+  t.same(await labels(), ['a', 'b', 'far'])
+})
+
 t.test('the server stops while a mount hangs, and leaves no helper', { skip }, async (t) => {
   const { retrace } = await hungScene(t)
   await retrace.get('/v1/places')

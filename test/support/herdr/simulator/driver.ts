@@ -61,6 +61,8 @@ export function createSimulator(installation, version) {
       const panes = paneIds.map((id) => app.session.pane(id))
       app.turn(() => panes.forEach((pane) => pane.exited(app)))
     },
+    terminateJobs: (paneIds) =>
+      app.turn(() => paneIds.forEach((id) => app.session.pane(id).shell.terminate())),
     attach: async (options) => attachClient(app, options),
     async dispose() {
       await crash()

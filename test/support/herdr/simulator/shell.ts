@@ -126,6 +126,15 @@ export class Shell {
     this.#advance()
   }
 
+  /** A signal from outside ends the foreground job. */
+  terminate() {
+    if (this.job.length === 0) return
+    this.output = `${this.text}Terminated\n`
+    this.job = []
+    this.#succeeded = false
+    this.#advance()
+  }
+
   #interrupt() {
     this.output = `${this.text}^C\n`
     this.typed = ''

@@ -1,1 +1,0 @@
-export { outputOf } from './outside/programs.js'

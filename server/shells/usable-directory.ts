@@ -1,3 +1,0 @@
-import { files } from '../platform/outside/files.js'
-
-export const usableDirectory = (path: string) => files.usableDirectory(path)

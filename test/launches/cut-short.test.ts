@@ -1,0 +1,75 @@
+import t from 'tap'
+import { createShellScene, needs } from '../support/real-shells.js'
+import { serveInProcess } from '../support/serve-in-process.js'
+import { until } from '../support/until.js'
+
+serveInProcess(t)
+
+async function sceneWith(t, options, lines) {
+  const scene = await createShellScene(t, { names: Object.keys(lines), ...options })
+  const { herdr, write, start, observed, pane } = scene
+  const paneIds = Object.keys(lines).map((_name, index) => `w${index + 1}:p1`)
+  write('log', 'a line\n'.repeat(200))
+  write('bin/job', '#!/bin/sh\nread status\nexit "$status"\n', 0o755)
+  for (const [index, line] of Object.values(lines).entries()) await start(paneIds[index], line)
+
+  return {
+    ...scene,
+    async terminate(pane_id) {
+      const { process_info } = await herdr.call('pane.process_info', { pane_id })
+      process.kill(-process_info.foreground_process_group_id, 'SIGTERM')
+    },
+    /** Restarts herdr once retrace has seen every program end, and says what a restore then does in each workspace. */
+    async restoreAfterStop() {
+      for (const paneId of paneIds) {
+        await scene.prompt(paneId)
+        await until(() => observed().then(async () => !(await pane(paneId)).program), `${paneId} to be idle`)
+      }
+      await scene.restart()
+      for (const paneId of paneIds) await scene.prompt(paneId)
+      const { items } = await scene.restore()
+      return Object.fromEntries(items.map(({ workspaceLabel, action }) => [workspaceLabel, action]))
+    },
+  }
+}
+
+const lines = {
+  killed: 'tail -f ~/log',
+  pager: 'less ~/log',
+  quit: 'tail -f ~/log',
+  done: 'job',
+  failed: 'job',
+}
+
+for (const [shell, hook] of [
+  ['bash', true],
+  ['zsh', true],
+  ['fish', true],
+  ['bash', false],
+]) {
+  const name = `${shell} ${hook ? 'with' : 'without'} the hook: what a shutdown ended before herdr runs again`
+  t.test(name, needs(shell, 'less'), async (t) => {
+    const { terminate, press, restoreAfterStop, pane } = await sceneWith(t, { shell, hook }, lines)
+    await Promise.all([terminate('w1:p1'), terminate('w2:p1')])
+    await Promise.all([press('w3:p1', '\x03'), press('w4:p1', '0\r'), press('w5:p1', '1\r')])
+    // Only the hook knows that a program finished.
+    const inDoubt = hook ? {} : { done: 'type', failed: 'type' }
+    t.strictSame(await restoreAfterStop(), { killed: 'run', pager: 'run', ...inDoubt })
+    t.equal((await until(async () => (await pane('w1:p1')).program)).name, 'tail')
+  })
+}
+
+for (const hook of [true, false]) {
+  const name = `an approval applies only if a signal is known to have ended the line: ${hook ? 'with' : 'without'} the hook`
+  t.test(name, needs('bash'), async (t) => {
+    const scene = await sceneWith(t, { hook }, { server: 'sleep 1000' })
+    await scene.restart()
+    await scene.prompt('w1:p1')
+    await scene.restore({ run: ['all'], remember: true })
+    await until(() =>
+      scene.observed().then(async () => (await scene.pane('w1:p1')).program?.name === 'sleep'),
+    )
+    await scene.terminate('w1:p1')
+    t.strictSame(await scene.restoreAfterStop(), { server: hook ? 'run' : 'type' })
+  })
+}
