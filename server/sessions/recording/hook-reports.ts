@@ -9,6 +9,7 @@ interface Listener {
   partition: HerdrPartition
   logFailure: (error: unknown) => void
   emit(event: 'command', paneId: string, launch?: Launch): unknown
+  on(event: 'recorded', listener: () => void): unknown
   once(event: 'ended', listener: () => void): unknown
 }
 
@@ -28,11 +29,15 @@ export function followHooks(
   const { partition, logFailure } = session
   const timers = new Map<string, NodeJS.Timeout>()
 
-  const inPaneOf = (shell: HookedShell, work: (pane: HerdrPane) => void) =>
+  /** A report can come while a snapshot is finding its pane, so it gets a second look once that is stored. */
+  const unplaced: (() => void)[] = []
+  const inPaneOf = (shell: HookedShell, work: (pane: HerdrPane) => void, isLastTry = false) =>
     void shell.ancestry.then((pids) => {
       const [pane] = pids.flatMap((pid) => panesByPid(partition.records.data).get(pid) ?? [])
       if (pane) work(pane)
+      else if (!isLastTry) unplaced.push(() => inPaneOf(shell, work, true))
     })
+  session.on('recorded', () => unplaced.splice(0).forEach((tryAgain) => tryAgain()))
 
   const onStarted = (shell: HookedShell, launch?: Launch) =>
     inPaneOf(shell, ({ id }) => session.emit('command', id, launch))

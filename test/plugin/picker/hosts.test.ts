@@ -33,7 +33,7 @@ t.test('it acts on another host and says so, and copies from one that is away', 
   devbox.wire.cut()
   await laptop.sees('ssh:devbox', 'offline')
   await stale.press('Enter')
-  await stale.shows(/devbox is offline, so nothing was done/)
+  await stale.shows(/devbox is offline, so nothing was done/, /any key goes back/)
   await stale.press('Space')
   t.notMatch(await stale.shows(/> billing.*devbox \(offline\)/, /enter copy here/), /forget/)
   await stale.press('Enter')
