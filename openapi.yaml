@@ -116,7 +116,7 @@ components:
           $ref: "#/components/schemas/SessionKind"
         transcriptPath:
           type: string
-          description: As it was reported.
+          description: As it was reported, or where it was last found.
         cwd:
           type: string
         title:
@@ -152,6 +152,23 @@ components:
         runningIn:
           type: string
           description: Set if it is running outside its directory.
+        resumedWithout:
+          type: array
+          items:
+            type: string
+          description: The variables, wrapper and flags that a bare resume left out. If it
+            is not running, that resume failed.
+        account:
+          type: string
+          description: Its agent's account folder, if a variable named one.
+        wrapper:
+          type: string
+          description: What it is started through, such as a router or a sandbox.
+        herdrName:
+          type: string
+          description: From `herdr agent rename`.
+        parked:
+          type: boolean
     ConversationList:
       type: object
       required:
@@ -186,6 +203,11 @@ components:
         title:
           type: string
           maxLength: 1000
+        reporterPid:
+          type: integer
+          minimum: 1
+          description: The reporting process. It tells a run that the pane's agent has
+            started from that agent.
         paneId:
           type: string
           description: This or `herdrPaneId` is needed.
@@ -201,6 +223,9 @@ components:
           pattern: ^/[^\u0000]*$
           maxLength: 4096
           description: Instead of the recorded directory.
+        restart:
+          type: boolean
+          description: If it is running and idle, end it first.
         fromHerdrPaneId:
           type: string
           pattern: ^w[0-9A-Z]+:p[0-9A-Z]+$
@@ -224,6 +249,29 @@ components:
         partition:
           type: string
           description: Of that pane. A conversation may be running in another session.
+        fresh:
+          type: boolean
+          description: Nothing had been said in it, so the agent began a new one.
+    Parked:
+      type: object
+      required:
+        - herdrPaneId
+        - offerId
+      properties:
+        herdrPaneId:
+          type: string
+        offerId:
+          type: string
+    Forked:
+      type: object
+      required:
+        - paneId
+        - herdrPaneId
+      properties:
+        paneId:
+          type: string
+        herdrPaneId:
+          type: string
     Scope:
       type: string
       enum:
@@ -645,6 +693,20 @@ components:
           type: string
           description: The entry is this offer in that pane. Run or forget the offer by
             this id.
+        conversationId:
+          type: string
+          description: The conversation that runs there, or that it is. Park or fork it by
+            this id.
+        memoryBytes:
+          type: number
+          format: double
+          description: The resident memory of its agent's job.
+        parked:
+          type: boolean
+          description: Its agent is parked.
+        transcriptMissing:
+          type: boolean
+          description: Its transcript has gone, so it cannot be resumed.
         previewId:
           type: string
           description: The record to preview.
@@ -3074,6 +3136,66 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Resumed"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/conversations/{id}/park:
+    post:
+      operationId: parkConversation
+      summary: End a conversation's idle agent, and leave an offer that wakes it
+      tags: *a13
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Parked"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/conversations/{id}/fork:
+    post:
+      operationId: forkConversation
+      summary: Start a copy of a conversation in a split beside it
+      tags: *a13
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Forked"
         default:
           description: A problem.
           content:

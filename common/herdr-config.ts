@@ -17,6 +17,7 @@ export type SidebarRows = (string | { token?: string })[][]
 /** The parts of herdr's config.toml that concern retrace. */
 export interface HerdrSettings {
   keys?: { command?: KeyCommand[]; [action: string]: unknown }
+  session?: { resume_agents_on_restore?: boolean }
   ui?: {
     toast?: { delivery?: string; enabled?: boolean }
     sidebar?: { spaces?: { rows?: SidebarRows } }

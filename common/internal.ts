@@ -31,9 +31,17 @@ export const newerFormatExitCode = 3
 /** Something wrong that the server carries on with. `status` gives the text, and doctor chooses a fix by the kind. */
 export interface Warning {
   kind:
-    'settings' | 'port' | 'unwritable' | 'unreadable' | 'damagedFile' | 'damagedDraft' | 'watching' | 'secret'
+    | 'settings'
+    | 'port'
+    | 'unwritable'
+    | 'unreadable'
+    | 'damagedFile'
+    | 'damagedDraft'
+    | 'watching'
+    | 'secret'
+    | 'integration'
   text: string
-  /** The file that was set aside, the partition that cannot be watched, or the command that forgets a secret. */
+  /** The file that was set aside, the partition that cannot be watched, or the command that puts it right. */
   about?: string
 }
 

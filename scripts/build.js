@@ -17,6 +17,7 @@ const { outputFiles } = await build({
   absWorkingDir: root,
   entryPoints: {
     server: 'server/main.ts',
+    'opencode-session': 'server/agents/opencode-session.ts',
     retrace: 'plugin/cli/main.ts',
     setup: 'plugin/setup/main.ts',
     hook: 'plugin/hooks/main.ts',
@@ -35,7 +36,7 @@ const { outputFiles } = await build({
   minifySyntax: true,
   lineLimit: 200,
   legalComments: 'none',
-  external: ['fs-native-extensions'],
+  external: ['fs-native-extensions', 'libsql'],
   banner: {
     js: [
       '#!/usr/bin/env node',

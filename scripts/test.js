@@ -17,6 +17,7 @@ import pLimit from 'p-limit'
 const root = join(import.meta.dirname, '..')
 /** These run only when they are named, as `.ci/run` does. */
 const separatePaths = [
+  'test/agents',
   'test/compatibility',
   'test/launches',
   'test/plugin/package.test.ts',
@@ -79,7 +80,7 @@ async function bundle(files, outdir) {
     sourcesContent: false,
     metafile: true,
     logLevel: 'error',
-    external: ['esbuild', 'fs-native-extensions', 'process-on-spawn'],
+    external: ['esbuild', 'fs-native-extensions', 'libsql', 'process-on-spawn'],
     banner: {
       js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
     },

@@ -2,6 +2,8 @@ import type { Logger } from 'pino'
 import type { Warning } from '../common/internal.js'
 import type { Locations } from '../common/locations.js'
 import { Agents } from './agents/agents.js'
+import { Transcripts } from './agents/transcripts.js'
+import { AgentStarts } from './panes/agent-start.js'
 import { Launcher } from './panes/launcher.js'
 import { Resumer } from './panes/resumer.js'
 import { Sessions } from './sessions/sessions.js'
@@ -35,15 +37,17 @@ export async function openServices(
     launchOf: (entry) => storableLaunch(entry, agents),
     onFailure: (error) => log.warn(error, "a shell's report could not be read"),
   })
-  const { read: readJob } = new PanePrograms(agents, hooked, variables)
+  const { read: readJob } = new PanePrograms(agents, hooked, variables, locations.userHome)
   const sessions = new Sessions({ ...locations, catalog, hooked, readJob, log, retention })
   const launcher = new Launcher(locations.launches)
-  const resumer = new Resumer(sessions, agents, launcher, settings)
+  const transcripts = new Transcripts(locations.userHome)
+  const resumer = new Resumer(sessions, new AgentStarts(agents, transcripts, settings), launcher, settings)
   return {
     catalog,
     sessions,
     hosts,
     agents,
+    transcripts,
     approvals,
     launcher,
     resumer,

@@ -38,6 +38,9 @@ const SettingsSchema = Type.Object({
   }),
   resume_bypass_flags: Type.Boolean({ description: 'true or false' }),
   resumes_per_second: Type.Number({ minimum: 0.1, description: 'a number from 0.1 up' }),
+  park_after_minutes: Type.Optional(
+    Type.Number({ minimum: 0, description: 'a number of minutes, or 0 for never' }),
+  ),
   conversation_days: Type.Number({ exclusiveMinimum: 0, description: 'a number of days above 0' }),
   conversation_limit: Type.Integer({ minimum: 0, description: 'a whole number from 0 up' }),
   agents: Type.Record(Type.String(), Type.Object({}), { description: 'tables, written [agents.NAME]' }),

@@ -18,6 +18,7 @@ const trials = {
   soak: ['soak', 1200],
   scale: ['scale', 1000],
   year: ['year', 52],
+  agents: ['agents', 5],
 }
 
 const { values, positionals } = parseArgs({

@@ -5,6 +5,8 @@ export interface ShownEntry {
   section: 'open' | 'closed' | 'lost' | 'conversations' | 'saves'
   action: 'focus' | 'reopen' | 'restore' | 'resume' | 'copy' | 'none'
   offerId?: string
+  conversationId?: string
+  parked?: boolean
   label: string
   detail?: string
   cwd?: string
@@ -29,6 +31,13 @@ export function firstSelection(entries: ShownEntry[]): number {
     entries.findIndex(({ previous, current }) => previous || current),
   )
 }
+
+/** Whether the entry is a pane whose agent runs with a known conversation. */
+export const canBeParked = ({ action, conversationId, parked }: ShownEntry) =>
+  action === 'focus' && conversationId !== undefined && !parked
+
+export const canBeForked = ({ action, conversationId }: ShownEntry) =>
+  action !== 'none' && action !== 'copy' && conversationId !== undefined
 
 export const filters = {
   all: () => true,

@@ -1,6 +1,6 @@
 import { printable } from '../text.js'
 import { headOf, widthOf, wrapWords } from '../width.js'
-import { filterNames, withTilde, type Filter, type ShownEntry } from './entries.js'
+import { canBeForked, canBeParked, filterNames, withTilde, type Filter, type ShownEntry } from './entries.js'
 import type { List, ListState } from './list.js'
 import type { Frame, Size } from './screen.js'
 import { bold, dim, fitted, gapAfter } from './style.js'
@@ -50,7 +50,9 @@ function keysFor(entry: ShownEntry | undefined, width: number): string {
     none: '',
   }
   const verb = entry?.offerId ? 'run' : entry && verbs[entry.action]
-  return [verb && `enter ${verb}`, 'tab filter', entry?.forgettable && '^d forget', 'esc close']
+  const forAgents =
+    entry && width >= 70 ? [canBeParked(entry) && '^z park', canBeForked(entry) && '^o fork'] : []
+  return [verb && `enter ${verb}`, 'tab filter', ...forAgents, entry?.forgettable && '^d forget', 'esc close']
     .filter(Boolean)
     .join(width < 50 ? '  ' : '   ')
 }

@@ -2,8 +2,8 @@ import { resolve } from 'node:path'
 import { text } from 'node:stream/consumers'
 import type { Command } from 'commander'
 import { messageOf } from '../../common/errors.js'
-import { bodyOf, connect, type Schemas } from '../client/client.js'
-import { conversationsOf, offersOf } from '../client/lists.js'
+import { bodyOf, connect, type Client, type Schemas } from '../client/client.js'
+import { conversationsOf, offersOf, type PartitionPath } from '../client/lists.js'
 import { callerIn, partitionPath } from '../present/partition.js'
 import { addCommand, ago, Misuse, pathSegment, print, printList, type CommonOptions } from './command.js'
 import { runOffer } from './offers.js'
@@ -11,8 +11,16 @@ import { runOffer } from './offers.js'
 type ReportOptions = CommonOptions & { session?: string; transcript?: string; title?: string }
 
 function rowOf(conversation: Schemas['Conversation']): string[] {
-  const { id, agent, running, current, herdrPaneId, boundAt, title, sessionId, cwd } = conversation
-  const state = running ? 'running' : current ? 'stopped' : herdrPaneId ? 'earlier' : 'closed'
+  const { id, agent, running, parked, current, herdrPaneId, boundAt, title, sessionId, cwd } = conversation
+  const state = running
+    ? 'running'
+    : parked
+      ? 'parked'
+      : current
+        ? 'stopped'
+        : herdrPaneId
+          ? 'earlier'
+          : 'closed'
   return [id, agent, state, herdrPaneId ?? '', ago(boundAt), title ?? sessionId, cwd ?? '']
 }
 
@@ -34,6 +42,37 @@ async function readHookInput(): Promise<
   }
 }
 
+/** Adds a command that acts on the named conversation, or on this pane's. `act` returns the reply and a line for people. */
+function addOnConversation(
+  program: Command,
+  name: string,
+  description: string,
+  act: (client: Client, params: { path: PartitionPath & { id: string } }) => Promise<[object, string]>,
+): void {
+  addCommand(program, name, description)
+    .argument('[id]', `from "retrace conversations"; default: this pane's`, pathSegment)
+    .action(async (named: string | undefined, options: CommonOptions) => {
+      const { client, path, id } = await chosenConversation(named, options)
+      if (!id) throw new Error('No conversation is known in this pane.')
+      const [reply, line] = await act(client, { path: { ...path, id } })
+      print(options, reply, [line])
+    })
+}
+
+async function chosenConversation(named: string | undefined, options: CommonOptions) {
+  const client = connect()
+  const path = await partitionPath(client, options)
+  const { herdrPaneId } = await callerIn(client, path.partition)
+  if (!named && !herdrPaneId)
+    throw new Misuse('Outside a pane, name a conversation from "retrace conversations".')
+  return {
+    client,
+    path,
+    herdrPaneId,
+    id: named ?? (await conversationsOf(client, path, { herdrPaneId }))[0]?.id,
+  }
+}
+
 export function addConversationCommands(program: Command): void {
   addCommand(program, 'conversations', 'list agent conversations, the current ones first').action(
     async (options: CommonOptions) => {
@@ -46,27 +85,55 @@ export function addConversationCommands(program: Command): void {
   addCommand(program, 'resume', 'resume an agent conversation, or run an offer')
     .argument('[id]', `from "retrace conversations" or "retrace offers"; default: this pane's`, pathSegment)
     .option('--cwd <directory>', 'instead of the recorded one', (path) => resolve(path))
-    .action(async (named: string | undefined, options: CommonOptions & { cwd?: string }) => {
-      const client = connect()
-      const path = await partitionPath(client, options)
-      const { herdrPaneId } = await callerIn(client, path.partition)
-      if (!named && !herdrPaneId)
-        throw new Misuse('Outside a pane, name a conversation from "retrace conversations".')
-      const id = named ?? (await conversationsOf(client, path, { herdrPaneId }))[0]?.id
-      const offer = (await offersOf(client, path)).find((each) =>
-        id ? each.id === id : each.herdrPaneId === herdrPaneId,
+    .option('--restart', 'end its idle agent first, and start that as it was launched')
+    .action(
+      async (named: string | undefined, options: CommonOptions & { cwd?: string; restart?: boolean }) => {
+        const { client, path, herdrPaneId, id } = await chosenConversation(named, options)
+        const offer = (await offersOf(client, path)).find((each) =>
+          id ? each.id === id : each.herdrPaneId === herdrPaneId,
+        )
+        if (offer) return runOffer(client, { ...path, id: offer.id }, options, herdrPaneId)
+        if (!id) throw new Error('This pane has had no agent conversation, and has no offer.')
+        const request = {
+          params: { path: { ...path, id } },
+          body: { cwd: options.cwd, restart: options.restart, fromHerdrPaneId: herdrPaneId },
+        }
+        const resumed = await bodyOf(
+          client.POST('/v1/partitions/{partition}/conversations/{id}/resume', request),
+        )
+        const outcome = resumed.fresh
+          ? 'Nothing had been said in it, so a fresh agent started'
+          : resumed.outcome
+        print(options, resumed, [`${outcome} in ${resumed.herdrPaneId}.`])
+      },
+    )
+
+  addOnConversation(
+    program,
+    'park',
+    'end an idle agent to free its memory, until you resume it',
+    async (client, params) => {
+      const parked = await bodyOf(
+        client.POST('/v1/partitions/{partition}/conversations/{id}/park', { params }),
       )
-      if (offer) return runOffer(client, { ...path, id: offer.id }, options, herdrPaneId)
-      if (!id) throw new Error('This pane has had no agent conversation, and has no offer.')
-      const request = {
-        params: { path: { ...path, id } },
-        body: { cwd: options.cwd, fromHerdrPaneId: herdrPaneId },
-      }
-      const resumed = await bodyOf(
-        client.POST('/v1/partitions/{partition}/conversations/{id}/resume', request),
+      return [
+        parked,
+        `Parked in ${parked.herdrPaneId}. The resume key there wakes it, or: retrace resume ${params.path.id}`,
+      ]
+    },
+  )
+
+  addOnConversation(
+    program,
+    'fork',
+    'start a copy of a conversation in a split beside it',
+    async (client, params) => {
+      const forked = await bodyOf(
+        client.POST('/v1/partitions/{partition}/conversations/{id}/fork', { params }),
       )
-      print(options, resumed, [`${resumed.outcome} in ${resumed.herdrPaneId}.`])
-    })
+      return [forked, `Forked in ${forked.herdrPaneId}.`]
+    },
+  )
 
   addCommand(program, 'report', "report this pane's conversation; for an agent's own hook")
     .argument('<agent>', 'such as claude')
@@ -82,6 +149,7 @@ export function addConversationCommands(program: Command): void {
         ...input,
         agent,
         herdrPaneId,
+        reporterPid: process.pid,
         title: options.title,
         transcriptPath: options.transcript ?? input.transcriptPath,
       }

@@ -31,7 +31,12 @@ const examples: Record<string, [string, string][]> = {
   open: [['review:42 -- git log', "focus that key's tab, or open it"]],
   tabs: [['--json', 'for a script']],
   conversations: [['--json', 'for a script']],
-  resume: [['', "resume this pane's conversation"]],
+  resume: [
+    ['', "resume this pane's conversation"],
+    ['ID --restart', 'as it was launched, after herdr resumed it'],
+  ],
+  park: [['ID', 'free its memory until it is resumed']],
+  fork: [['ID', 'try another way beside it']],
   report: [['claude < hook-input.json', "as an agent's hook does"]],
   host: [
     ['add me@devbox', "mirror that machine's sessions"],

@@ -59,20 +59,28 @@ function lossTexts(losses: Overview['losses'], needsPartition: boolean, key?: st
     : texts
 }
 
-/** An agent that herdr resumed, which it does without flags, and in the home folder if need be. */
+/** An agent that herdr resumed, which it does bare, and in the home folder if need be. */
 export function driftLine(conversation: Schemas['Conversation']): string[] {
-  const { id, agent, herdrPaneId, missingFlags, runningIn, cwd, displaced } = conversation
-  if (displaced)
-    return [
-      `${agent} in ${herdrPaneId} was resumed with an earlier conversation. For the latest: retrace resume ${id}`,
-    ]
+  const {
+    id,
+    agent,
+    herdrPaneId,
+    missingFlags,
+    resumedWithout = missingFlags,
+    runningIn,
+    cwd,
+    displaced,
+    running,
+  } = conversation
+  const resumed = `${agent} in ${herdrPaneId} was resumed`
+  const restart = `retrace resume ${id} --restart`
+  if (displaced) return [`${resumed} with another conversation. For its own: ${restart}`]
   const faults = [
-    missingFlags && `without ${missingFlags.join(' ')}`,
+    resumedWithout && `without ${resumedWithout.join(' ')}`,
     runningIn && `in ${runningIn} instead of ${cwd}`,
   ].filter(Boolean)
-  return faults.length > 0
-    ? [`${agent} in ${herdrPaneId} was resumed ${faults.join(' and ')}: quit it, then "retrace resume"`]
-    : []
+  const fix = running ? `: ${restart}` : `, and ended: retrace resume ${id}`
+  return faults.length > 0 ? [`${resumed} ${faults.join(' and ')}${fix}`] : []
 }
 
 function watchedTexts(described: Partition[]): string[] {

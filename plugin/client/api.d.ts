@@ -597,6 +597,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/partitions/{partition}/conversations/{id}/park": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a conversation's idle agent, and leave an offer that wakes it */
+        post: operations["parkConversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/partitions/{partition}/conversations/{id}/fork": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a copy of a conversation in a split beside it */
+        post: operations["forkConversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/places": {
         parameters: {
             query?: never;
@@ -694,7 +728,7 @@ export interface components {
             agent: string;
             sessionId: string;
             sessionKind: components["schemas"]["SessionKind"];
-            /** @description As it was reported. */
+            /** @description As it was reported, or where it was last found. */
             transcriptPath?: string;
             cwd?: string;
             title?: string;
@@ -718,6 +752,15 @@ export interface components {
             displaced?: boolean;
             /** @description Set if it is running outside its directory. */
             runningIn?: string;
+            /** @description The variables, wrapper and flags that a bare resume left out. If it is not running, that resume failed. */
+            resumedWithout?: string[];
+            /** @description Its agent's account folder, if a variable named one. */
+            account?: string;
+            /** @description What it is started through, such as a router or a sandbox. */
+            wrapper?: string;
+            /** @description From `herdr agent rename`. */
+            herdrName?: string;
+            parked?: boolean;
         };
         ConversationList: {
             items: components["schemas"]["Conversation"][];
@@ -731,6 +774,8 @@ export interface components {
             /** @description Default: the pane's. */
             cwd?: string;
             title?: string;
+            /** @description The reporting process. It tells a run that the pane's agent has started from that agent. */
+            reporterPid?: number;
             /** @description This or `herdrPaneId` is needed. */
             paneId?: string;
             herdrPaneId?: string;
@@ -738,6 +783,8 @@ export interface components {
         ResumeRequest: {
             /** @description Instead of the recorded directory. */
             cwd?: string;
+            /** @description If it is running and idle, end it first. */
+            restart?: boolean;
             /** @description For a command that runs in the conversation's own pane. The answer comes first, and the resume when it has exited. */
             fromHerdrPaneId?: string;
         };
@@ -747,6 +794,16 @@ export interface components {
             herdrPaneId: string;
             /** @description Of that pane. A conversation may be running in another session. */
             partition: string;
+            /** @description Nothing had been said in it, so the agent began a new one. */
+            fresh?: boolean;
+        };
+        Parked: {
+            herdrPaneId: string;
+            offerId: string;
+        };
+        Forked: {
+            paneId: string;
+            herdrPaneId: string;
         };
         /** @enum {string} */
         Scope: "workspace" | "tab" | "pane";
@@ -942,6 +999,17 @@ export interface components {
             lossId?: string;
             /** @description The entry is this offer in that pane. Run or forget the offer by this id. */
             offerId?: string;
+            /** @description The conversation that runs there, or that it is. Park or fork it by this id. */
+            conversationId?: string;
+            /**
+             * Format: double
+             * @description The resident memory of its agent's job.
+             */
+            memoryBytes?: number;
+            /** @description Its agent is parked. */
+            parked?: boolean;
+            /** @description Its transcript has gone, so it cannot be resumed. */
+            transcriptMissing?: boolean;
             /** @description The record to preview. */
             previewId?: string;
             /** @description It has or is a conversation, or runs an agent. */
@@ -2981,6 +3049,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Resumed"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    parkConversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Parked"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    forkConversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forked"];
                 };
             };
             /** @description A problem. */

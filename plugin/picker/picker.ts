@@ -1,6 +1,6 @@
 import type { Key } from 'node:readline'
 import { messageOf } from '../../common/errors.js'
-import { firstEntries } from '../../common/picker/entries.js'
+import { canBeForked, canBeParked, firstEntries } from '../../common/picker/entries.js'
 import { frameOf, type Dialog } from '../../common/picker/frame.js'
 import { List } from '../../common/picker/list.js'
 import type { Client } from '../client/client.js'
@@ -68,6 +68,8 @@ export class Picker {
     if (isEscape(key)) return false
     if (isEnter(key)) return !entry || this.#orExplain(this.#choose(entry))
     if (name === '^d') return !entry?.forgettable || this.#orExplain(this.#forget(entry))
+    if (name === '^z') return !entry || !canBeParked(entry) || this.#orExplain(this.#park(entry))
+    if (name === '^o') return !entry || !canBeForked(entry) || this.#orExplain(this.#fork(entry))
 
     if (moves[name]) this.#results.move(moves[name])
     else if (name === 'tab') this.#results.turnFilter(key.shift ? -1 : 1)
@@ -92,6 +94,17 @@ export class Picker {
     if (lacksWorktree && answer.name === 'w') return this.#choose(entry, true)
     if (!isDone) await this.#load()
     return !isDone
+  }
+
+  async #park(entry: Entry): Promise<boolean> {
+    await this.#work((await requests()).actOnConversation(this.#client, entry, 'park'), 'Parking…')
+    await this.#load()
+    return true
+  }
+
+  async #fork(entry: Entry): Promise<boolean> {
+    await this.#work((await requests()).actOnConversation(this.#client, entry, 'fork'), 'Forking…')
+    return false
   }
 
   async #forget(entry: Entry): Promise<boolean> {

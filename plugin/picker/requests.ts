@@ -1,4 +1,4 @@
-// What Enter and Ctrl+D ask of the server. They name things by retrace's ids, which are never reused.
+// What the picker's keys ask of the server. They name things by retrace's ids, which are never reused.
 import { bodyOf, type Client, type Schemas } from '../client/client.js'
 import { forgetAll } from '../client/forget.js'
 import { keptCopyLines } from '../present/kept-copies.js'
@@ -26,6 +26,16 @@ export async function forget(client: Client, entry: Entry): Promise<string[]> {
     params: { path: { partition, name: id } },
   })
   return []
+}
+
+export function actOnConversation(
+  client: Client,
+  { partition, conversationId = '' }: Entry,
+  act: 'park' | 'fork',
+) {
+  return client.POST(`/v1/partitions/{partition}/conversations/{id}/${act}`, {
+    params: { path: { partition, id: conversationId } },
+  })
 }
 
 /** herdr cannot move its client to another session or machine, so the user has to be told. */

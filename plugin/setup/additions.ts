@@ -7,6 +7,8 @@ import { bindingFor, keyOf, offeredKeys, ownersOf } from './keys.js'
 export type Addition =
   | { kind: 'key'; binding: KeyCommand }
   | { kind: 'toasts' }
+  /** Turns herdr's own resume of agents off. `was` is what the config said, if anything. */
+  | { kind: 'resume'; was?: boolean }
   /** `withRows` if the config had none, so that herdr's default rows are written out too. */
   | { kind: 'marker'; withRows: boolean }
 
@@ -67,6 +69,7 @@ export function missingFrom(settings: HerdrSettings): { additions: Addition[]; n
 
 export function add(settings: HerdrSettings, addition: Addition): void {
   if (addition.kind === 'key') return void ((settings.keys ??= {}).command ??= []).push(addition.binding)
+  if (addition.kind === 'resume') return void ((settings.session ??= {}).resume_agents_on_restore = false)
   const ui = (settings.ui ??= {})
   if (addition.kind === 'toasts') return void ((ui.toast ??= {}).delivery = 'herdr')
   const spaces = ((ui.sidebar ??= {}).spaces ??= {})
@@ -75,11 +78,15 @@ export function add(settings: HerdrSettings, addition: Addition): void {
 }
 
 /** Removes nothing that the user has changed since. */
-export function remove({ keys, ui }: HerdrSettings, addition: Addition): void {
+export function remove({ keys, ui, session }: HerdrSettings, addition: Addition): void {
   const spaces = ui?.sidebar?.spaces
   if (addition.kind === 'key' && keys?.command)
     keys.command = keys.command.filter((entry) => !isDeepStrictEqual({ ...entry }, addition.binding))
   if (addition.kind === 'toasts' && ui?.toast?.delivery === 'herdr') delete ui.toast.delivery
+  if (addition.kind === 'resume' && session?.resume_agents_on_restore === false) {
+    if (addition.was) session.resume_agents_on_restore = true
+    else delete session.resume_agents_on_restore
+  }
   if (addition.kind !== 'marker' || !spaces?.rows) return
   if (addition.withRows && isDeepStrictEqual(spaces.rows, markedDefaultRows)) delete spaces.rows
   else spaces.rows = spaces.rows.map((row) => row.filter((cell) => cell !== markerToken))
@@ -88,6 +95,7 @@ export function remove({ keys, ui }: HerdrSettings, addition: Addition): void {
 /** Two columns for the plan. */
 export function describe(addition: Addition): [string, string] {
   if (addition.kind === 'key') return [String(addition.binding.key), addition.binding.description ?? '']
+  if (addition.kind === 'resume') return ["herdr's resume", 'session.resume_agents_on_restore = false']
   return addition.kind === 'toasts'
     ? ['toasts', 'ui.toast.delivery = "herdr", for herdr\'s own too']
     : ['sidebar marker', `"${markerToken}" puts ↩ beside the previous workspace`]

@@ -20,7 +20,7 @@ export function planLines({ steps, notes }: Plan): string[] {
 /** The steps do not depend on each other, so one that fails does not stop the rest. */
 export async function applyPlan(
   locations: Locations,
-  { steps }: Plan,
+  { steps }: Pick<Plan, 'steps'>,
 ): Promise<{ done: string[]; failures: string[] }> {
   const done: string[] = []
   const failures: string[] = []

@@ -3,6 +3,7 @@ import { locate, type Locations } from '../../common/locations.js'
 import type { HookShell } from '../../common/shell-hooks.js'
 import { printable } from '../../common/text.js'
 import { print, type CommonOptions } from '../cli/command.js'
+import { offeredResumeStep, resumePitch } from './agent-resume.js'
 import { applyPlan, planLines } from './apply.js'
 import { updateJournal } from './journal.js'
 import { planSetup, planUndo, type Plan } from './plan.js'
@@ -36,11 +37,14 @@ export async function setUp(options: SetupOptions): Promise<void> {
   await carryOut(locations, await (options.undo ? planUndo(locations) : planSetup(locations, shell)), options)
 
   const { yes, undo, dryRun, json } = options
-  const hook =
-    !(shell ?? yes ?? undo ?? dryRun ?? json ?? options.print) &&
-    process.stdin.isTTY &&
-    offeredHookStep(locations)
+  if ((yes ?? undo ?? dryRun ?? json ?? options.print) || shell || !process.stdin.isTTY) return
+  const hook = offeredHookStep(locations)
   if (hook && (await confirm(`${printable(hook.summary)}.\n${hookPitch}\nAdd it?`))) console.log(hook.run())
+  const resume = offeredResumeStep(locations)
+  if (!resume || !(await confirm(`${resumePitch}\n${resume.summary}?`))) return
+  const { done, failures } = await applyPlan(locations, { steps: [resume] })
+  print(options, {}, [...done, ...failures])
+  if (failures.length > 0) process.exitCode = 1
 }
 
 async function carryOut(locations: Locations, plan: Plan, options: SetupOptions): Promise<void> {

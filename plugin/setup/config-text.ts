@@ -32,12 +32,13 @@ function firstThatMeans(intended: HerdrSettings, ways: (() => string)[]): string
 }
 
 function tableFor(addition: Addition): { header: string; lines: string[] } {
-  const [header, values] =
-    addition.kind === 'key'
-      ? ['[[keys.command]]', addition.binding]
-      : addition.kind === 'toasts'
-        ? ['[ui.toast]', { delivery: 'herdr' }]
-        : ['[ui.sidebar.spaces]', { rows: markedDefaultRows }]
+  const tables = {
+    key: ['[[keys.command]]', addition.kind === 'key' ? addition.binding : {}],
+    toasts: ['[ui.toast]', { delivery: 'herdr' }],
+    resume: ['[session]', { resume_agents_on_restore: false }],
+    marker: ['[ui.sidebar.spaces]', { rows: markedDefaultRows }],
+  } as const
+  const [header, values] = tables[addition.kind]
   const line = ([name, value]: [string, unknown]) =>
     `${name} = ${JSON.stringify(value).replace(/,(?=["[])/g, ', ')}`
   return { header, lines: Object.entries(values).map(line) }

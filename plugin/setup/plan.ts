@@ -4,6 +4,7 @@ import { pluginId, type Locations } from '../../common/locations.js'
 import { packageRoot } from '../../common/release.js'
 import type { HookShell } from '../../common/shell-hooks.js'
 import { describe, missingFrom } from './additions.js'
+import { removeAutoRestoreSteps } from './agent-resume.js'
 import { commandFile, commandScript, pathAdvice, readCommand, writeCommand } from './command-file.js'
 import { readUsableConfig, replaceConfig } from './config-file.js'
 import { withAddition, withoutEdit, type Edit } from './config-text.js'
@@ -111,7 +112,7 @@ export async function planUndo(locations: Locations): Promise<Plan> {
       run: configStep(locations, config, text, []),
     })
 
-  steps.push(...removeHookSteps(locations))
+  steps.push(...removeHookSteps(locations), ...removeAutoRestoreSteps(locations))
 
   if (readCommand(locations)?.script)
     steps.push({

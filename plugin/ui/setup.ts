@@ -3,6 +3,7 @@ import { locate } from '../../common/locations.js'
 import { callInternal } from '../client/internal.js'
 import { reachServer } from '../client/server.js'
 import { remoteAdvice } from '../doctor/remote.js'
+import { offeredResumeStep, resumePitch } from '../setup/agent-resume.js'
 import { applyPlan, planLines } from '../setup/apply.js'
 import { updateJournal } from '../setup/journal.js'
 import { planSetup } from '../setup/plan.js'
@@ -39,7 +40,7 @@ async function converse(): Promise<void> {
       ['retrace cannot set up its keys, and has changed nothing.', '', plan],
       'Esc closes',
     ))
-  if (plan.steps.length === 0) return endWithHook(planLines(plan))
+  if (plan.steps.length === 0) return endWithOffers(planLines(plan))
 
   const lines = ['retrace would make these changes, with a backup:', '', ...planLines(plan)]
   const footer = 'y makes them. Esc leaves them for: herdr plugin action invoke retrace.setup'
@@ -52,14 +53,23 @@ async function converse(): Promise<void> {
     failures.length > 0
       ? failures
       : ['Done. prefix+? lists the keys, and "retrace setup --undo" takes it back.']
-  await endWithHook([...done, ...ending, ...(process.env.SSH_CONNECTION ? ['', remoteAdvice] : [])])
+  await endWithOffers([...done, ...ending, ...(process.env.SSH_CONNECTION ? ['', remoteAdvice] : [])])
 }
 
-async function endWithHook(lines: string[]): Promise<void> {
-  const hook = offeredHookStep(locations)
-  if (!hook) return void (await ask(lines, 'Esc closes'))
-  const answer = await ask([...lines, '', `${hook.summary}?`, hookPitch], 's adds the hook, Esc closes', {
-    keys: ['s', 'enter'],
-  })
-  if (answer === 's') await ask([hook.run()], 'Esc closes')
+/** The hook and the resuming of agents change more than keys, so each takes a key of its own. */
+async function endWithOffers(lines: string[]): Promise<void> {
+  const [hook, resume] = [offeredHookStep(locations), offeredResumeStep(locations)]
+  const offers = [
+    ...(hook ? [{ key: 's', does: 'adds the hook', step: hook, pitch: hookPitch }] : []),
+    ...(resume ? [{ key: 'r', does: 'lets retrace resume', step: resume, pitch: resumePitch }] : []),
+  ]
+  const answer = await ask(
+    [...lines, ...offers.flatMap(({ step, pitch }) => ['', `${step.summary}?`, pitch])],
+    [...offers.map(({ key, does }) => `${key} ${does}`), 'Esc closes'].join(', '),
+    { keys: [...offers.map(({ key }) => key), 'enter'] },
+  )
+  const { step } = offers.find(({ key }) => key === answer) ?? {}
+  if (!step) return
+  const { done, failures } = await applyPlan(locations, { steps: [step] })
+  await endWithOffers([...done, ...failures])
 }

@@ -3,35 +3,30 @@ import { shortHash } from '../../common/hash.js'
 import type { Program } from '../model/program.js'
 import type { JobProcess } from '../platform/arguments.js'
 import { directoryOf } from '../platform/paths.js'
+import { flagRulesOf, listed, readFlags, type CustomFlags, type Flag } from './flags.js'
 import { knownAgents, type AgentSpec } from './known-agents.js'
 
-/** An entry under `[agents]` in the settings. Its flags are added to any that are built in. */
-interface CustomAgent {
+interface CustomAgent extends CustomFlags {
   program?: string
   resume?: string[]
-  value_flags?: string[]
-  switches?: string[]
-  bypass_flags?: string[]
 }
 
 /** Programs whose arguments name another program. */
 const launcher =
   /^(node|bunx?|deno|npm|npx|pnpm|yarn|python[\d.]*|uvx?|pipx|(ba|z|da|fi)?sh|env|nice|time|timeout|caffeinate|mise|direnv|nix)$/i
 
+const interpreter = /^(node|bun|deno|python[\d.]*|(ba|z|da)?sh)$/i
+
 /** Programs that run another on a different machine or as a different user. That one cannot be resumed here. */
 const remote = /^(ssh|mosh|et|sudo|doas|docker|podman|kubectl)$/
-
-const listed = (words = '') => words.split(' ').filter(Boolean)
 
 function rulesOf(name: string, spec: AgentSpec = {}, custom: CustomAgent = {}) {
   return {
     program: custom.program ?? spec.program ?? name,
     names: listed(spec.names),
     resume: custom.resume ?? listed(spec.resume),
-    values: [...listed(spec.values), ...(custom.value_flags ?? [])],
-    switches: [...listed(spec.switches), ...(custom.switches ?? [])],
-    bypasses: [...listed(spec.bypasses), ...(custom.bypass_flags ?? [])],
-    modes: new Map(Object.entries(spec.modes ?? {}).map(([flag, values]) => [flag, listed(values)])),
+    fork: listed(spec.fork),
+    flags: flagRulesOf(spec, custom),
   }
 }
 
@@ -55,43 +50,55 @@ export class Agents {
     const process = job.find((member) => this.#agentIn(member)) ?? (detected ? job[0] : undefined)
     const agent = process && (this.#agentIn(process) ?? detected)
     if (!process || !agent) return undefined
-    // What comes before the agent's own name are a launcher's flags, and an unknown wrapper's mean something else.
-    const argv = process.argv ?? []
-    const start = argv.findIndex((word) =>
-      programNamesIn(word).some((name) => this.#byName.get(name) === agent),
-    )
-    const [word = '', ...args] = start === -1 ? [] : argv.slice(start)
-    const flags = this.flagsIn(agent, args, true)
-    const session = this.#sessionIn(agent, args)
+    const own = job.find((member) => this.isItself(member, agent)) ?? process
+    const [word = '', ...args] = this.wordsFrom(agent, own.argv ?? [])
     return {
       name: agent,
       agent,
       pid: process.pid,
+      innerPid: own === process ? undefined : own.pid,
       path: isAbsolute(word) && this.#byName.has(basename(word)) ? word : undefined,
-      flags: flags.length > 0 ? flags : undefined,
-      cwd: directoryOf(process.cwd),
-      resumedWith: session && !args.includes('--fork-session') ? shortHash(session) : undefined,
+      cwd: directoryOf(own.cwd),
+      ...this.factsIn(agent, args),
     }
   }
 
-  /** The listed flags among the arguments. Everything else may be a prompt or a secret. */
+  /** Whether the process is the agent, as opposed to a launcher that names it. An interpreter runs it as its script. */
+  isItself({ name, argv, argv0 }: Pick<JobProcess, 'name' | 'argv' | 'argv0'>, agent: string): boolean {
+    const [first = argv0 ?? '', ...rest] = argv ?? []
+    const script = interpreter.test(basename(first)) ? rest.find((word) => !word.startsWith('-')) : undefined
+    return [name, first, script ?? ''].some((word) => !word.includes(' ') && this.isNamedBy(word, agent))
+  }
+
+  isNamedBy(word: string, agent: string): boolean {
+    return programNamesIn(word).some((name) => this.#byName.get(name) === agent)
+  }
+
+  /** The words from the agent's own name on. Those before it are a launcher's, whose flags mean something else. */
+  wordsFrom(agent: string, words: string[]): string[] {
+    const start = words.findIndex((word) => this.isNamedBy(word, agent))
+    return start === -1 ? [] : words.slice(start)
+  }
+
+  /** What an agent's arguments say about its launch, for the flags that `isWanted`. */
+  factsIn(agent: string, args: string[], isWanted: (flag: Flag) => boolean = () => true) {
+    const { resume = [], fork = [], flags: rules } = this.#rules.get(agent) ?? {}
+    const found = (rules ? readFlags(rules, args) : []).filter(isWanted)
+    const flags = found.flatMap(({ words = [] }) => words)
+    const uncarried = found.flatMap(({ name, words, isBypass }) => (words || isBypass ? [] : name))
+    const parent = sessionIn(fork, args)
+    const session = parent ? undefined : sessionIn(resume, args)
+    return {
+      flags: flags.length > 0 ? flags : undefined,
+      uncarried: uncarried.length > 0 ? [...new Set(uncarried)] : undefined,
+      resumedWith: session && shortHash(session),
+      forkedFrom: parent && shortHash(parent),
+    }
+  }
+
+  /** The listed flags among the arguments. */
   flagsIn(agent: string, args: string[], withBypasses: boolean): string[] {
-    const rules = this.#rules.get(agent)
-    const options = args.includes('--') ? args.slice(0, args.indexOf('--')) : args
-    return options.flatMap((word, index) => {
-      if (rules?.switches.includes(word)) return [word]
-      if (rules?.bypasses.includes(word)) return withBypasses ? [word] : []
-      const [, flag = '', inline] = /^([^=]*)(?:=(.*))?$/s.exec(word) ?? []
-      const value = inline ?? options[index + 1] ?? ''
-      const restricting = rules?.modes.get(flag)
-      const isAllowed = restricting
-        ? withBypasses || restricting.includes(value)
-        : rules?.values.includes(flag)
-      const isToken = (
-        flag.endsWith('-dir') ? /^[^-\p{Cc}]\P{Cc}*$/u : /^(?!.*:\/\/)[^-\s{][^\s\p{Cc}]{0,199}$/u
-      ).test(value)
-      return isAllowed && isToken ? (inline === undefined ? [flag, value] : [word]) : []
-    })
+    return this.factsIn(agent, args, ({ isBypass }) => withBypasses || !isBypass).flags ?? []
   }
 
   /**
@@ -124,7 +131,18 @@ export class Agents {
     // letta's default conversation is one per agent, and herdr spells that `default:<agent>`.
     const lettaAgent = agent === 'letta' && /^default:(\w.*)/.exec(sessionId)?.[1]
     if (lettaAgent) return [rules.program, '--conversation', 'default', '--agent', lettaAgent]
-    return [rules.program, ...rules.resume.map((word) => word.replace('{session}', () => sessionId))]
+    return [rules.program, ...withSession(rules.resume, sessionId)]
+  }
+
+  /** Nothing for an agent that we do not know how to fork. */
+  forkCommand(agent: string, sessionId: string): string[] | undefined {
+    const rules = this.#rules.get(agent)
+    return rules?.fork.length ? [rules.program, ...withSession(rules.fork, sessionId)] : undefined
+  }
+
+  /** Whether the program only passes its arguments on, as `npx` and `nice` do. */
+  isLauncher(program: string): boolean {
+    return launcher.test(basename(program))
   }
 
   /** Whether one of this program's arguments may be a whole command line, as with `ssh box 'claude hello'`. */
@@ -147,17 +165,18 @@ export class Agents {
     const launched = programs.some((program) => launcher.test(program)) ? local.flatMap(programNamesIn) : []
     return [...programs, ...launched].map((program) => this.#byName.get(program)).find(Boolean)
   }
+}
 
-  /** The word that may be the session it was resumed with. */
-  #sessionIn(agent: string, args: string[]): string | undefined {
-    const [flag] =
-      this.#rules
-        .get(agent)
-        ?.resume.join(' ')
-        .split(/[ =]\{session\}/) ?? []
-    const inline = args.find((word) => word.startsWith(`${flag}=`))?.slice(`${flag}=`.length)
-    return inline ?? (flag && args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined)
-  }
+const withSession = (template: string[], sessionId: string) =>
+  template.map((word) => word.replace('{session}', () => sessionId))
+
+/** The word that stands for `{session}`, if the arguments have all the template's other words. */
+function sessionIn(template: string[], args: string[]): string | undefined {
+  const words = template.flatMap((word) => word.split('='))
+  const marker = words[words.indexOf('{session}') - 1]
+  const given = args.flatMap((word) => (word.startsWith(`${marker}=`) ? word.split(/=(.*)/s, 2) : word))
+  const hasAll = words.every((word) => word === '{session}' || given.includes(word))
+  return marker && hasAll ? given[given.indexOf(marker) + 1] : undefined
 }
 
 /** `claude`, `codex.js`, `@openai/codex@latest` and `node_modules/@anthropic-ai/claude-code/cli.js` all count. */

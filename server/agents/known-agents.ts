@@ -6,11 +6,20 @@ export interface AgentSpec {
   names?: string
   /** The arguments that resume `{session}`, as herdr types them. */
   resume?: string
-  /** Flags with one value. None whose value can be a prompt, a secret or inline configuration. */
+  /** The arguments that start a copy of `{session}`. */
+  fork?: string
+  /** Flags with one value. One that turns out to be inline configuration or a sentence is like a text. */
   values?: string
+  /** Flags with several values, such as tools or folders. */
+  lists?: string
+  /** Flags that restrict or give context with a prompt or a secret. That is never stored, so their agent is only offered. */
+  texts?: string
+  /** Flags that set `key=value`. `kept` settings are replayed, `bypasses` count as such, and any other is like a text. */
+  settings?: { flags: string; kept: RegExp; bypasses: RegExp }
   switches?: string
   /** Flags that skip permission prompts or the sandbox. */
   bypasses?: string
+  bypassLists?: string
   /** Flags that set a permission mode, each with the values that restrict. Any other value counts as a bypass. */
   modes?: Record<string, string>
 }
@@ -32,21 +41,42 @@ export const knownAgents: Record<string, AgentSpec> = {
     modes: { '--mode': 'plan' },
   },
   aider: { names: 'aider-chat' },
-  amp: { names: 'amp-local' },
+  amp: {
+    names: 'amp-local',
+    resume: 'threads continue {session}',
+    values: '--mode --settings-file --mcp-config',
+    bypasses: '--dangerously-allow-all',
+  },
   claude: {
     names: 'claude-code',
     resume,
-    values: '--model --agent --effort',
-    switches: '--verbose --ide --chrome --no-chrome',
+    fork: `${resume} --fork-session`,
+    values:
+      '--model --fallback-model --agent --agents --effort --autocompact --settings --setting-sources --plugin-dir ' +
+      '--system-prompt-file --append-system-prompt-file',
+    lists: '--add-dir --tools --disallowedTools --disallowed-tools --mcp-config',
+    texts: '--system-prompt --append-system-prompt --plugin-url',
+    switches:
+      '--verbose --ide --chrome --no-chrome --bare --restricted --safe-mode --strict-mcp-config ' +
+      '--disable-slash-commands --ax-screen-reader',
+    bypassLists: '--allowedTools --allowed-tools',
     bypasses: `${skipPermissions} --allow-dangerously-skip-permissions`,
     modes: { '--permission-mode': 'default manual plan dontAsk' },
   },
   cline: {},
   codex: {
     resume: 'resume {session}',
-    values: `${model} --profile -p --local-provider --add-dir`,
-    switches: '--oss',
-    bypasses: '--dangerously-bypass-approvals-and-sandbox --yolo --full-auto --search',
+    fork: 'fork {session}',
+    values: `${model} --profile -p --local-provider --add-dir --cd -C --enable --disable`,
+    texts: '--remote',
+    settings: {
+      flags: '--config -c',
+      kept: /^((model(_provider|_verbosity|_reasoning_\w+)?|features\.\w+)="?[\w./:-]+|sandbox_mode="?(read-only|workspace-write)|approval_policy="?(untrusted|on-request))"?$/,
+      bypasses: /^(sandbox_mode|approval_policy)=["\w-]+$/,
+    },
+    switches: '--oss --no-daemon --no-alt-screen --strict-config',
+    bypasses:
+      '--dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --approve-for-me --yolo --full-auto --search',
     modes: {
       '--sandbox': codexSandbox,
       '-s': codexSandbox,
@@ -74,7 +104,16 @@ export const knownAgents: Record<string, AgentSpec> = {
   },
   devin: { names: 'devin-cli', resume, values: '--model', modes: { '--permission-mode': 'normal' } },
   droid: { resume },
-  gemini: { names: 'gemini-cli' },
+  gemini: {
+    names: 'gemini-cli',
+    resume,
+    values: model,
+    lists: '--include-directories --policy --admin-policy --allowed-mcp-server-names --extensions -e',
+    switches: '--sandbox -s --screen-reader',
+    bypasses: '--yolo -y --skip-trust',
+    bypassLists: '--allowed-tools',
+    modes: { '--approval-mode': 'default plan' },
+  },
   goose: {},
   grok: {
     names: 'grok-build',
@@ -103,7 +142,12 @@ export const knownAgents: Record<string, AgentSpec> = {
     switches: '--plan',
     bypasses: '--yolo -y --yes --auto-approve --auto',
   },
-  kiro: { program: 'kiro-cli' },
+  kiro: {
+    program: 'kiro-cli',
+    resume: 'chat --resume-id {session}',
+    values: '--agent --model',
+    bypasses: '--trust-all-tools',
+  },
   letta: {
     resume: '--conversation {session}',
     values: `${model} --toolset`,
@@ -113,6 +157,7 @@ export const knownAgents: Record<string, AgentSpec> = {
   },
   maki: {},
   mastracode: { names: 'mastra-code', resume: '--thread {session}' },
+  muse: { resume: 'resume {session}' },
   omp: {
     resume: '--resume={session}',
     values: '--model --provider --thinking --profile --smol --slow --models --add-dir --tools',
@@ -123,14 +168,22 @@ export const knownAgents: Record<string, AgentSpec> = {
   opencode: {
     names: 'opencode2 open-code opencode-ai',
     resume: session,
+    fork: `${session} --fork`,
+    switches: '--pure --mini',
     values: `${model} --agent`,
     bypasses: `--auto --yolo ${skipPermissions}`,
   },
   pi: {
     names: 'pi-coding-agent',
     resume: session,
-    values: '--model --provider --thinking --models --tools -t --exclude-tools -xt',
-    switches: '--offline --no-tools -nt --no-builtin-tools -nbt --no-skills -ns --no-approve -na',
+    fork: '--fork {session}',
+    values:
+      '--model --provider --thinking --models --tools -t --exclude-tools -xt --extension -e --skill ' +
+      '--prompt-template --agent-dir --session-dir',
+    texts: '--system-prompt --append-system-prompt --api-key',
+    switches:
+      '--offline --no-tools -nt --no-builtin-tools -nbt --no-skills -ns --no-approve -na --no-extensions -ne ' +
+      '--no-mcp --no-context-files -nc --no-prompt-templates -np',
     bypasses: '--approve -a',
   },
   qodercli: {

@@ -106,6 +106,11 @@ export class HerdrCommands {
     await this.#herdr.call(`${kind}.rename`, { [`${kind}_id`]: herdrId, label })
   }
 
+  /** herdr refuses a name that another agent has, and any name before it has detected the agent. */
+  async nameAgent(herdrPaneId: string, name: string): Promise<void> {
+    await this.#herdr.call('agent.rename', { target: herdrPaneId, name })
+  }
+
   /** `index` counts from zero, before the thing is taken out of its place. */
   async reorder(kind: 'workspace' | 'tab', herdrId: string, index: number): Promise<void> {
     await this.#herdr.call(`${kind}.move`, { [`${kind}_id`]: herdrId, insert_index: index })

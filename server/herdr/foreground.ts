@@ -42,7 +42,7 @@ export function readForeground(info: Job, agents: Agents, detectedAgent?: string
   }
 }
 
-function withoutThenShell(command: Command): Command {
+export function withoutThenShell(command: Command): Command {
   const wrapper = command.isInexact ? thenShell.join(' ').split(' ') : thenShell
   if (!wrapper.every((word, index) => command.argv[index] === word)) return command
   const argv = command.argv.slice(wrapper.length)

@@ -12,7 +12,7 @@ import { subscribe, type HerdrEvent } from './events.js'
 import { Popups } from './popups.js'
 import { quirksOf, type Quirks } from './quirks.js'
 import { SessionFile } from './session-file.js'
-import { readPane, readSnapshot } from './snapshot.js'
+import { readAgentPane, readPane, readSnapshot } from './snapshot.js'
 import { checked, type Method, type Result } from './wire.js'
 
 /** herdr cuts a toast's text here. */
@@ -100,7 +100,7 @@ export class Herdr {
 
   /** The panes in which herdr has detected an agent. Unlike a list of all panes, this costs it next to nothing. */
   async agentPanes(): Promise<ObservedPane[]> {
-    const panes = (await this.call('agent.list', {}, true)).agents.map(readPane)
+    const panes = (await this.call('agent.list', {}, true)).agents.map(readAgentPane)
     await this.sessionFile.addResumeCommands(panes)
     return panes
   }
@@ -115,11 +115,16 @@ export class Herdr {
     return this.#readJob(await this.#jobGaps.filled(result.process_info), agent).catch(orIfUnknown(undefined))
   }
 
-  /** The last lines of a pane, with wrapped ones joined. Asked for plain text, herdr would scroll an idle agent to get more. */
+  /** The last lines of a pane, with wrapped ones joined. */
   async screen(herdrId: string): Promise<string> {
-    const params = { pane_id: herdrId, source: 'recent_unwrapped', lines: 200, format: 'ansi' }
+    return stripVTControlCharacters(await this.styledLines(herdrId, 200, 'recent_unwrapped'))
+  }
+
+  /** With their colours. Asked for plain text, herdr would scroll an idle agent to get more. */
+  async styledLines(herdrId: string, lines: number, source: 'recent' | 'recent_unwrapped'): Promise<string> {
+    const params = { pane_id: herdrId, source, lines, format: 'ansi' }
     const result = await this.call('pane.read', params).catch(ignoreNotFound)
-    return stripVTControlCharacters(result?.read.text ?? '').replaceAll('\r', '')
+    return (result?.read.text ?? '').replaceAll('\r', '')
   }
 
   /** One screen's worth, however far the user has scrolled. */

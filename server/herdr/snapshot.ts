@@ -1,8 +1,12 @@
+import { adapters } from '../agents/adapters.js'
 import type { Layout } from '../model/layout.js'
 import type { ObservedPane, ObservedTab, ObservedWorkspace } from '../model/observation.js'
 import { HerdrUnavailable } from './errors.js'
 import { directoryOf } from '../platform/paths.js'
-import type { WireLayout, WirePane, WireSnapshot } from './wire.js'
+import type { WireAgent, WireLayout, WirePane, WireSnapshot } from './wire.js'
+
+/** What an agent calls its terminal before it has a topic. */
+const emptyTitle = /^(Claude Code|OpenCode|π - .*)$/
 
 export function readPane(pane: WirePane): ObservedPane {
   const held = pane.agent_session
@@ -19,9 +23,22 @@ export function readPane(pane: WirePane): ObservedPane {
       ? { agent: held.agent, sessionId: held.value, sessionKind: held.kind === 'path' ? 'path' : 'id' }
       : undefined,
     hasFailed: Boolean(pane.restore_error) || undefined,
-    title: pane.terminal_title_stripped?.slice(0, 200) || undefined,
+    mayHoldAnothers: adapters.get(held?.agent ?? '')?.daemon && true,
+    agentStatus: pane.agent_status ?? undefined,
+    isFocused: pane.focused ?? undefined,
+    title: pane.terminal_title_stripped?.slice(0, 200).replace(emptyTitle, '') || undefined,
   }
 }
+
+const agentFactsIn = ({ name, state_change_seq }: WireAgent) => ({
+  agentName: name ?? '',
+  agentChanges: state_change_seq ?? undefined,
+})
+
+export const readAgentPane = (agent: WireAgent): ObservedPane => ({
+  ...readPane(agent),
+  ...agentFactsIn(agent),
+})
 
 /**
  * Nests herdr's flat lists. One that does not hang together proves nothing, so it is refused whole.
@@ -29,6 +46,8 @@ export function readPane(pane: WirePane): ObservedPane {
  */
 export function readSnapshot(snapshot: WireSnapshot): ObservedWorkspace[] {
   const unplaced = new Map(snapshot.panes.map((pane) => [pane.pane_id, readPane(pane)]))
+  for (const agent of snapshot.agents ?? [])
+    Object.assign(unplaced.get(agent.pane_id) ?? {}, agentFactsIn(agent))
   const layouts = new Map(snapshot.layouts.map((layout) => [layout.tab_id, layout]))
   const takePane = ({ pane_id }: { pane_id: string }) => {
     const pane = unplaced.get(pane_id) ?? incomplete(`pane ${pane_id} is missing`)

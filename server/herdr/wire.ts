@@ -18,8 +18,16 @@ const PaneSchema = Type.Object({
   foreground_cwd: maybe(text),
   agent: maybe(text),
   agent_session: maybe(Type.Object({ agent: text, kind: text, value: text })),
+  agent_status: maybe(text),
+  focused: maybe(Type.Boolean()),
   restore_error: maybe(text),
   terminal_title_stripped: maybe(text),
+})
+
+const AgentSchema = Type.Object({
+  ...PaneSchema.properties,
+  name: maybe(text),
+  state_change_seq: maybe(Type.Integer()),
 })
 
 const TabSchema = Type.Object({ tab_id: text, workspace_id: text, label: text })
@@ -50,6 +58,7 @@ const SnapshotSchema = Type.Object({
   tabs: Type.Array(TabSchema),
   panes: Type.Array(PaneSchema),
   layouts: Type.Array(LayoutSchema),
+  agents: Type.Optional(Type.Array(AgentSchema)),
 })
 
 const ProcessSchema = Type.Object({
@@ -77,7 +86,8 @@ const results = {
   'pane.current': onePane,
   'pane.get': onePane,
   'pane.list': Type.Object({ panes: Type.Array(PaneSchema) }),
-  'agent.list': Type.Object({ agents: Type.Array(PaneSchema) }),
+  'agent.list': Type.Object({ agents: Type.Array(AgentSchema) }),
+  'agent.rename': anything,
   'pane.process_info': Type.Object({ process_info: ProcessInfoSchema }),
   'pane.layout': Type.Object({ layout: Type.Object({ zoomed: Type.Boolean() }) }),
   'pane.read': Type.Object({ read: Type.Object({ text }) }),
@@ -121,5 +131,6 @@ export function checked<Name extends Method>(method: Name, result: unknown): Res
 export type Method = keyof typeof results
 export type Result<Name extends Method> = Static<(typeof results)[Name]>
 export type WirePane = Static<typeof PaneSchema>
+export type WireAgent = Static<typeof AgentSchema>
 export type WireLayout = Static<typeof LayoutSchema>
 export type WireSnapshot = Static<typeof SnapshotSchema>

@@ -4,6 +4,7 @@ import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from 'fasti
 import type { Warning } from '../../common/internal.js'
 import type { Locations } from '../../common/locations.js'
 import type { Agents } from '../agents/agents.js'
+import type { Transcripts } from '../agents/transcripts.js'
 import { herdrSocketOf, isApplication } from '../model/records.js'
 import type { Retention } from '../model/retention.js'
 import { findRecord, type Holder, type Place } from '../model/tree.js'
@@ -42,6 +43,7 @@ export interface Context {
   sessions: Sessions
   hosts: Hosts
   agents: Agents
+  transcripts: Transcripts
   approvals: Approvals
   launcher: Launcher
   resumer: Resumer

@@ -29,6 +29,8 @@ export const problemStatuses = {
   read_only: 409,
   not_resumable: 409,
   resume_failed: 409,
+  transcript_missing: 409,
+  agent_not_idle: 409,
   body_too_large: 413,
   draft_too_large: 413,
   data_too_large: 413,

@@ -1,3 +1,4 @@
+import { agentLaunchOf } from './agent-launch.js'
 import { amend } from './amend.js'
 import {
   faultOfSessionId,
@@ -5,13 +6,14 @@ import {
   type Conversation,
   type ConversationRef,
 } from './conversation.js'
+import { dropOffer } from './offers.js'
 import type { Program } from './program.js'
 import { mintId, type Records } from './records.js'
 import { findRecord, panesIn, type PanePlace } from './tree.js'
 import type { Pane } from './workspace.js'
 
 export type ConversationReport = ConversationRef &
-  Partial<Pick<Conversation, 'sessionKind' | 'transcriptPath' | 'cwd' | 'title' | 'flags' | 'path' | 'env'>>
+  Partial<Pick<Conversation, 'sessionKind' | 'transcriptPath' | 'cwd' | 'title'>>
 
 /** An open pane is written at every change, so its older conversations are stored with what has ended. */
 const mostInPane = 8
@@ -50,32 +52,81 @@ export function bind(next: Records, pane: Pane, report: ConversationReport, at: 
     Object.entries(report).filter(([, value]) => value !== undefined),
   ) as ConversationReport
   const isCurrent = own !== undefined && own === pane.conversations?.[0] && own.endedAt === undefined
+  const program = pane.program?.agent === report.agent ? pane.program : undefined
   // A session that a process moves on to, as with /clear, was launched the way its last one was.
-  const { flags, path, env } = conversationOf(pane, pane.program) ?? {}
+  const last = conversationOf(pane, program)
   const conversation: Conversation = {
-    ...(known ?? { sessionKind: 'id', cwd: pane.program?.cwd ?? pane.cwd, flags, path, env }),
+    ...(known ?? {
+      sessionKind: 'id',
+      ...agentLaunchOf(last ?? {}),
+      forkedFrom: last ? undefined : program?.forkedFrom,
+    }),
     displaced: undefined,
     paneId: undefined,
     revision: own?.revision,
     ...stated,
+    // An agent that has moved into a worktree reports that, and is still resumed where it started.
+    cwd: program
+      ? (known?.cwd ?? program.cwd ?? report.cwd ?? pane.cwd)
+      : (report.cwd ?? known?.cwd ?? pane.cwd),
     id: own?.id ?? mintId(next, 'conversation'),
     ...(isCurrent ? { boundAt: own.boundAt } : { boundAt: at, pid: undefined, endedAt: undefined }),
   }
   pane.conversations = [conversation, ...(pane.conversations ?? []).filter((other) => other !== own)]
   for (const older of pane.conversations.splice(mostInPane))
     next.conversations.unshift({ ...older, paneId: pane.id })
-  if (pane.program?.agent === conversation.agent) attach(conversation, pane.program)
+  if (program) attach(pane, conversation, program, at)
   return conversation
 }
 
-/** herdr resumes an agent without its flags and variables, so a process with none does not erase them. */
-export function attach(conversation: Conversation, { pid, flags, path, env }: Program): void {
-  if (conversation.pid === pid) return
+/** Keeps a conversation that belongs to no pane, such as a run that an agent has started. */
+export function keepApart(next: Records, report: ConversationReport, at: number): Conversation {
+  const known = allConversations(next).find((conversation) => isSameConversation(report, conversation))
+  if (known) return known
+  const conversation = {
+    ...report,
+    sessionKind: report.sessionKind ?? 'id',
+    id: mintId(next, 'conversation'),
+    boundAt: at,
+  }
+  next.conversations.unshift(conversation)
+  return conversation
+}
+
+/** What a bare resume lacks of the conversation's launch, in words for the user. */
+function lackingIn(
+  { env = {} }: Program,
+  { wrapper, flags = [], uncarried = [], ...launch }: Conversation,
+): string[] {
+  const variables = Object.entries(launch.env ?? {}).filter(([name, value]) => env[name] !== value)
+  return [
+    ...variables.map(([name, value]) => `${name}=${value}`),
+    ...(wrapper ? [wrapper.line ?? wrapper.argv?.join(' ') ?? ''] : []),
+    ...flags,
+    ...uncarried,
+  ]
+}
+
+/** Makes this the conversation's process. herdr resumes an agent bare, so a bare resume leaves the launch as it was. */
+export function attach(pane: Pane, conversation: Conversation, program: Program, at: number): void {
+  if (conversation.pid === program.pid) return
+  const isBare = program.resumedWith && !program.flags && !program.uncarried && !program.wrapper
+  const lacks = isBare && program.knownFrom !== 'retrace' ? lackingIn(program, conversation) : []
+  const launch = isBare
+    ? { path: conversation.path ?? program.path, account: conversation.account ?? program.account }
+    : // Only the hook shows that a wrapper has been left out on purpose.
+      {
+        ...agentLaunchOf(program),
+        wrapper: program.wrapper ?? (program.knownFrom ? undefined : conversation.wrapper),
+      }
   amend(conversation, {
-    pid,
+    ...launch,
+    ...(isBare && { env: conversation.env ?? program.env }),
+    pid: program.pid,
     endedAt: undefined,
-    flags: flags ?? conversation.flags,
-    path: path ?? conversation.path,
-    env: env ?? conversation.env,
+    parkedAt: undefined,
+    bareResume: lacks.length > 0 ? { at, lacks } : undefined,
   })
+  for (const { id, conversationId } of pane.offers ?? [])
+    if (conversationId === conversation.id) dropOffer(pane, id)
 }

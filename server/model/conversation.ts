@@ -1,6 +1,6 @@
 import { Type, type Static } from 'typebox'
 import { shortHash } from '../../common/hash.js'
-import { VariablesSchema } from './launch.js'
+import { agentLaunch } from './agent-launch.js'
 import type { Program } from './program.js'
 import { storedTime } from './time.js'
 
@@ -12,14 +12,22 @@ export const ConversationSchema = Type.Object({
   agent: Type.String(),
   sessionId: Type.String(),
   sessionKind: Type.Enum(['id', 'path']),
+  /** As it was reported, or where it was last found. */
   transcriptPath: optionalText,
+  /** Its transcript has been seen. */
+  wasRead: Type.Optional(Type.Boolean()),
+  /** Its agent ran without a transcript and was never seen to work, so there is nothing to resume. */
+  isUnprompted: Type.Optional(Type.Boolean()),
+  /** The directory that its agent started in. */
   cwd: optionalText,
   title: optionalText,
-  /** The agent's program, if it was started by its full path. */
-  path: optionalText,
-  flags: Type.Optional(Type.Array(Type.String())),
-  /** The listed variables that the agent was started with, such as its account's folder. */
-  env: Type.Optional(VariablesSchema),
+  /** The title is from the transcript, so the terminal's does not replace it. */
+  hasOwnTitle: Type.Optional(Type.Boolean()),
+  ...agentLaunch,
+  /** Its last process was a bare resume, as herdr's are: when that was found, and what it lacked of the launch. */
+  bareResume: Type.Optional(Type.Object({ at: storedTime, lacks: Type.Array(Type.String()) })),
+  /** When retrace ended its agent to free the memory. Its next process clears this. */
+  parkedAt: Type.Optional(storedTime),
   /** The pane that had it, if it is one of that pane's older ones, which the partition holds. */
   paneId: optionalText,
   /** When it last became the pane's current one. */
@@ -42,6 +50,14 @@ export function isSameConversation(one: ConversationRef, other?: Partial<Convers
 
 export function wasResumedWith({ agent, sessionId }: ConversationRef, program: Program): boolean {
   return program.agent === agent && program.resumedWith === shortHash(sessionId)
+}
+
+/** A fork may report its parent's session before it has one of its own. */
+export function isParentOf(
+  { sessionId }: ConversationRef,
+  { forkedFrom }: { forkedFrom?: string } = {},
+): boolean {
+  return forkedFrom === shortHash(sessionId)
 }
 
 /** Why this cannot be a session id, if it cannot. It will be an argument, so it must not pass for an option. */

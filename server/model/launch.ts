@@ -25,6 +25,8 @@ export const OfferSchema = Type.Object({
   launch: LaunchSchema,
   at: storedTime,
   reason: Type.Optional(Type.String()),
+  /** The conversation that it resumes. */
+  conversationId: Type.Optional(Type.String()),
   /** The pid of the last shell that showed the offer. A pane's next shell shows it again. */
   shownIn: Type.Optional(Type.Integer()),
   /** Something else has run in the pane since, so the resume key no longer runs the offer. */
@@ -55,4 +57,9 @@ export function launchOfArguments(cwd: string, argv: string[], variables: Variab
     argv,
     assignments: variablesFrom(entries.filter(([name]) => !virtualEnvironments.includes(name))),
   }
+}
+
+export const flawReasons = {
+  masked: 'a secret in it was not stored, so it cannot be run',
+  'too long': 'it was too long to store, so it cannot be run',
 }

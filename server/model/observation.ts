@@ -38,6 +38,14 @@ export interface ObservedPane {
   agent?: string
   /** herdr holds a conversation for it, which it resumes by itself after a restart. */
   agentSession?: Pick<Conversation, 'agent' | 'sessionId' | 'sessionKind'>
+  /** That conversation was reported by a daemon that several panes share, so it may be another pane's. */
+  mayHoldAnothers?: boolean
+  /** `done` is an idle agent that the user has not looked at since. */
+  agentStatus?: string
+  /** Only a snapshot and a list of agents have these: its name, which is empty for none, and a count of its changes of status. */
+  agentName?: string
+  agentChanges?: number
+  isFocused?: boolean
   /** The command that an agent has reported as the way to resume it. Only a snapshot and a list of agents have it. */
   resumeArgv?: string[]
   /** herdr could not restore its folder or its shell. It has no process, and gets none before herdr's next start. */

@@ -18,3 +18,8 @@ export function offersIn<Tree extends Workspace>({ workspaces }: Holder<Tree>) {
     .flatMap((place) => (place.pane.offers ?? []).map((offer) => ({ ...place, offer })))
     .sort((a, b) => b.offer.at - a.offer.at)
 }
+
+/** Such an offer runs only when it is asked for by itself. */
+export function isParked({ conversations = [] }: Pane, { conversationId }: Offer): boolean {
+  return conversations.some(({ id, parkedAt }) => id === conversationId && parkedAt !== undefined)
+}

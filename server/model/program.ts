@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Type, type Static } from 'typebox'
+import { agentLaunch } from './agent-launch.js'
 import { LaunchSchema, VariablesSchema } from './launch.js'
 
 export const ProgramSchema = Type.Object({
@@ -7,17 +8,19 @@ export const ProgramSchema = Type.Object({
   /** Absent for an agent, whose arguments can hold a prompt. */
   argv: Type.Optional(Type.Array(Type.String())),
   agent: Type.Optional(Type.String()),
-  /** Of an agent: its process and directory, its program's full path, and its listed flags. */
+  ...agentLaunch,
+  /** Of an agent: its first process, its own if a launcher is the first, and the directory that it started in. */
   pid: Type.Optional(Type.Integer()),
-  path: Type.Optional(Type.String()),
-  flags: Type.Optional(Type.Array(Type.String())),
+  innerPid: Type.Optional(Type.Integer()),
   cwd: Type.Optional(Type.String()),
+  /** Of an agent: its launch is known from the line that was typed, or from retrace having started it. */
+  knownFrom: Type.Optional(Type.Enum(['hook', 'retrace'])),
+  /** Of an agent: its line goes on with another command when it ends. */
+  isFollowed: Type.Optional(Type.Boolean()),
   /** A hash of the word that it was resumed with, which may be a search term and not an id. */
   resumedWith: Type.Optional(Type.String()),
   /** The command that an agent gave herdr as the way to resume it. retrace offers it, and never runs it unasked. */
   resumeArgv: Type.Optional(Type.Array(Type.String())),
-  /** The listed variables that the program has and its pane's first process has not. */
-  env: Type.Optional(VariablesSchema),
   /** The line that started it, from the shell's hook. An agent has none, since its line can hold a prompt. */
   typed: Type.Optional(LaunchSchema),
   /** Of `argv`. */

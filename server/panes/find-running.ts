@@ -27,13 +27,14 @@ export async function findRunning(ref: ConversationRef, sessions: Session[]): Pr
 async function isOrWillBeIn(session: Session, pane: HerdrPane, ref: ConversationRef): Promise<boolean> {
   const { is, pane: observed, foreground } = await readOccupant(session, pane.herdrId)
   const isHeld = isSameConversation(ref, observed?.agentSession)
+  const isOwnHeld = isHeld && !observed?.mayHoldAnothers
   const { program } = foreground ?? {}
   // Ctrl+Z takes an agent out of the foreground, and herdr then forgets it.
   const pid = pane.conversations?.find((conversation) => isSameConversation(ref, conversation))?.pid
   const isSuspended =
     foreground && pid !== undefined && pid !== program?.pid && (await jobPidsOf(foreground)).includes(pid)
   if (isSuspended) return true
-  if (program?.agent !== ref.agent) return isHeld && is === 'agent'
+  if (program?.agent !== ref.agent) return isHeld && is === 'agent' && !program
   const bound = conversationOf(pane, program)
-  return bound ? isSameConversation(ref, bound) : isHeld || wasResumedWith(ref, program)
+  return bound ? isSameConversation(ref, bound) : isOwnHeld || wasResumedWith(ref, program)
 }

@@ -1,60 +1,49 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import type { Agents } from '../agents/agents.js'
-import { bind, conversationOf } from '../model/bindings.js'
-import { isSameConversation, type Conversation, type ConversationRef } from '../model/conversation.js'
-import { launchOfArguments, type Launch } from '../model/launch.js'
+import { shortHash } from '../../common/hash.js'
+import { agentLaunchOf } from '../model/agent-launch.js'
+import { amend } from '../model/amend.js'
+import { allConversations, bind, conversationOf } from '../model/bindings.js'
+import {
+  isParentOf,
+  isSameConversation,
+  type Conversation,
+  type ConversationRef,
+} from '../model/conversation.js'
+import type { Records } from '../model/records.js'
 import { openPane } from '../model/tree.js'
 import type { HerdrPane } from '../model/workspace.js'
-import { files } from '../platform/outside/files.js'
 import type { Session } from '../sessions/session.js'
 import type { Sessions } from '../sessions/sessions.js'
 import { KeyedQueue } from '../timing/keyed-queue.js'
-import { pollUntil } from '../timing/poll.js'
+import type { AgentStart, AgentStarts } from './agent-start.js'
 import { findRunning } from './find-running.js'
 import type { Delivery, Launcher, Outcome } from './launcher.js'
+import { comesUp, inputOf, lastWords } from './watch-agent.js'
 
 /** `ended` comes with the last thing that the pane printed. */
 export type Failure = { result: Exclude<Outcome, 'started'> } | { result: 'ended'; said: string }
-export type Resumption = Failure | { result: 'resumed' }
+export type Resumption = Failure | { result: 'resumed'; isFresh: boolean }
 
-const slowestAgentMs = 3000
-/** An agent that cannot find its conversation exits about this soon. */
-const shortestRunMs = 300
-
-interface Settings {
-  resume_bypass_flags: boolean
-  resumes_per_second: number
-}
-
-/** Resumes conversations for this whole host: each in one place at most, and not all at once. */
+/** Starts agents for this whole host: each conversation in one place at most, and not all at once. */
 export class Resumer {
-  readonly #sessions: Sessions
-  readonly #agents: Agents
-  readonly #launcher: Launcher
-  readonly #settings: Settings
   readonly #turns = new KeyedQueue()
   #nextStartAt = 0
 
-  constructor(sessions: Sessions, agents: Agents, launcher: Launcher, settings: Settings) {
-    this.#launcher = launcher
-    this.#sessions = sessions
-    this.#agents = agents
-    this.#settings = settings
-  }
-
-  /** Stored flags pass the list again, so a changed setting or an edited file cannot smuggle one in. */
-  flagsOf({ agent, flags = [] }: Conversation): string[] {
-    return this.#agents.flagsIn(agent, flags, this.#settings.resume_bypass_flags)
-  }
+  constructor(
+    private readonly sessions: Sessions,
+    readonly starts: AgentStarts,
+    private readonly launcher: Launcher,
+    private readonly settings: { resumes_per_second: number },
+  ) {}
 
   /** Nothing for an agent that cannot be resumed. */
-  async launchFor(conversation: Conversation, cwd: string): Promise<Launch | undefined> {
-    const { agent, sessionId, path = '', env } = conversation
-    const [name, ...args] = this.#agents.resumeCommand(agent, sessionId) ?? []
-    if (!name) return undefined
-    // An upgrade can move the program, and then the pane's shell has to find it.
-    const program = path && (await files.isProgram(path)) ? path : name
-    return launchOfArguments(cwd, [program, ...args, ...this.flagsOf(conversation)], env)
+  plan({ partition }: Session, conversation: Conversation, cwd: string): Promise<AgentStart | undefined> {
+    const known = conversation.forkedFrom ? allConversations(partition.records.data) : []
+    return this.starts.resume(
+      conversation,
+      cwd,
+      known.find((other) => isParentOf(other, conversation)),
+    )
   }
 
   /** Holds a conversation's turn, from the check that it is not running until it has been seen to start. */
@@ -63,57 +52,59 @@ export class Resumer {
   }
 
   findRunning(ref: ConversationRef) {
-    return findRunning(ref, this.#sessions.live())
+    return findRunning(ref, this.sessions.live())
   }
 
-  /** Starts the agent in a pane, and binds the conversation to the process that appears. */
-  async start(
-    session: Session,
-    pane: HerdrPane,
-    conversation: Conversation,
-    delivery: Delivery,
-  ): Promise<Resumption> {
+  /** Starts the agent in a pane, watches it come up, and binds the conversation to its process. */
+  async start(session: Session, pane: HerdrPane, start: AgentStart, delivery: Delivery): Promise<Resumption> {
     const { herdr, recorder, partition } = session
+    const { conversation, kind } = start
     await this.#pace()
-    const outcome = await this.#launcher.start(session, pane.id, delivery)
+    const hadBox = (await inputOf(herdr, pane.herdrId, conversation.agent)) !== undefined
+    const outcome = await this.launcher.start(session, pane.id, delivery)
     if (outcome !== 'started') return { result: outcome }
 
-    await untilStartedOrEnded(session, pane)
+    const isUp = await comesUp(herdr, pane.herdrId, conversation.agent, hadBox)
     const observed = await herdr.pane(pane.herdrId)
-    if (!observed || !(await recorder.foregrounds.read(observed))?.program)
-      return { result: 'ended', said: await lastWords(session, pane) }
+    if (observed) await recorder.foregrounds.read(observed)
     await recorder.refresh()
-    const { agent, sessionId, sessionKind, transcriptPath, title, flags, path, env } = conversation
-    const { cwd } = delivery.order.launch
-    await partition.records.edit((next) => {
-      const host = openPane(next, pane.id)
-      // What the agent has reported since it started wins. Otherwise it keeps the flags that were not replayed.
-      const current = host && conversationOf(host, host.program)
-      if (!host || (current && !isSameConversation(conversation, current))) return
-      bind(
-        next,
-        host,
-        { agent, sessionId, sessionKind, transcriptPath, cwd, title, flags, path, env },
-        Date.now(),
-      ).flags = flags
-    })
-    return { result: 'resumed' }
+    const { cwd, env } = delivery.order.launch
+    await partition.records.edit((next) => noteStart(next, pane.id, start, isUp ? cwd : undefined))
+    if (isUp) return { result: 'resumed', isFresh: kind === 'fresh' }
+    if (kind !== 'resume' || !conversation.isUnprompted)
+      return { result: 'ended', said: await lastWords(herdr, pane.herdrId) }
+    const order = { ...delivery.order, launch: { ...start.bare, cwd, env } }
+    return this.start(session, pane, { ...start, kind: 'fresh' }, { ...delivery, order, ticket: undefined })
   }
 
   async #pace(): Promise<void> {
     const startAt = Math.max(performance.now(), this.#nextStartAt)
-    this.#nextStartAt = startAt + 1000 / this.#settings.resumes_per_second
+    this.#nextStartAt = startAt + 1000 / this.settings.resumes_per_second
     await delay(startAt - performance.now())
   }
 }
 
-async function untilStartedOrEnded({ herdr }: Session, pane: HerdrPane): Promise<void> {
-  const read = () => herdr.foreground(pane)
-  const started = await pollUntil(slowestAgentMs, read, (now) => now?.program !== undefined, 50)
-  if (started?.program) await pollUntil(shortestRunMs, read, (now) => now?.program === undefined, 50)
-}
+/**
+ * The process list shows less of a launch than we know, such as a wrapper that has gone or flags that were not
+ * replayed, so ours replaces what was read from it meanwhile. `cwd` is given if the agent is up.
+ */
+function noteStart(next: Records, paneId: string, { conversation, kind }: AgentStart, cwd?: string): void {
+  const pane = openPane(next, paneId)
+  if (!pane) return
+  const { agent, sessionId, sessionKind, transcriptPath, title, hasOwnTitle, herdrName } = conversation
+  const launch = agentLaunchOf(conversation)
+  const program = pane.program?.agent === agent ? pane.program : undefined
+  if (program) amend(program, { ...launch, knownFrom: 'retrace' })
+  if (program && kind === 'fork') program.forkedFrom = shortHash(sessionId)
 
-/** The line above the prompt. */
-async function lastWords({ herdr }: Session, { herdrId }: HerdrPane): Promise<string> {
-  return (await herdr.screen(herdrId)).trim().split('\n').at(-2)?.trim() ?? ''
+  // What the agent has reported since it started wins.
+  const reported = program && conversationOf(pane, program)
+  if (reported) amend(reported, { ...launch, forkedFrom: program.forkedFrom ?? reported.forkedFrom })
+  if (kind === 'fresh' && reported) reported.herdrName ??= herdrName
+  if (kind !== 'resume' || (reported && !isSameConversation(conversation, reported))) return
+  const resumed = cwd
+    ? bind(next, pane, { agent, sessionId, sessionKind, transcriptPath, title }, Date.now())
+    : pane.conversations?.find((each) => isSameConversation(conversation, each))
+  if (resumed)
+    amend(resumed, { ...launch, hasOwnTitle, herdrName, cwd: cwd ?? conversation.cwd, bareResume: undefined })
 }

@@ -6,21 +6,26 @@ import {
   validConversations,
   type ConversationReport,
 } from '../model/bindings.js'
-import { faultOfSessionId, isSameConversation, wasResumedWith } from '../model/conversation.js'
+import { faultOfSessionId, isParentOf, isSameConversation, wasResumedWith } from '../model/conversation.js'
 import { observedPanes, type Observation, type ObservedPane } from '../model/observation.js'
 import type { HerdrRecords } from '../model/records.js'
-import { openPanes } from '../model/tree.js'
+import { openPane, openPanes } from '../model/tree.js'
 import type { HerdrPane } from '../model/workspace.js'
 
 /** A report can reach us before the process that made it is seen. */
 const reportLeadMs = 5000
 
 /** Follows the agents of the open panes. Nothing that herdr forgets is forgotten here. */
-export function followConversations(next: HerdrRecords, { workspaces, at }: Observation): void {
+export function followConversations(
+  previous: HerdrRecords,
+  next: HerdrRecords,
+  { workspaces, at }: Observation,
+): void {
   const observed = new Map(observedPanes(workspaces).map((pane) => [pane.herdrId, pane]))
   for (const { pane } of openPanes(next)) {
-    const { agentSession, title } = observed.get(pane.herdrId) ?? {}
-    const live = liveConversation(next, pane, agentSession)
+    const { agentSession, mayHoldAnothers, title, agentName } = observed.get(pane.herdrId) ?? {}
+    // Whose session a shared daemon has reported takes more than a snapshot to tell.
+    const live = liveConversation(next, pane, mayHoldAnothers ? undefined : agentSession)
     const interrupted = pane.interrupted?.program && conversationOf(pane, pane.interrupted.program)
     if (live && interrupted && !isSameConversation(live, interrupted)) interrupted.displaced = true
     if (live) bind(next, pane, live, at)
@@ -29,9 +34,13 @@ export function followConversations(next: HerdrRecords, { workspaces, at }: Obse
     const { program, conversations: [current] = [] } = pane
     if (!current) continue
     if (current.pid === undefined && program?.agent === current.agent && at - current.boundAt < reportLeadMs)
-      attach(current, program)
-    if (program && conversationOf(pane, program)) current.title = title ?? current.title
-    else if (current.pid !== undefined) current.endedAt ??= at
+      attach(pane, current, program, at)
+    if (program && conversationOf(pane, program)) {
+      if (!current.hasOwnTitle) current.title = title ?? current.title
+      // A new process has no name until it is given the old one, so only one that had a name can lose it.
+      const wasNamed = openPane(previous, pane.id)?.program?.herdrName
+      if (agentName || (wasNamed && agentName === '')) current.herdrName = program.herdrName
+    } else if (current.pid !== undefined) current.endedAt ??= at
   }
 }
 
@@ -43,7 +52,7 @@ function liveConversation(
 ): ConversationReport | undefined {
   const { program } = pane
   const isNewProcess = program?.agent !== undefined && !conversationOf(pane, program)
-  if (held && !faultOfSessionId(held.sessionId)) {
+  if (held && !faultOfSessionId(held.sessionId) && !isParentOf(held, program)) {
     if (held.sessionId !== pane.agentSessionId || (isNewProcess && program.agent === held.agent)) return held
   }
   if (!isNewProcess || !program.resumedWith) return undefined

@@ -1,5 +1,6 @@
 // A shutdown ends programs and agents a moment before it stops herdr. So a pane keeps the program that has just
 // ended in it, unless that is known to have finished or to have been quit by the user.
+import { conversationOf } from '../model/bindings.js'
 import { shutdownWindowMs } from '../model/exits.js'
 import type { ObservedPane } from '../model/observation.js'
 import type { Program } from '../model/program.js'
@@ -30,7 +31,8 @@ export function cutShortIn(
   const ended = pane.program ? { program: pane.program, at } : earlier
   const status = observed.foreground?.hook?.status
   if (!ended || now.program || observed.showsInterrupt || at - ended.at > shutdownWindowMs) return undefined
-  if (!mayHaveBeenKilled(ended.program, status)) return undefined
+  if (conversationOf(pane, ended.program)?.parkedAt || !mayHaveBeenKilled(ended.program, status))
+    return undefined
   const isProved = status !== undefined && signalled.includes(status)
   return { ...ended, program: { ...ended.program, mayHaveFinished: isProved ? undefined : true } }
 }

@@ -1,3 +1,4 @@
+import { isSameJson } from '../model/json.js'
 import type { ObservedPane } from '../model/observation.js'
 import { isSameProgram, type Program } from '../model/program.js'
 import type { HerdrPane } from '../model/workspace.js'
@@ -14,7 +15,7 @@ type Facts = Pick<
 export function factsOf(observed: ObservedPane, previous?: Facts): Facts {
   const { herdrId, terminalId, label, reportedCwd } = observed
   const { shellPid, program: running } = observed.foreground ?? previous ?? {}
-  const program = withTypedLine(withResumeCommand(running, observed, previous?.program), previous?.program)
+  const program = withTypedLine(withEarlierFacts(running, observed, previous?.program), previous?.program)
   const earlier = previous?.reportedCwds ?? []
   const reportedCwds = [...new Set(reportedCwd ? [reportedCwd, ...earlier] : earlier)]
   // The oldest stays, since the pane may have begun there.
@@ -31,11 +32,19 @@ function withTypedLine(program: Program | undefined, earlier?: Program) {
   return isStillRunning ? { ...program, typed: earlier.typed } : program
 }
 
-/** Most reads of a pane lack an agent's resume command, so the last one stays for as long as the same process does. */
-function withResumeCommand(program: Program | undefined, observed: ObservedPane, earlier?: Program) {
+const certainty = ({ knownFrom }: Program) => [undefined, 'hook', 'retrace'].indexOf(knownFrom)
+
+/** Most reads of a pane lack something about its agent, so what is known stays for as long as the same process does. */
+function withEarlierFacts(program: Program | undefined, observed: ObservedPane, previous?: Program) {
   if (!program?.agent) return program
-  const resumeArgv = observed.resumeArgv ?? (earlier?.pid === program.pid ? earlier?.resumeArgv : undefined)
-  return resumeArgv ? { ...program, resumeArgv } : program
+  const earlier = previous?.agent === program.agent && previous.pid === program.pid ? previous : undefined
+  return {
+    ...(earlier && certainty(earlier) > certainty(program) ? earlier : program),
+    innerPid: program.innerPid,
+    cwd: earlier?.cwd ?? program.cwd,
+    resumeArgv: observed.resumeArgv ?? earlier?.resumeArgv,
+    herdrName: (observed.agentName ?? earlier?.herdrName) || undefined,
+  }
 }
 
 export function hasNews(pane: HerdrPane, observed: ObservedPane): boolean {
@@ -46,7 +55,7 @@ export function hasNews(pane: HerdrPane, observed: ObservedPane): boolean {
     !isSame ||
     observed.agentSession?.sessionId !== pane.agentSessionId ||
     shellPid !== pane.shellPid ||
-    JSON.stringify([program, env, cutShort]) !== JSON.stringify([pane.program, pane.env, pane.cutShort])
+    !isSameJson([program, env, cutShort], [pane.program, pane.env, pane.cutShort])
   )
 }
 

@@ -43,7 +43,7 @@ export function reconcile(
     markUnvisited(previous, next, observation)
     noteStartDirectories(previous, next, observation)
     delete next.pending
-    followConversations(next, observation)
+    followConversations(previous, next, observation)
     const failed = noteFailedPanes(next, observation)
     for (const { pane } of openPanes(next)) {
       if (failed.has(pane)) continue

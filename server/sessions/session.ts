@@ -7,6 +7,7 @@ import type { HerdrEvent } from '../herdr/events.js'
 import type { Herdr } from '../herdr/herdr.js'
 import { eventPassMs, type Quirks } from '../herdr/quirks.js'
 import type { Launch } from '../model/launch.js'
+import type { ObservedPane } from '../model/observation.js'
 import type { Retention } from '../model/retention.js'
 import { openPane } from '../model/tree.js'
 import type { Visit } from '../model/visits.js'
@@ -114,6 +115,11 @@ export class Session extends EventEmitter<Events> {
   /** The snapshot behind the present records. */
   get snapshot(): Snapshot | undefined {
     return this.#snapshot
+  }
+
+  /** The panes in which herdr saw an agent at the last step. */
+  get agentPanes(): ObservedPane[] {
+    return this.#sweeper.agentPanes
   }
 
   /** Whether the pane has had the focus since we connected, and so may have been typed in. */

@@ -12,6 +12,8 @@ import { HookFile } from './hook-file.js'
 export interface RunningLine {
   /** Absent if the user has hidden the line. */
   launch?: Launch
+  /** With its secrets and prompts, so it must never be stored. */
+  line: string
   /** bash added nothing to its history, so this is its last line again or else a hidden one. */
   isDoubtful: boolean
 }
@@ -120,7 +122,7 @@ export class HookedShells extends EventEmitter<{ changed: [HookedShell]; started
   #apply(pid: number, known: HookedShell | undefined, entry: HookEntry, isDoubtful: boolean): HookedShell {
     const { kind, shell: name, takesKeys, cwd, env, status, line, parent } = entry
     const launch = kind === 'start' && line.trim() !== '' ? this.#options.launchOf(entry) : undefined
-    const running = kind === 'start' ? { launch, isDoubtful } : undefined
+    const running = kind === 'start' ? { launch, line, isDoubtful } : undefined
     // Another process may have the pid by now. It would hardly have the same parent too.
     const ancestry =
       known?.ancestry ??

@@ -11,7 +11,7 @@ export interface Word {
 
 const token = /(?:[^\s'"\\;&|<>()]|\\[^]|'[^']*'|"(?:[^"\\]|\\[^])*")+|&&|\|\||[;&|<>()\n]/g
 const isOperator = (text: string) => /^[;&|<>()\n]/.test(text)
-const isAssignment = ({ text }: Word) => /^[A-Za-z_]\w*=/.test(text)
+export const isAssignment = ({ text }: Word) => /^[A-Za-z_]\w*=/.test(text)
 
 function unquoted(raw: string): string {
   try {
@@ -22,17 +22,21 @@ function unquoted(raw: string): string {
   }
 }
 
-/** The line's commands, each from its program on. */
-export function commandsIn(line: string): Word[][] {
+export function commandsWithAssignments(line: string): Word[][] {
   const commands: Word[][] = [[]]
   for (const { 0: raw, index: start } of line.matchAll(token)) {
     const word = { text: unquoted(raw), start, end: start + raw.length }
-    const command = commands.at(-1) ?? []
     if (isOperator(raw)) commands.push([])
-    else if (command.length > 0 || !isAssignment(word)) command.push(word)
+    else commands.at(-1)?.push(word)
   }
-  return commands.filter((command) => command.length > 0)
+  return commands.filter((command) => !command.every(isAssignment))
 }
+
+export const fromProgramOn = (command: Word[]) =>
+  command.slice(command.findIndex((word) => !isAssignment(word)))
+
+/** The line's commands, each from its program on. */
+export const commandsIn = (line: string) => commandsWithAssignments(line).map(fromProgramOn)
 
 /** `list` is commands that follow each other. `complex` has a pipe, a redirection, a substitution or a subshell. */
 export function formOf(line: string): 'simple' | 'list' | 'complex' {

@@ -1,4 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
+import { shortHash } from '../../common/hash.js'
+import { adapters } from '../agents/adapters.js'
 import type { Agents } from '../agents/agents.js'
 import { isInteractiveShell, readForeground } from '../herdr/foreground.js'
 import type { Launch } from '../model/launch.js'
@@ -7,6 +9,7 @@ import type { Program } from '../model/program.js'
 import { isRedirected, jobOf, variablesOf } from '../platform/inspect.js'
 import type { Job } from '../platform/job-gaps.js'
 import { processOf } from '../platform/processes.js'
+import { AgentLaunches, type Evidence } from './agent-launch.js'
 import type { HookedShell, HookedShells } from './hooked-shells.js'
 import { isRunningBuiltins } from './jobs.js'
 import { commandsIn, spellsOut } from './line-syntax.js'
@@ -16,17 +19,21 @@ import { storableProgram, storableVariables } from './storable.js'
 const editors = /^(g?n?vim?|view|emacs.*|hx|helix|kak|micro)$/
 const mostJobsKept = 2000
 
+type Inspected = Pick<Program, 'env' | 'partial' | 'account'> & Pick<Evidence, 'startedAs'>
+
 /** Says what runs in a pane, from herdr's process list, the system and the shell's hook together. */
 export class PanePrograms {
   readonly #agents: Agents
   readonly #hooked: HookedShells
   readonly #variables: string[]
+  readonly #agentLaunches: AgentLaunches
   /** What was read of each job, by its leader and arguments. None of it changes while the job runs. */
-  readonly #inspected = new Map<string, Promise<Pick<Program, 'env' | 'partial'>>>()
+  readonly #inspected = new Map<string, Promise<Inspected>>()
   /** The last line of each shell that was seen to start a program, with that program's arguments. */
   readonly #lastSeen = new WeakMap<HookedShell, { line?: string; argv?: string[] }>()
 
-  constructor(agents: Agents, hooked: HookedShells, variables: string[]) {
+  constructor(agents: Agents, hooked: HookedShells, variables: string[], userHome: string) {
+    this.#agentLaunches = new AgentLaunches(agents, variables, userHome)
     this.#agents = agents
     this.#hooked = hooked
     this.#variables = variables
@@ -42,9 +49,28 @@ export class PanePrograms {
 
     const seen = inner.program && storableProgram(inner.program, this.#agents)
     if (!seen) return { ...foreground, program: await this.#builtinsOf(shell, foreground) }
-    const { env, partial } = await this.#inspect(job, seen, outer.shellPid)
-    const typed = seen.agent || !shell ? undefined : this.#lineBehind(shell, seen)
-    return { ...foreground, program: { ...seen, env, partial: seen.partial ?? partial, typed } }
+    const { startedAs, ...inspected } = await this.#inspect(job, seen, outer.shellPid)
+    const program = { ...seen, ...inspected, partial: seen.partial ?? inspected.partial }
+    const { agent } = program
+    if (!agent)
+      return { ...foreground, program: { ...program, typed: shell && this.#lineBehind(shell, seen) } }
+    const evidence = { job: leaderFirst(job), typed: shell && this.#agentsLine(shell, agent), startedAs }
+    return {
+      ...foreground,
+      program: this.#agentLaunches.of({
+        ...evidence,
+        program: { ...program, agent },
+        isRedirected: program.partial,
+      }),
+    }
+  }
+
+  /** A doubtful line counts if it started the same agent the last time. */
+  #agentsLine(shell: HookedShell, agent: string): Evidence['typed'] {
+    const { line = '', launch } = shell.running ?? {}
+    return launch && launch.flaw !== 'too long' && this.#lineBehind(shell, { name: agent, argv: [agent] })
+      ? { line, shell: shell.name }
+      : undefined
   }
 
   /** The hooked shell that the user types into: the outermost, unless that has only started another shell. */
@@ -86,24 +112,39 @@ export class PanePrograms {
   #inspect(job: Job, program: Program, firstPid: number) {
     const members = (job.foreground_processes ?? []).map(({ pid }) => pid)
     const pid =
-      program.pid ?? members.find((member) => member === job.foreground_process_group_id) ?? members[0] ?? 0
-    const key = JSON.stringify([pid, program.name, program.argv])
+      program.innerPid ??
+      program.pid ??
+      members.find((member) => member === job.foreground_process_group_id) ??
+      members[0] ??
+      0
+    // A script that is named after an agent keeps its pid when it becomes the agent.
+    const argv = program.argv ?? job.foreground_processes?.find((member) => member.pid === pid)?.argv
+    const key = shortHash(JSON.stringify([pid, program.name, argv]))
     if (this.#inspected.size > mostJobsKept) this.#inspected.clear()
     const inspect = async () => {
       const [own, inherited] = await Promise.all(
-        [pid, firstPid].map((each) => variablesOf(each, this.#variables)),
+        [pid, firstPid].map((each) => variablesOf(each, [...this.#variables, '_'])),
       )
       // What herdr gives every pane, the next pane gets too.
-      const env = storableVariables(
-        [...(own ?? [])].filter(([name, value]) => inherited?.get(name) !== value),
-      )
-      return { env, partial: (await isRedirected(pid)) || undefined }
+      const added = new Map([...(own ?? [])].filter(([name, value]) => inherited?.get(name) !== value))
+      const startedAs = added.get('_')
+      added.delete('_')
+      return {
+        env: storableVariables(added),
+        account: own?.get(adapters.get(program.agent ?? '')?.accountVariable ?? ''),
+        partial: (await isRedirected(pid)) || undefined,
+        startedAs,
+      }
     }
     const inspected = this.#inspected.get(key) ?? inspect()
     this.#inspected.set(key, inspected)
     inspected.catch(() => this.#inspected.delete(key))
     return inspected
   }
+}
+
+function leaderFirst({ foreground_processes: members, foreground_process_group_id: leader }: Job) {
+  return (members ?? []).toSorted((a, b) => +(b.pid === leader) - +(a.pid === leader) || a.pid - b.pid)
 }
 
 function startsShell(launch: Launch | undefined): boolean {

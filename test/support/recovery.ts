@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { inputBox } from './herdr/simulator/shell.js'
 import { createScene } from './scene.js'
 import { until } from './until.js'
 
@@ -59,7 +60,7 @@ export async function createRecoveryScene(t, names?, options = {}) {
       const path = join(home.directory('bin'), name)
       writeFileSync(
         path,
-        `#!/bin/sh\nprintf '%s\\0' "$PWD" "$0" "$@" '--end--' >>'${runLog}'\nsleep 1000\n`,
+        `#!/bin/sh\nprintf '%s\\0' "$PWD" "$0" "$@" '--end--' >>'${runLog}'\n${name === 'claude' ? `echo '${inputBox}'\n` : ''}sleep 1000\n`,
         { mode: 0o755 },
       )
       return path

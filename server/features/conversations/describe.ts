@@ -7,6 +7,9 @@ import type { Partition } from '../../store/partition.js'
 import type { Held } from './listing.js'
 import type * as schemas from './schemas.js'
 
+/** An agent that ends this soon after a bare resume is taken not to have found its conversation. */
+const failsWithinMs = 15_000
+
 export function describe(
   context: Context,
   partition: Partition,
@@ -18,7 +21,12 @@ export function describe(
   const isWatched = statusOf(context, partition) === 'live'
   const running =
     isWatched && pane?.program !== undefined && conversationOf(pane, pane.program) === conversation
-  const flags = context.resumer.flagsOf(conversation)
+  const flags = context.resumer.starts.flagsOf(conversation)
+  const { account, wrapper, herdrName, parkedAt, bareResume, endedAt = Infinity } = conversation
+  const hasFailed = isCurrent && isWatched && bareResume && endedAt - bareResume.at < failsWithinMs
+  // A restart would not bring back the flags that are never replayed.
+  const lacks =
+    bareResume?.lacks.filter((part) => flags.includes(part) || !conversation.flags?.includes(part)) ?? []
   return {
     id,
     agent,
@@ -38,5 +46,10 @@ export function describe(
     runningIn:
       running && pane.program?.resumedWith && pane.program.cwd !== cwd ? pane.program.cwd : undefined,
     displaced: pane && conversation.displaced,
+    resumedWithout: (running || hasFailed) && lacks.length > 0 ? lacks : undefined,
+    account,
+    wrapper: wrapper?.line ?? wrapper?.argv?.join(' '),
+    herdrName,
+    parked: (parkedAt !== undefined && !running) || undefined,
   }
 }

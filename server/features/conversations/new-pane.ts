@@ -1,6 +1,6 @@
 import { Problem } from '../../http/problem.js'
 import type { Variables } from '../../model/launch.js'
-import { findRecord, isOpen, openPane } from '../../model/tree.js'
+import { findRecord, isOpen, locatePane, openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
 import { createPanes } from '../../panes/create.js'
 import type { Session } from '../../sessions/session.js'
@@ -32,7 +32,20 @@ export async function newPane(
     },
   })
   await recorded
-  const pane = openPane(partition.records.data, id)
+  return alive(openPane(partition.records.data, id))
+}
+
+/** A shell to the right of this pane. */
+export async function newPaneBeside(session: Session, { herdrId }: HerdrPane, cwd: string, env: Variables) {
+  const { made, recorded } = await createPanes(session, {
+    intend: () => ({ pending: {} }),
+    make: () => session.herdr.commands.split(herdrId, { direction: 'right', ratio: 0.5 }, cwd, env),
+  })
+  await recorded
+  return alive(locatePane(session.partition.records.data, made.herdrId)?.pane)
+}
+
+function alive(pane?: HerdrPane): HerdrPane {
   if (!pane) throw new Problem('resume_failed', 'The new shell ended at once.')
   return pane
 }

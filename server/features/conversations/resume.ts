@@ -1,48 +1,33 @@
 import { toProblem } from '../../http/errors.js'
 import { Problem } from '../../http/problem.js'
-import type { Launch, Variables } from '../../model/launch.js'
 import { openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
 import { callersPane, longestCallerExitMs } from '../../panes/caller.js'
-import type { Delivery, Launcher } from '../../panes/launcher.js'
-import { reasonFor } from '../../panes/reasons.js'
 import { replaceFailedPane } from '../../panes/replace-failed.js'
-import type { Failure, Resumer } from '../../panes/resumer.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import { show } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
+import { launchText } from '../../shells/launch-text.js'
 import { waitForIdle } from '../../shells/occupant.js'
 import type { Ticket } from '../../shells/ticket.js'
-import { files } from '../../platform/outside/files.js'
 import type { Held } from './listing.js'
+import type { Means } from './means.js'
 import { newPane } from './new-pane.js'
+import { deliveryOf, problemOf, usableStart } from './starting.js'
 
 export interface Resumed {
   outcome: 'resumed' | 'focused'
   herdrPaneId: string
   partition: string
+  fresh?: boolean
 }
 
-export type RestoreShell = (
-  session: Session,
-  paneId: string,
-  cwd: string,
-  env: Variables,
-) => Promise<HerdrPane | undefined>
-
-interface Choice {
+export interface Choice {
   cwd?: string
   /** The caller is a command in this pane, whose shell will be idle once we have answered. */
   fromHerdrPaneId?: string
 }
 
-interface Means {
-  resumer: Resumer
-  launcher: Launcher
-  restoreShell: RestoreShell
-}
-
-const slowestShellMs = 20_000
 /** A shell that is only drawing its prompt looks busy for a moment. */
 const longestPromptMs = 300
 
@@ -61,12 +46,13 @@ export function resume(means: Means, session: Session, held: Held, choice: Choic
 
 /** `releaseCaller` answers early, for a caller that has to exit before the agent can have its pane. */
 async function resumeInTurn(
-  { resumer, launcher, restoreShell }: Means,
+  means: Means,
   session: Session,
   { conversation, place }: Held,
   choice: Choice,
   releaseCaller: (resumed: Resumed) => void,
 ): Promise<Resumed> {
+  const { resumer, launcher, restoreShell, leaveOffer } = means
   const { herdr, recorder, partition } = session
   const running = await withDeadline(() => recorder.refresh().then(() => resumer.findRunning(conversation)))
   if (running) {
@@ -78,16 +64,18 @@ async function resumeInTurn(
     }
   }
 
-  const wanted = choice.cwd ?? conversation.cwd ?? ''
-  const cwd = wanted && (await files.usableDirectory(wanted))
-  const launch = await resumer.launchFor(conversation, cwd ?? '')
-  if (!launch)
-    throw new Problem(
-      'not_resumable',
-      `Add [agents.${conversation.agent}] with a "resume" list to the settings.`,
-    )
-  if (!cwd)
-    throw new Problem('directory_missing', `The directory ${wanted} is missing. Give another with --cwd.`)
+  const start = await usableStart(conversation, choice.cwd, (cwd) => resumer.plan(session, conversation, cwd))
+  const { launch, shortfall } = start
+  const { cwd } = launch
+  if (shortfall) {
+    const isOpenThere = place && openPane(partition.records.data, place.pane.id)
+    const offer = { launch, reason: shortfall, conversationId: conversation.id }
+    const offerId = isOpenThere && !launch.flaw && (await leaveOffer(session, place.pane.id, offer))
+    const how = offerId
+      ? `To run it all the same: retrace resume ${offerId}`
+      : `Complete this line yourself: ${launchText(launch)}`
+    throw new Problem('not_resumable', `${conversation.agent} was not started: ${shortfall}. ${how}`)
+  }
 
   const resumedIn = ({ herdrId }: HerdrPane): Resumed => ({
     outcome: 'resumed',
@@ -98,17 +86,13 @@ async function resumeInTurn(
   const isCallers = open !== undefined && open.herdrId === (await callersPane(herdr, choice.fromHerdrPaneId))
   if (isCallers) releaseCaller(resumedIn(open))
   const occupant = open && (await waitForShell(session, open, isCallers))
-  const delivery: Delivery = {
-    order: { launch, runs: true, isOurs: true },
-    isAskedFor: true,
-    patienceMs: slowestShellMs,
-  }
+  const delivery = deliveryOf(start)
   const finish = async (pane: HerdrPane, ticket?: Ticket, isSpare = false) => {
     await herdr.focus('pane', pane.herdrId)
-    const resumption = await resumer.start(session, pane, conversation, { ...delivery, ticket })
-    if (resumption.result === 'resumed') return resumedIn(pane)
+    const resumption = await resumer.start(session, pane, start, { ...delivery, ticket })
+    if (resumption.result === 'resumed') return { ...resumedIn(pane), fresh: resumption.isFresh || undefined }
     if (resumption.result === 'missing' && isSpare) await herdr.commands.closePane(pane.herdrId)
-    throw problemOf(resumption, launch)
+    throw problemOf(resumption, start)
   }
   if (open && occupant === 'free') return finish(open)
 
@@ -135,13 +119,4 @@ async function waitForShell(session: Session, { herdrId }: HerdrPane, isCallers:
 function showLateFailure(session: Session, error: Error): void {
   session.logFailure(error)
   show(session.herdr, { message: toProblem(error).message, isFailure: true }).catch(session.logFailure)
-}
-
-function problemOf(resumption: Failure, launch: Launch): Problem {
-  const [program] = launch.argv ?? []
-  if (resumption.result === 'ended')
-    return new Problem('resume_failed', `${program} ended at once: ${resumption.said}`)
-  if (resumption.result === 'missing')
-    return new Problem('program_not_found', `The pane's shell cannot find ${program}.`)
-  return new Problem('resume_failed', `${program} was not started: ${reasonFor(resumption.result, launch)}.`)
 }

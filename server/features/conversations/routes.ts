@@ -1,18 +1,19 @@
-import { requirePartition, requireSession, type Action, type App, type Context } from '../../http/context.js'
+import { requirePartition, requireSession, type App, type Context } from '../../http/context.js'
 import { fromMirror } from '../../http/forwarding.js'
 import { longList } from '../../http/lists.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams, noContent, PartitionParams } from '../../http/schemas.js'
 import { isApplication } from '../../model/records.js'
 import { isOpen } from '../../model/tree.js'
-import { withDeadline } from '../../sessions/deadline.js'
-import type { Notice } from '../../sessions/notices.js'
-import type { Session } from '../../sessions/session.js'
 import type { Partition } from '../../store/partition.js'
 import { describe } from './describe.js'
+import { fork } from './fork.js'
 import { heldConversations, withoutRepeats, type Held } from './listing.js'
+import type { Means } from './means.js'
+import { park } from './park.js'
 import { bindToPane, report, requireSessionId } from './report.js'
-import { resume, type RestoreShell } from './resume.js'
+import { restart } from './restart.js'
+import { resume } from './resume.js'
 import * as schemas from './schemas.js'
 
 const path = '/v1/partitions/:partition/conversations'
@@ -25,19 +26,7 @@ function requireHeld(partition: Partition, id: string): Held {
   return held
 }
 
-interface FromRecovery {
-  restoreShell: RestoreShell
-  /** Nothing if the pane has no offer that the key may run. */
-  runNewestOffer: (session: Session, herdrPaneId?: string) => Promise<Notice | undefined> | undefined
-}
-
-/** Adds the routes, and returns the `resume` action. */
-export function addConversations(
-  app: App,
-  context: Context,
-  { restoreShell, runNewestOffer }: FromRecovery,
-): Record<string, Action> {
-  const means = { resumer: context.resumer, launcher: context.launcher, restoreShell }
+export function conversationRoutes(app: App, context: Context, means: Means): void {
   app.get(
     path,
     {
@@ -71,16 +60,16 @@ export function addConversations(
         response: { 200: schemas.Conversation, ...noContent },
       },
     },
-    async ({ params, body: { paneId, herdrPaneId, sessionId, ...facts } }, reply) => {
+    async ({ params, body: { paneId, herdrPaneId, reporterPid, sessionId, ...facts } }, reply) => {
       const partition = requirePartition(context, params.partition)
       if (!paneId === !herdrPaneId)
         throw new Problem('invalid_request', 'Name the pane by either paneId or herdrPaneId.')
       if (sessionId === undefined) return reply.code(204).send(null)
       requireSessionId(sessionId)
-      const where = { paneId, herdrPaneId }
+      const where = { paneId, herdrPaneId, reporterPid }
       const id = isApplication(partition.records.data)
         ? await bindToPane(partition, paneId, { ...facts, sessionId }, where)
-        : await report(await requireSession(context, params.partition), where, { ...facts, sessionId })
+        : await report(means, await requireSession(context, params.partition), where, { ...facts, sessionId })
       return describe(context, partition, requireHeld(partition, id))
     },
   )
@@ -100,23 +89,46 @@ export function addConversations(
     },
     async ({ params, body }) => {
       const held = requireHeld(requirePartition(context, params.partition), params.id)
-      return resume(means, await requireSession(context, params.partition), held, body)
+      return (body.restart ? restart : resume)(
+        means,
+        await requireSession(context, params.partition),
+        held,
+        body,
+      )
     },
   )
 
-  return {
-    async resume(session, callerHerdrPaneId) {
-      await withDeadline(() => session.recorder.refresh())
-      const runningOffer = runNewestOffer(session, callerHerdrPaneId)
-      if (runningOffer) return runningOffer
-      const held = heldConversations(session.partition).find(
-        ({ place, isCurrent }) => isCurrent && place?.pane.herdrId === callerHerdrPaneId,
-      )
-      if (!held) return { message: 'This pane has had no agent conversation, and has no new offer.' }
-      const { outcome, herdrPaneId } = await resume(means, session, held, {})
-      return outcome === 'focused' && herdrPaneId === callerHerdrPaneId
-        ? { message: 'Its conversation is running.' }
-        : undefined
+  app.post(
+    `${path}/:id/park`,
+    {
+      schema: {
+        ...shared,
+        operationId: 'parkConversation',
+        summary: "End a conversation's idle agent, and leave an offer that wakes it",
+        params: IdParams,
+        response: { 200: schemas.Parked },
+      },
     },
-  }
+    async ({ params }) => {
+      const held = requireHeld(requirePartition(context, params.partition), params.id)
+      return park(means, await requireSession(context, params.partition), held)
+    },
+  )
+
+  app.post(
+    `${path}/:id/fork`,
+    {
+      schema: {
+        ...shared,
+        operationId: 'forkConversation',
+        summary: 'Start a copy of a conversation in a split beside it',
+        params: IdParams,
+        response: { 200: schemas.Forked },
+      },
+    },
+    async ({ params }) => {
+      const held = requireHeld(requirePartition(context, params.partition), params.id)
+      return fork(means, await requireSession(context, params.partition), held)
+    },
+  )
 }

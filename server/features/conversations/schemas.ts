@@ -19,7 +19,7 @@ export const Conversation = named(
     agent: Type.String(),
     sessionId: Type.String(),
     sessionKind: SessionKind,
-    transcriptPath: optionalText('As it was reported.'),
+    transcriptPath: optionalText('As it was reported, or where it was last found.'),
     cwd: optionalText(),
     title: optionalText(),
     flags: Type.Array(Type.String(), { description: 'The launch flags that a resume replays.' }),
@@ -35,6 +35,16 @@ export const Conversation = named(
       Type.Boolean({ description: 'After a restart, herdr resumed an earlier one in its place.' }),
     ),
     runningIn: optionalText('Set if it is running outside its directory.'),
+    resumedWithout: Type.Optional(
+      Type.Array(Type.String(), {
+        description:
+          'The variables, wrapper and flags that a bare resume left out. If it is not running, that resume failed.',
+      }),
+    ),
+    account: optionalText("Its agent's account folder, if a variable named one."),
+    wrapper: optionalText('What it is started through, such as a router or a sandbox.'),
+    herdrName: optionalText('From `herdr agent rename`.'),
+    parked: Type.Optional(Type.Boolean()),
   }),
 )
 
@@ -56,6 +66,13 @@ export const ConversationReport = named(
     transcriptPath: Type.Optional(Type.String({ maxLength: 4096 })),
     cwd: Type.Optional(absolutePath("Default: the pane's.")),
     title: Type.Optional(Type.String({ maxLength: 1000 })),
+    reporterPid: Type.Optional(
+      Type.Integer({
+        minimum: 1,
+        description:
+          "The reporting process. It tells a run that the pane's agent has started from that agent.",
+      }),
+    ),
     paneId: optionalText('This or `herdrPaneId` is needed.'),
     herdrPaneId: Type.Optional(herdrPaneId()),
   }),
@@ -65,6 +82,7 @@ export const ResumeRequest = named(
   'ResumeRequest',
   exactly({
     cwd: Type.Optional(absolutePath('Instead of the recorded directory.')),
+    restart: Type.Optional(Type.Boolean({ description: 'If it is running and idle, end it first.' })),
     fromHerdrPaneId: Type.Optional(
       herdrPaneId(
         "For a command that runs in the conversation's own pane. The answer comes first, and the resume when it has exited.",
@@ -81,5 +99,12 @@ export const Resumed = named(
     partition: Type.String({
       description: 'Of that pane. A conversation may be running in another session.',
     }),
+    fresh: Type.Optional(
+      Type.Boolean({ description: 'Nothing had been said in it, so the agent began a new one.' }),
+    ),
   }),
 )
+
+export const Parked = named('Parked', Type.Object({ herdrPaneId: Type.String(), offerId: Type.String() }))
+
+export const Forked = named('Forked', Type.Object({ paneId: Type.String(), herdrPaneId: Type.String() }))

@@ -68,6 +68,7 @@ export function createHistory({ sessions, settings }: Context) {
         withoutClosed(
           { ...visits, recent: withRecent(visits.recent, place, Date.now()) },
           partition.records.data,
+          Date.now(),
         ),
       )
     },

@@ -1,5 +1,6 @@
+import { mayHaveExited, shutdownWindowMs } from '../../model/exits.js'
 import type { Records } from '../../model/records.js'
-import { findRecord, kinds, type Kind } from '../../model/tree.js'
+import { endedTogether, findRecord, kinds, panesIn, type Kind } from '../../model/tree.js'
 import { samePlace, type Visit, type Visits } from '../../model/visits.js'
 import { extendTrail, filterTrail, nearestStep, type Trail } from './trail.js'
 
@@ -21,7 +22,7 @@ export function recordVisit(visits: Visits, visit: Visit, records: Records): Vis
   const counts = byOurKey || !isPassingThrough(visits, at)
   const recent = counts ? withRecent(visits.recent, here, here.at) : visits.recent
   const stayed = counts && at - here.tabSince >= shortestStayMs
-  return withoutClosed({ here: arrived, recent, ...trailAfter(visits, here, visit, stayed) }, records)
+  return withoutClosed({ here: arrived, recent, ...trailAfter(visits, here, visit, stayed) }, records, at)
 }
 
 /** Whether the user is, so far, only where a close dropped them. */
@@ -51,9 +52,16 @@ export function withRecent(
   return next
 }
 
-/** Lost places stay, unseen, because a restore gives them back with their ids. */
-export function withoutClosed(visits: Visits, records: Records): Visits {
-  const isKept = (id: string) => ['open', 'lost'].includes(findRecord(records, id)?.record.state ?? '')
+/** Lost places stay, unseen, because a restore gives them back with their ids. So do those that may yet turn out lost. */
+export function withoutClosed(visits: Visits, records: Records, now: number): Visits {
+  const isKept = (id: string) => {
+    const { record, workspace } = findRecord(records, id) ?? {}
+    if (!workspace || record?.state !== 'closed') return record !== undefined
+    const isRecent = now - (record.ended?.at ?? 0) <= shutdownWindowMs
+    return (
+      isRecent && panesIn([workspace]).some(({ pane }) => endedTogether(pane, record) && mayHaveExited(pane))
+    )
+  }
   const recent = { ...visits.recent }
   for (const kind of kinds) recent[kind] = recent[kind].filter(({ id }) => isKept(id))
   return { ...visits, recent, ...filterTrail(visits, isKept) }

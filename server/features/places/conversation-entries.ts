@@ -5,13 +5,14 @@ import type { Conversation } from '../../model/conversation.js'
 import type { Records } from '../../model/records.js'
 import { isOpen, panesIn, type PanePlace } from '../../model/tree.js'
 import { conversationText, labelOf } from './describe.js'
+import type { Folders } from './folders.js'
 import type { Listed } from './schemas.js'
 
 const sessionOf = ({ agent, sessionId }: Conversation) => `${agent} ${sessionId}`
 const lastUse = ({ endedAt, boundAt }: Conversation) => endedAt ?? boundAt
 
 /** Each conversation once, newest first. One that is running is found as its pane instead. */
-export function conversationEntries(records: Records): Listed[] {
+export function conversationEntries(records: Records, folders?: Folders): Listed[] {
   const places = panesIn(records.workspaces).filter(({ pane }) => pane.conversations)
   const running = places.flatMap(
     ({ pane }) => (isOpen(pane) && pane.program && conversationOf(pane, pane.program)) || [],
@@ -26,18 +27,26 @@ export function conversationEntries(records: Records): Listed[] {
   return held
     .sort((a, b) => lastUse(b.conversation) - lastUse(a.conversation))
     .filter(({ conversation }) => !seen.has(sessionOf(conversation)) && seen.add(sessionOf(conversation)))
-    .map(({ conversation, place }) => ({
-      id: conversation.id,
-      kind: 'conversation',
-      section: 'conversations',
-      action: 'resume',
-      label: place ? labelOf(place, 'pane') : basename(conversation.cwd ?? '') || conversation.agent,
-      detail: conversationText(conversation),
-      cwd: conversation.cwd,
-      branch: place?.workspace.worktree?.branch,
-      at: isoTime(lastUse(conversation)),
-      previewId: place?.pane.conversations?.[0] === conversation ? place.pane.id : undefined,
-      agent: true,
-      forgettable: true,
-    }))
+    .map(({ conversation, place }) => {
+      const { transcriptPath, isUnprompted, parkedAt } = conversation
+      const entry: Listed = {
+        id: conversation.id,
+        kind: 'conversation',
+        section: 'conversations',
+        action: 'resume',
+        label: place ? labelOf(place, 'pane') : basename(conversation.cwd ?? '') || conversation.agent,
+        detail: conversationText(conversation),
+        cwd: conversation.cwd,
+        branch: place?.workspace.worktree?.branch,
+        at: isoTime(lastUse(conversation)),
+        previewId: place?.pane.conversations?.[0] === conversation ? place.pane.id : undefined,
+        agent: true,
+        forgettable: true,
+        conversationId: conversation.id,
+        note: parkedAt ? 'parked' : undefined,
+        parked: parkedAt ? true : undefined,
+      }
+      if (transcriptPath && !isUnprompted) folders?.wantTranscript(entry, transcriptPath)
+      return entry
+    })
 }

@@ -8,8 +8,8 @@ import type { Pane } from '../../model/workspace.js'
 const longestText = 300
 const mostContents = 200
 
-export function conversationText({ agent, title }: Conversation): string {
-  return title ? `${agent} "${title}"` : agent
+export function conversationText({ agent, herdrName, title }: Conversation): string {
+  return [agent, herdrName, title && `"${title}"`].filter(Boolean).join(' ')
 }
 
 /** What the pane runs, or ran when it ended. */
@@ -18,7 +18,9 @@ export function commandOf(pane: Pane, program = pane.program): string | undefine
   if (conversation) return conversationText(conversation)
   if (program?.typed?.line) return program.typed.line
   const [path, ...args] = program?.argv ?? program?.resumeArgv ?? []
-  return path ? [basename(path), ...args].join(' ') : program?.name
+  return path
+    ? [basename(path), ...args].join(' ')
+    : program && [program.name, program.herdrName ?? []].flat().join(' ')
 }
 
 /** Of a pane that is to come back. */

@@ -3,6 +3,7 @@ import { branchOf, isCheckout } from '../../herdr/checkouts.js'
 import type { PanePlace } from '../../model/tree.js'
 import { filesAtAGlance, orIfUnknown } from '../../platform/outside/files.js'
 import { mapInSlices } from '../../timing/slices.js'
+import { AgentMemory } from './agent-memory.js'
 import type { Listed } from './schemas.js'
 
 interface Check {
@@ -21,6 +22,7 @@ function onceEach<Value>(ask: (folder: string) => Promise<Value>) {
 
 /** What this machine's disk says now. One serves one listing, and asks only about the entries that are sent. */
 export class Folders {
+  readonly memory = new AgentMemory()
   readonly #checkOf = new Map<Listed, Check>()
   /** Thousands of entries may share a few folders, and so a few checks. */
   readonly #checks = new Map<string, Check>()
@@ -43,6 +45,14 @@ export class Folders {
       if (worktree?.linked && !(await this.#has(worktree.path))) return missing('worktree missing')
       return cwd && !(await this.#has(cwd)) ? missing('folder missing') : undefined
     })
+  }
+
+  /** A conversation's entry is to say so if the transcript that it had is gone. */
+  wantTranscript(entry: Listed, path: string): void {
+    const missing = { note: 'transcript missing', transcriptMissing: true }
+    this.#want(entry, `transcript ${path}`, async () =>
+      (await filesAtAGlance.exists(path)) ? undefined : missing,
+    )
   }
 
   async addTo(entries: Listed[]): Promise<void> {

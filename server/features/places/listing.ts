@@ -60,7 +60,7 @@ function* entriesOf(
   if (folders) yield* offerEntries(records)
   yield* closedPlaces(records, folders)
   yield* lostPlaces(records, folders)
-  yield* conversationEntries(records)
+  yield* conversationEntries(records, folders)
   for (const save of saves.data.items) yield saveEntry(save)
 }
 

@@ -1,15 +1,15 @@
 import { isoTime } from '../../http/schemas.js'
-import { offersIn } from '../../model/offers.js'
+import { isParked, offersIn } from '../../model/offers.js'
 import type { Records } from '../../model/records.js'
 import { isOpen } from '../../model/tree.js'
 import { launchText } from '../../shells/launch-text.js'
 import { detailOf, labelOf } from './describe.js'
 import type { Listed } from './schemas.js'
 
-/** The offers in open panes. Each is an entry for its pane, so a client that knows no offers only goes there. */
+/** The offers in open panes. Each is an entry for its pane, so a client that knows no offers only goes there. A parked agent is listed as its conversation. */
 export function offerEntries(records: Records): Listed[] {
   return offersIn(records)
-    .filter(({ pane }) => isOpen(pane))
+    .filter(({ pane, offer }) => isOpen(pane) && !isParked(pane, offer))
     .map(({ offer, ...place }) => ({
       id: place.pane.id,
       offerId: offer.id,

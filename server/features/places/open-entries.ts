@@ -1,8 +1,9 @@
 import { isoTime } from '../../http/schemas.js'
+import { conversationOf } from '../../model/bindings.js'
 import type { Records } from '../../model/records.js'
 import { openPanes, type PanePlace } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
-import { commandOf, detailOf, labelOf } from './describe.js'
+import { commandOf, conversationText, detailOf, labelOf } from './describe.js'
 import type { Folders } from './folders.js'
 import type { Listed } from './schemas.js'
 
@@ -24,23 +25,29 @@ export function openEntries(
   return (previous ? [previous, ...places.filter((place) => place !== previous)] : places).map((place) => {
     const { workspace, pane } = place
     const visit = visits.get(pane.id)
+    const conversation = pane.program && conversationOf(pane, pane.program)
+    const parked = pane.program ? undefined : pane.conversations?.find(({ parkedAt }) => parkedAt)
     const entry: Listed = {
       id: pane.id,
       kind: 'pane',
       section: 'open',
       action: 'focus',
       label: labelOf(place, 'pane'),
-      detail: detailOf([commandOf(pane), ...(pane.tabKeys ?? [])]),
+      detail: detailOf([parked ? conversationText(parked) : commandOf(pane), ...(pane.tabKeys ?? [])]),
       cwd: pane.cwd,
       branch: workspace.worktree?.branch,
       at: visit && isoTime(visit.at),
       previewId: pane.id,
-      agent: pane.program?.agent !== undefined || undefined,
+      note: parked && 'parked',
+      parked: parked && true,
+      conversationId: (conversation ?? parked)?.id,
+      agent: (pane.program?.agent ?? parked) !== undefined || undefined,
       forgettable: true,
       current: (isOwn && pane.id === here?.paneId) || undefined,
       previous: place === previous || undefined,
     }
     folders?.wantBranch(entry)
+    if (pane.program?.agent) folders?.memory.want(entry, pane.program.pid)
     return entry
   })
 }

@@ -62,7 +62,7 @@ export function addPlaces(app: App, context: Context, history: History) {
       const folders = new Folders()
       const places = listPlaces(context, history.visitsOf, own, Number(limit ?? Infinity), folders)
       const entries = await mapInSlices(places, (entry) => entry)
-      await folders.addTo(entries)
+      await Promise.all([folders.addTo(entries), folders.memory.add()])
       return longList(reply, entries, (entry) => entry)
     },
   )

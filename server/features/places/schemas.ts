@@ -33,6 +33,14 @@ export const PlaceEntry = named(
     at: Type.Optional(timestamp('When it was visited, ended or saved.')),
     lossId: optionalText(),
     offerId: optionalText('The entry is this offer in that pane. Run or forget the offer by this id.'),
+    conversationId: optionalText(
+      'The conversation that runs there, or that it is. Park or fork it by this id.',
+    ),
+    memoryBytes: Type.Optional(
+      Type.Number({ format: 'double', description: "The resident memory of its agent's job." }),
+    ),
+    parked: flag('Its agent is parked.'),
+    transcriptMissing: flag('Its transcript has gone, so it cannot be resumed.'),
     previewId: optionalText('The record to preview.'),
     agent: flag('It has or is a conversation, or runs an agent.'),
     forgettable: flag('It can be forgotten, or as a save deleted.'),

@@ -14,6 +14,8 @@ import type { Means } from './recover.js'
 /** Long enough for shells to report their variables. */
 const afterStartMs = 500
 const retryMs = 2000
+/** herdr drops a toast that comes just after another, and every one while they are off. */
+const mostToastTries = 3
 /** A server that connects to an older herdr than this has missed its start. */
 const longestStartMs = 30_000
 
@@ -30,6 +32,7 @@ export function announceLosses(session: Session, means: Means): void {
   let mayRestore = isBeforeWork && means.settings.auto_restore
   let timer: NodeJS.Timeout | undefined
   let hasEnded = false
+  let refusedToasts = 0
 
   const unanswered = () => records.data.losses.findLast(({ id, answer }) => !answer && !mentioned.has(id))
   const runsProgram = () =>
@@ -65,11 +68,9 @@ export function announceLosses(session: Session, means: Means): void {
     if (isFromBeforeStart && isBeforeWork && !runsProgram())
       return herdr.popups.offer('loss', { RETRACE_LOSS: loss.id })
     await herdr.popups.closeIfOutOfSight('loss')
-    mentioned.add(loss.id)
-    await mention(
-      herdr,
-      `${counted(count, 'pane')} can be restored. The action retrace.review-restore lists them.`,
-    )
+    const message = `${counted(count, 'pane')} can be restored. The action retrace.review-restore lists them.`
+    refusedToasts = (await mention(herdr, message)) ? 0 : refusedToasts + 1
+    if (refusedToasts % mostToastTries === 0) mentioned.add(loss.id)
   }
 
   const consider = () => {

@@ -3,6 +3,7 @@ import { recoveryActions } from './actions.js'
 import { announceLosses } from './announcer.js'
 import { approvalRoutes } from './offers/approvals.js'
 import { followOffers } from './offers/follow.js'
+import { leaveOffer } from './offers/leave.js'
 import { offerRoutes, runNewestOffer } from './offers/routes.js'
 import { progressRoute } from './progress.js'
 import { restoreShell, type Means } from './recover.js'
@@ -27,6 +28,7 @@ export function addRecovery(app: App, context: Context, shared: Pick<Means, 'ret
   return {
     actions: recoveryActions(means),
     restoreShell: restoreShell.bind(undefined, means),
+    leaveOffer: leaveOffer.bind(undefined, launcher),
     runNewestOffer: runNewestOffer.bind(undefined, means),
   }
 }

@@ -13,12 +13,10 @@ function whatIsOpen(records: HerdrRecords): HerdrWorkspace[] {
     ...workspace,
     // Drafts and offers stay with the record, which a restore brings back.
     documents: undefined,
-    tabs: workspace.tabs
-      .filter(isOpen)
-      .map((tab) => ({
-        ...tab,
-        panes: tab.panes.filter(isOpen).map((pane) => ({ ...pane, offers: undefined, cutShort: undefined })),
-      })),
+    tabs: workspace.tabs.filter(isOpen).map((tab) => ({
+      ...tab,
+      panes: tab.panes.filter(isOpen).map((pane) => ({ ...pane, offers: undefined, cutShort: undefined })),
+    })),
   }))
 }
 

@@ -1,4 +1,3 @@
-import type { Conversation } from '../../model/conversation.js'
 import type { Launch, Variables } from '../../model/launch.js'
 import type { Records } from '../../model/records.js'
 import { findRecord, type PanePlace } from '../../model/tree.js'
@@ -40,8 +39,6 @@ export interface Step extends Readonly<Relaunch> {
   readonly isInPlace: boolean
   /** The command that asked for this restore runs in the pane, and has to end first. */
   readonly followsCaller?: boolean
-  /** What `launch` resumes. */
-  readonly conversation?: Conversation
   /** For a pane that is yet to be created: its launch, and the variables that lead its shell to that. */
   readonly issued?: { ticket: Ticket; env: Variables }
   readonly skip?: Skip
@@ -53,7 +50,9 @@ export const hasFailed = ({ skip }: Step) => skip !== undefined && skips[skip.co
 
 export function alreadyRunning({ session, pane }: RunningIn) {
   const reason = `its conversation is running in ${pane.herdrId} of ${session.partition.name}`
-  return { action: 'shell' as const, launch: undefined, reason }
+  // herdr has resumed it in another's place. Once that is put right, a restore can still bring it back here.
+  const isPostponed = pane.conversations?.some(({ displaced }) => displaced) || undefined
+  return { action: 'shell' as const, launch: undefined, agentStart: undefined, reason, isPostponed }
 }
 
 export function isOpenNow(records: Records, id: string): boolean {

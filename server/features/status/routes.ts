@@ -5,6 +5,7 @@ import { internalPaths } from '../../../common/internal.js'
 import { packageRoot, version } from '../../../common/release.js'
 import type { App, Context } from '../../http/context.js'
 import { named } from '../../http/schemas.js'
+import { missingIntegrations } from './integrations.js'
 import { storedSecrets } from './stored-secrets.js'
 
 const tags = ['server']
@@ -25,7 +26,12 @@ const Status = named(
 
 export function statusRoutes(app: App, context: Context): void {
   const { catalog, locations, lifecycle, sessions, warnings } = context
-  const allWarnings = async () => [...warnings, ...(await catalog.problems()), ...sessions.problems()]
+  const allWarnings = async () => [
+    ...warnings,
+    ...(await catalog.problems()),
+    ...sessions.problems(),
+    ...(await missingIntegrations(context)),
+  ]
 
   app.get(
     '/v1/health',

@@ -51,6 +51,8 @@ function forgetConversation(
   next.forgotten.unshift(...doomed.map(({ id }) => ({ id, kind, revision, at })))
   next.conversations = next.conversations.filter(isOther)
   for (const { pane } of panesIn(next.workspaces)) {
+    for (const { id, conversationId } of pane.offers ?? [])
+      if (doomed.some((conversation) => conversation.id === conversationId)) dropOffer(pane, id)
     pane.conversations &&= pane.conversations.filter(isOther)
     // An open pane keeps the id that herdr holds for it, or the next snapshot would find the conversation anew.
     if (!isOpen(pane) && pane.agentSessionId === ref.sessionId) delete pane.agentSessionId

@@ -83,6 +83,18 @@ class Files {
     return { bytes: output, fault: faults[status] }
   }
 
+  /** The end of a regular file, or nothing. */
+  async readEnd(path: string, mostBytes: number): Promise<Buffer> {
+    return (await this.#ask(path, `[ -f "$p" ] && tail -c ${mostBytes} "$p"`)).output
+  }
+
+  /** The paths of the files that lie `depth` folders below this one and whose names end so. */
+  async endingIn(folder: string, depth: number, ending: string): Promise<string[]> {
+    const pattern = `"$p"/${'*/'.repeat(depth)}*${quoted(ending)}`
+    const script = `${enter} && for each in ${pattern}; do [ -e "$each" ] && printf '%s\\0' "$each"; done`
+    return (await this.#ask(folder, script)).output.toString().split('\0').slice(0, -1)
+  }
+
   async writtenAt(path: string): Promise<number> {
     return Number((await this.#ask(path, printChangeTime)).output) * 1000
   }

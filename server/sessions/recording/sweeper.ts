@@ -23,6 +23,8 @@ const longestWaitAfterHookMs = 400
 
 /** Finds what herdr sends no event for (a `cd`, a new program, a pane's name) without costly snapshots. */
 export class Sweeper {
+  /** As of the last step. */
+  agentPanes: ObservedPane[] = []
   readonly #herdr: Herdr
   readonly #partition: HerdrPartition
   readonly #recorder: Recorder
@@ -60,7 +62,8 @@ export class Sweeper {
     }
 
     if (focused) await this.#check(focused)
-    if (hasAgents) await this.#checkAgents()
+    this.agentPanes = hasAgents ? await this.#herdr.agentPanes() : []
+    await this.#checkAgents()
     while (this.#panesAllowed > 0) {
       const id = this.#round.shift()
       if (!id) break
@@ -88,14 +91,15 @@ export class Sweeper {
       await this.#recorder.foregrounds.read(pane).then(() => this.#check(pane, longestWaitAfterHookMs))
   }
 
-  /** No event tells of a new conversation, or of a new command to resume one. */
+  /** No event tells of a new conversation, of a new command to resume one, or of an agent's name. */
   async #checkAgents(): Promise<void> {
-    const hasNewSession = ({ herdrId, agentSession, resumeArgv }: ObservedPane) => {
+    const hasNewSession = ({ herdrId, agentSession, resumeArgv, agentName }: ObservedPane) => {
       const { agentSessionId, program } = locatePane(this.#partition.records.data, herdrId)?.pane ?? {}
       const hasNewCommand = resumeArgv && program?.agent && !isDeepStrictEqual(resumeArgv, program.resumeArgv)
-      return agentSession?.sessionId !== agentSessionId || hasNewCommand
+      const hasNewName = program?.agent && agentName !== (program.herdrName ?? '')
+      return agentSession?.sessionId !== agentSessionId || hasNewCommand || hasNewName
     }
-    if ((await this.#herdr.agentPanes()).some(hasNewSession)) await this.#recorder.refresh()
+    if (this.agentPanes.some(hasNewSession)) await this.#recorder.refresh()
   }
 
   async #checkWorkspace(id: string): Promise<void> {

@@ -19,7 +19,7 @@ export function showOffer(
   launcher: Launcher,
   session: Session,
   paneId: string,
-  manner: Pick<Delivery, 'sendsNoKeys'> = {},
+  manner: Pick<Delivery, 'sendsNoKeys' | 'followsCaller'> = {},
 ): void {
   const { cwd = '', offers: [offer] = [] } = openPane(session.partition.records.data, paneId) ?? {}
   if (!offer) return

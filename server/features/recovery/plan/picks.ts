@@ -1,29 +1,27 @@
 // Applies what the user has picked, with `--run` or in the checklist, to what the rules decided.
 import { Problem } from '../../../http/problem.js'
-import type { Launch } from '../../../model/launch.js'
+import { flawReasons, type Launch } from '../../../model/launch.js'
+import { isParked } from '../../../model/offers.js'
 import type { Pane } from '../../../model/workspace.js'
 import { offerIdOf } from '../offers/ids.js'
 import type { Step } from '../step.js'
 import type { Options } from './options.js'
-import { flawReasons, type Relaunch } from './relaunch.js'
+import type { Relaunch } from './relaunch.js'
 
 export const pickedIds = ({ run = [], approve = [] }: Options) => [...run, ...approve]
 
-export function withPicks<Decided extends Relaunch>(
-  decided: Decided,
-  pane: Pane,
-  options: Options,
-): Decided | Relaunch {
+export function withPicks(decided: Relaunch, pane: Pane, options: Options): Relaunch {
   const picks = pickedIds(options)
-  const { action, launch } = decided
+  const { action, launch, agentStart } = decided
   if (action === 'run' && options.hold?.includes(pane.id))
-    return { action: 'type', launch, reason: 'you held it back' }
+    return { action: 'type', launch, agentStart, reason: 'you held it back' }
 
   const isPanePicked = picks.includes('all') || picks.includes(pane.id)
   const isOwnPicked =
     launch && action === 'type' && (isPanePicked || picks.includes(offerIdOf(pane.id, launch)))
   const named = pane.offers?.find(({ id }) => picks.includes(id))
-  const earlier = isPanePicked && action === 'shell' && !decided.reason ? pane.offers?.[0] : undefined
+  const unparked = pane.offers?.find((offer) => picks.includes(pane.id) || !isParked(pane, offer))
+  const earlier = isPanePicked && action === 'shell' && !decided.reason ? unparked : undefined
   const picked = isOwnPicked ? launch : (named ?? earlier)?.launch
   if (!picked) return decided
   if (picked.flaw) return { action: 'type', launch: picked, reason: flawReasons[picked.flaw] }
@@ -32,6 +30,7 @@ export function withPicks<Decided extends Relaunch>(
     action: 'run',
     launch: picked,
     because: 'picked',
+    ...(isOwnPicked ? { agentStart } : { conversationId: (named ?? earlier)?.conversationId }),
     alsoOffered: picked === launch ? undefined : launch,
   }
 }
@@ -54,8 +53,9 @@ export function requirePicksKnown(steps: Step[], options: Options): void {
 }
 
 export function launchesToApprove(steps: Step[], { remember, approve: ids = [] }: Options): Launch[] {
-  return steps.flatMap(({ place: { pane }, launch, because, skip }) => {
+  return steps.flatMap(({ place: { pane }, launch, agentStart, because, skip }) => {
     const isNamed = launch && (ids.includes(pane.id) || ids.includes(offerIdOf(pane.id, launch)))
-    return launch && !skip && because === 'picked' && (remember || isNamed) ? launch : []
+    if (!launch || skip || because !== 'picked' || !(remember || isNamed)) return []
+    return agentStart ? { ...agentStart.bare, cwd: launch.cwd, env: launch.env } : launch
   })
 }

@@ -20,7 +20,7 @@ import { inDirectory } from './directories.js'
 import { fixesFor, type Fixes } from './fixes.js'
 import type { Options } from './options.js'
 import { requirePicksKnown, withPicks } from './picks.js'
-import { relaunchOf, type Relaunch } from './relaunch.js'
+import { relaunchOf, relaunchOfAgent, type Relaunch } from './relaunch.js'
 import { planWorktrees, type Checkout } from './worktrees.js'
 
 export interface Planner {
@@ -79,7 +79,8 @@ export async function plan(
     const pane = open ?? place.pane
     const work = open ? (open.interrupted ?? {}) : workOf(pane)
     const paneCwd = moved(work.cwd ?? pane.cwd ?? '', moves)
-    const start = withPicks(await startOf(planner, pane, work, selection, options), pane, options)
+    const decided = await startOf(planner, session, pane, work, selection, options)
+    const start = await withAgentStart(planner, session, pane, withPicks(decided, pane, options))
     const [launch, alsoOffered] = [start.launch, start.alsoOffered].map(
       (each) => each && movedLaunch(each, moves),
     )
@@ -138,11 +139,12 @@ async function obstacleIn(session: Session, { herdrId }: HerdrPane): Promise<Ski
 /** How the pane's program comes back: as a resumed conversation if one is known, else by the rules for relaunching. */
 async function startOf(
   { settings, agents, approvals, resumer }: Planner,
+  session: Session,
   pane: Pane,
   { program, cwd = pane.cwd ?? '' }: Interruption,
   { foreignHost, isFromCopy }: Selection,
   options: Options,
-): Promise<Relaunch & Pick<Step, 'conversation'>> {
+): Promise<Relaunch> {
   if (!program) return { action: 'shell' }
   if (foreignHost && program.agent)
     return {
@@ -150,16 +152,29 @@ async function startOf(
       reason: `its conversation resumes only on ${foreignHost}, which has the transcript`,
     }
   const relaunch = options.relaunch ?? settings.relaunch
-  const conversation = relaunch === 'safe' ? conversationOf(pane, program) : undefined
-  const launch = conversation && (await resumer.launchFor(conversation, conversation.cwd ?? cwd))
-  if (conversation && launch) {
-    const running = await resumer.findRunning(conversation)
-    return running ? alreadyRunning(running) : { action: 'run', launch, conversation }
-  }
   // An approval is for a command that was running when its pane ended here, and in the folder where it will run.
   const isApproved = (launch: Launch) =>
     !isFromCopy &&
     !program.mayHaveFinished &&
     approvals.data.items.some(({ id }) => id === approvalIdOf(movedLaunch(launch, options)))
+  const conversation = relaunch === 'safe' ? conversationOf(pane, program) : undefined
+  const agentStart = conversation && (await resumer.plan(session, conversation, conversation.cwd ?? cwd))
+  if (agentStart) {
+    const running = await resumer.findRunning(agentStart.conversation)
+    return running ? alreadyRunning(running) : relaunchOfAgent(agentStart, isApproved)
+  }
   return relaunchOf(program, cwd, { relaunch, safePrograms: settings.safe_programs, agents, isApproved })
+}
+
+/** A picked offer of a conversation is worked out afresh, since its transcript may have gone meanwhile. */
+async function withAgentStart(
+  { resumer }: Planner,
+  session: Session,
+  pane: Pane,
+  start: Relaunch,
+): Promise<Relaunch> {
+  const conversation = pane.conversations?.find(({ id }) => id === start.conversationId)
+  const agentStart =
+    conversation && start.launch && (await resumer.plan(session, conversation, start.launch.cwd))
+  return agentStart ? { ...start, agentStart, launch: agentStart.launch } : start
 }

@@ -1,7 +1,8 @@
 // What becomes of a pane's program when the pane comes back. A finished deploy must never deploy again.
 import type { Agents } from '../../../agents/agents.js'
-import { launchOfArguments, type Launch } from '../../../model/launch.js'
+import { flawReasons, launchOfArguments, type Launch } from '../../../model/launch.js'
 import type { Program } from '../../../model/program.js'
+import { launchOfAgent, shortfallOf, type AgentStart } from '../../../panes/agent-start.js'
 import type { Settings } from '../../../settings.js'
 import { formOf, spellsOut } from '../../../shells/line-syntax.js'
 import { doubtAbout } from './safe-programs.js'
@@ -21,23 +22,22 @@ export interface Relaunch {
   reason?: string
   /** Why something runs that is no listed viewer or agent. */
   because?: 'approved' | 'picked'
+  /** Set if `launch` brings back an agent's conversation. */
+  agentStart?: AgentStart
+  /** The same for an earlier offer that the user has picked, until its start is worked out. */
+  conversationId?: string
   /** The whole line, of which only the part that was running runs. */
   alsoOffered?: Launch
   /** The program is not started now, and stays remembered for a later restore. */
   isPostponed?: boolean
 }
 
-export const flawReasons = {
-  masked: 'a secret in it was not stored, so it cannot be run',
-  'too long': 'it was too long to store, so it cannot be run',
-}
-
 /** The program as the process list gave it. */
 function launchOfProcess(program: Program, cwd: string, agents: Agents): Launch {
   const { name, path, flags = [], resumeArgv, env, flaw } = program
-  const argv = resumeArgv ??
-    program.argv ?? [path ?? agents.programOf(name), ...agents.flagsIn(name, flags, false)]
-  return { ...launchOfArguments(cwd, argv, env), flaw }
+  const argv = resumeArgv ?? program.argv
+  if (argv) return { ...launchOfArguments(cwd, argv, env), flaw }
+  return launchOfAgent(program, [path ?? agents.programOf(name), ...agents.flagsIn(name, flags, false)], cwd)
 }
 
 export const launchOfProgram = (program: Program, cwd: string, agents: Agents) =>
@@ -52,6 +52,9 @@ export function relaunchOf(program: Program, cwd: string, policy: RelaunchPolicy
   const launch = launchOfProgram(program, cwd, agents)
   const offer = (reason: string): Relaunch => ({ action: 'type', launch, reason })
   if (launch.flaw) return offer(flawReasons[launch.flaw])
+  const shortfall = shortfallOf(program)
+  if (shortfall) return offer(shortfall)
+  if (program.forkedFrom) return offer('it was a fork, and its own id is not known')
   if (isApproved(launch)) return { action: 'run', launch, because: 'approved' }
   if (program.resumeArgv) return offer('the agent gave this command to resume it')
   if (program.agent) return offer('its conversation is not known')
@@ -69,4 +72,13 @@ export function relaunchOf(program: Program, cwd: string, policy: RelaunchPolicy
     launch: launchOfProcess(program, cwd, agents),
     alsoOffered: form === 'list' ? launch : undefined,
   }
+}
+
+export function relaunchOfAgent(agentStart: AgentStart, isApproved: RelaunchPolicy['isApproved']): Relaunch {
+  const { launch, bare, shortfall, needsApproval } = agentStart
+  const doubt =
+    needsApproval && !isApproved(bare) ? 'it was started through a program that is not approved' : undefined
+  const reason = shortfall ?? doubt
+  if (reason) return { action: 'type', launch, agentStart, reason }
+  return { action: 'run', launch, agentStart, because: needsApproval ? 'approved' : undefined }
 }

@@ -4,7 +4,7 @@ import { closedEntries, type ClosedEntry } from '../../../model/closed.js'
 import { closingsOf } from '../../../model/closings.js'
 import type { Offer } from '../../../model/launch.js'
 import { panesOfLoss } from '../../../model/losses.js'
-import { offersIn } from '../../../model/offers.js'
+import { isParked, offersIn } from '../../../model/offers.js'
 import type { HerdrRecords, Loss, Records } from '../../../model/records.js'
 import { endedTogether, isOpen, openPanes, panesIn, type PanePlace } from '../../../model/tree.js'
 import type { LaidOutWorkspace, Workspace } from '../../../model/workspace.js'
@@ -167,7 +167,8 @@ export function withPickedOffers(
   picks: string[],
 ): Selection | undefined {
   const isPicked = ({ pane, offer }: Selected & { offer: Offer }) =>
-    picks.includes(offer.id) || (isOpen(pane) && (picks.includes('all') || picks.includes(pane.id)))
+    picks.includes(offer.id) ||
+    (isOpen(pane) && ((picks.includes('all') && !isParked(pane, offer)) || picks.includes(pane.id)))
   const places = offersIn(records).filter(isPicked)
   if (picks.every((id) => id === 'all') && places.length === 0) return selection
   const base = selection ?? { source: records.workspaces, places: [], isNamed: true, command: ['restore'] }

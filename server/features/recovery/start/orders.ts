@@ -9,14 +9,14 @@ const rule = '── last lines before it ended ──'
 
 /** What a step asks of its pane's shell. */
 export function orderFor(step: Step, lastLines: string[] = []): Order {
-  const { place, action, launch, reason, shell, conversation } = step
+  const { place, action, launch, reason, shell, agentStart } = step
   const offered = (launch: Launch) => offerLines({ id: offerIdOf(place.pane.id, launch), launch, reason })
   return {
     launch: { ...launch, cwd: shell.cwd, env: shell.env },
     runs: action === 'run',
-    isOurs: conversation !== undefined,
+    isOurs: action === 'run' && agentStart !== undefined,
     // An agent waits for its turn, and for a last check that it is not running elsewhere.
-    isHeld: action === 'run' && conversation !== undefined,
+    isHeld: action === 'run' && agentStart !== undefined,
     notice: [
       ...(lastLines.length > 0 ? [...lastLines, rule] : []),
       ...(action === 'type' && launch ? offered(launch) : []),

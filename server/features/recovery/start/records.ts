@@ -7,8 +7,16 @@ import type { Session } from '../../../sessions/session.js'
 import { offerIdOf } from '../offers/ids.js'
 import type { Step } from '../step.js'
 
-function offer(pane: HerdrPane, launch: Launch, reason?: string): void {
-  addOffer(pane, { id: offerIdOf(pane.id, launch), launch, at: Date.now(), reason, shownIn: pane.shellPid })
+function offer(pane: HerdrPane, launch: Launch, reason?: string, { agentStart }: Partial<Step> = {}): void {
+  const conversationId = agentStart?.conversation.id
+  addOffer(pane, {
+    id: offerIdOf(pane.id, launch),
+    launch,
+    at: Date.now(),
+    reason,
+    conversationId,
+    shownIn: pane.shellPid,
+  })
 }
 
 async function editPanes(
@@ -37,7 +45,7 @@ export function noteStarts(session: Session, steps: Step[]): Promise<void> {
     (pane, step) => {
       if (step.alsoOffered) offer(pane, step.alsoOffered, 'something else was started in its place')
       if (!step.launch || !isOffered(step)) return
-      offer(pane, step.launch, step.reason)
+      offer(pane, step.launch, step.reason, step)
       pane.interrupted &&= { ...pane.interrupted, program: undefined }
     },
   )
@@ -57,7 +65,7 @@ export function noteOutcomes(session: Session, steps: Step[]): Promise<void> {
     if (!launch || skip) return
     const stored = pane.offers?.find(({ id }) => id === offerIdOf(pane.id, launch))
     if (action === 'run') dropOffer(pane, offerIdOf(pane.id, launch))
-    else if (stored?.reason !== reason || !stored) offer(pane, launch, reason)
+    else if (stored?.reason !== reason || !stored) offer(pane, launch, reason, step)
     if (action === 'run') for (const earlier of pane.offers ?? []) earlier.isPassed = true
   })
 }

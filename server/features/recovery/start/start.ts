@@ -78,7 +78,7 @@ async function startPane(
   step: Step,
   manner: Pick<Delivery, 'isAskedFor' | 'onWaiting'>,
 ): Promise<Step> {
-  const { place, cwd, action, launch, shell, conversation, issued } = step
+  const { place, cwd, action, launch, shell, agentStart, issued } = step
   const pane = openPane(session.partition.records.data, place.pane.id)
   const delivery = {
     ...manner,
@@ -94,23 +94,26 @@ async function startPane(
         launcher.start(session, pane.id, { ...delivery, onWaiting: undefined }).catch(session.logFailure)
       return step
     }
-    if (!conversation || !launch || action !== 'run')
+    if (!agentStart || !launch || action !== 'run')
       return after(step, await launcher.start(session, pane.id, delivery))
 
+    const { conversation, refusal } = agentStart
+    const failed = (why: string, fix?: string) =>
+      skipped(step, { code: 'agent_failed', reason: `${conversation.agent} did not start: ${why}`, fix })
+    if (refusal) return failed(refusal.reason)
     return await resumer.inTurn(conversation, async () => {
       // Two panes can remember one conversation, and herdr may have started it since the plan.
       const running = await resumer.findRunning(conversation)
       if (running) return { ...step, ...alreadyRunning(running) }
-      const resumption = await resumer.start(session, pane, conversation, delivery)
-      if (resumption.result === 'resumed') return step
+      const resumption = await resumer.start(session, pane, agentStart, delivery)
+      if (resumption.result === 'resumed')
+        return resumption.isFresh
+          ? { ...step, reason: 'nothing had been said to it, so it starts afresh' }
+          : step
       if (resumption.result !== 'ended' && resumption.result !== 'missing')
         return after(step, resumption.result)
       const why = resumption.result === 'ended' ? resumption.said : reasonFor('missing', launch)
-      return skipped(step, {
-        code: 'agent_failed',
-        reason: `${launch.argv?.[0]} did not start: ${why}`,
-        fix: fixes.resume(conversation.id),
-      })
+      return failed(why, fixes.resume(conversation.id))
     })
   } catch (error) {
     if (error instanceof HerdrRefusal) return skipped(step, { code: 'refused', reason: error.message })

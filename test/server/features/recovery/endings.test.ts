@@ -63,7 +63,7 @@ t.test('a close that herdr reports just before it stops is no loss', async (t) =
   const before = asked()
   const answerAgain = herdr.intercept('session.snapshot', () => new Promise(() => {}))
   await herdr.call('workspace.close', { workspace_id: 'w3' })
-  await until(() => asked() > before, 'retrace to hear of the close')
+  await until(() => herdr.hasSentAllEvents() && asked() > before, 'retrace to hear of the close')
   await restart(() => herdr.stop().then(answerAgain))
   t.same([labelsIn(await closed()), await losses()], ['c', []])
 })

@@ -1,7 +1,6 @@
 import { existsSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import t from 'tap'
-import { quirks } from '../../../support/herdr/index.js'
 import { relaunchOf } from '../../../../server/features/recovery/plan/relaunch.js'
 import { Agents } from '../../../../server/agents/agents.js'
 import { shellLine } from '../../../../server/shells/quote.js'
@@ -128,9 +127,8 @@ t.test('nothing runs in the home folder that herdr substitutes, nor in a stand-i
   await restart()
   t.has((await restore({ only: ['a'] })).items, [{ code: 'directory_missing', cwd: `${home.path}/a` }])
   t.has((await restore({ only: ['a'], cwd: home.directory('new') })).items, [{ action: 'type' }])
-  // herdr 0.9.5 substitutes nothing, and the pane is a new one in that directory.
-  const typed = quirks.keepsFailedPanes ? `${home.path}/bin/` : `cd ${home.path}/new && `
-  await until(async () => (await screenOf((await panes())[0].herdrId)).includes(typed))
+  await until(async () => (await screenOf((await panes())[0].herdrId)).includes(`Not run: ${home.path}/bin/`))
+  await until(async () => (await panes())[0].cwd === `${home.path}/new`, 'the pane to be in that directory')
   t.same(newRuns(), [])
 })
 

@@ -36,14 +36,16 @@ export const resumeCommand = ({ agent, value }) => [programOf(agent), ...RESUME_
 /** Compares what runs in the pane with the agent that herdr believes is there. */
 export function detectAgent(app, pane) {
   if (pane.reportedBy && pane.shell.job.length > 0) return
-  const programs = pane.shell.foreground.map(({ argv }) => basename(argv[0]))
+  const programs = pane.shell.foreground
+    .flatMap(({ argv }) => argv.slice(0, /\b(node|sh)$/.test(argv[0]) ? 2 : 1))
+    .map((word) => basename(word))
   const agent = AGENTS.find((name) => programs.includes(programOf(name)))
   if (agent) pane.awaitingAgent = false
   if (agent === pane.agent || pane.awaitingAgent) return
 
   const where = { pane_id: pane.id, workspace_id: pane.tab.workspace.id }
   if (pane.agent) {
-    pane.agentSession = pane.agentResume = pane.reportedBy = undefined
+    pane.agentSession = pane.agentResume = pane.reportedBy = pane.agentName = undefined
     app.emit('pane_agent_detected', { ...where, agent: pane.agent, released: true, final_status: 'idle' })
   }
   pane.agent = agent
@@ -83,4 +85,25 @@ export function reportAgent(app, pane, { source, agent, resume_argv: argv }) {
   if (pane.agent === agent) return
   pane.agent = agent
   app.emit('pane_agent_detected', { pane_id: pane.id, workspace_id: pane.tab.workspace.id, agent })
+}
+
+/** herdr reads an agent's status from its screen, and counts the changes. */
+export function agentStatus(pane) {
+  const screen = pane.agent && pane.shell?.text
+  const known = /esc to interrupt/.test(screen)
+    ? 'working'
+    : /Do you want to proceed/.test(screen)
+      ? 'blocked'
+      : 'idle'
+  const status = pane.agent ? known : 'unknown'
+  if (status !== pane.lastStatus) pane.statusChanges += 1
+  return (pane.lastStatus = status)
+}
+
+export function renameAgent(app, { target, name }) {
+  const pane = app.session.panes.find(({ id, agent, agentName }) => agent && [id, agentName].includes(target))
+  if (!pane) refuse('agent_not_found', `agent target ${target} not found`)
+  if (name && app.session.panes.some((other) => other !== pane && other.agentName === name))
+    refuse('agent_name_taken', `agent name ${name} is already used`)
+  pane.agentName = name ?? undefined
 }

@@ -78,6 +78,7 @@ export function createSimulator(installation, version) {
     get subscribers() {
       return app.events.subscribers.size
     },
+    hasSentAllEvents: () => app.events.isDrained,
     typed: (paneId) => app.session.pane(paneId).shell?.typed ?? '',
     /** Moves the client that was attached first, if there is one. */
     focusByHand: (paneId) =>

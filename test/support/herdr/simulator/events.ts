@@ -27,6 +27,7 @@ export class EventHub {
   holds = new Set()
   #quirks
   #ring = []
+  #entries = new WeakMap()
   #lastSequence = 0
 
   constructor(quirks) {
@@ -37,6 +38,13 @@ export class EventHub {
     const line = `${JSON.stringify(envelope)}\n`
     this.#ring.push({ sequence: ++this.#lastSequence, type: dottedName(envelope.event), line })
     if (this.#ring.length > RING_SIZE) this.#ring.shift()
+  }
+
+  /** Whether every subscriber has been sent all that has happened. */
+  get isDrained() {
+    return [...this.subscribers].every((socket) =>
+      this.#entries.get(socket).every(({ cursor }) => cursor === this.#lastSequence),
+    )
   }
 
   forget() {
@@ -50,6 +58,7 @@ export class EventHub {
     const pass = () => this.holds.size === 0 && socket.writable && this.#deliver(socket, requestId, entries)
     const timer = setInterval(pass, PASS_MS)
     this.subscribers.add(socket)
+    this.#entries.set(socket, entries)
     socket.on('close', () => {
       clearInterval(timer)
       this.subscribers.delete(socket)

@@ -13,6 +13,9 @@ export class Pane {
   terminalId = newTerminalId()
   shell
   agent
+  agentName
+  lastStatus
+  statusChanges = 0
   agentSession
   /** What an agent reported as the way to resume it: `{ source, agent, argv }`. */
   agentResume

@@ -3,6 +3,7 @@ import { refuse } from './errors.js'
 import { checkSubscriptions } from './events.js'
 
 const REQUIRED = {
+  'agent.rename': 'target',
   'events.subscribe': 'subscriptions',
   'layout.apply': 'root',
   'layout.set_split_ratio': 'path ratio',

@@ -1,5 +1,6 @@
 // The model as herdr shows it on the wire. Fields left undefined drop out in JSON, as herdr's do.
 import { basename } from 'node:path'
+import { agentStatus } from './agents.js'
 import { checkoutRoot } from './files.js'
 import { isSplit, mapLeaves, place } from './tree.js'
 
@@ -56,7 +57,7 @@ export function paneInfo(app, pane) {
     restore_error: pane.restoreError,
     label: pane.label,
     agent: pane.agent,
-    agent_status: statusOf([pane]),
+    agent_status: agentStatus(pane),
     agent_session: pane.agentSession,
     scroll: pane.shell && { offset_from_bottom: 0, max_offset_from_bottom: 0, viewport_rows: AREA.height },
     revision: 0,
@@ -69,7 +70,8 @@ export function agentList(app) {
     ...paneInfo(app, pane),
     label: undefined,
     scroll: undefined,
-    state_change_seq: 0,
+    name: pane.agentName,
+    state_change_seq: pane.statusChanges,
   }))
 }
 

@@ -8,6 +8,9 @@ import { newPid } from './ids.js'
 const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'fish']
 const PROMPT = '$ '
 
+/** What Claude Code shows once it is up. */
+export const inputBox = ['─'.repeat(20), '❯', '─'.repeat(20)].join('\n')
+
 const lookUp = (table, name) => (Object.hasOwn(table, name) ? table[name] : undefined)
 
 /** The process that herdr starts in a pane: a shell at its prompt, a script, or any other program. */
@@ -105,6 +108,7 @@ export class Shell {
   }
 
   get text() {
+    if (this.job.some(({ argv }) => basename(argv[0]) === 'claude')) return this.output + inputBox
     return this.output + (this.#isIdle ? PROMPT : '') + this.typed
   }
 

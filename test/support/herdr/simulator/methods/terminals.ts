@@ -1,5 +1,5 @@
 import { basename } from 'node:path'
-import { reportAgent, reportSession } from '../agents.js'
+import { renameAgent, reportAgent, reportSession } from '../agents.js'
 import { refuse } from '../errors.js'
 import { keystroke } from '../keystrokes.js'
 
@@ -68,6 +68,8 @@ export const terminalMethods = {
     }
     return { type: 'pane_process_info', process_info }
   },
+
+  'agent.rename': renameAgent,
 
   'pane.report_agent': (app, report) => reportAgent(app, app.session.pane(report.pane_id), report),
 

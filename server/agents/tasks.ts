@@ -1,0 +1,46 @@
+// Tells the children that an agent started for a task from the servers that it keeps for as long as it runs.
+import { variablesOf } from '../platform/inspect.js'
+import type { Described, ProcessTree } from '../platform/process-tree.js'
+import { adapters } from './adapters.js'
+import type { Agents } from './agents.js'
+
+/** An agent starts its servers as it starts, and language servers when it first needs them. */
+const startUpMs = 30_000
+const server =
+  /\b(mcp|lsp|language-?server|langserver|gopls|rust-analyzer|clangd|tsserver|caffeinate)\b|--stdio\b/i
+const shell = /^-?(ba|z|da|fi)?sh$/
+
+/** The agent's process, and those below it that are the agent too, as a native program under its script is. */
+export function ownProcesses(tree: ProcessTree, agents: Agents, agent: string, pid?: number): Described[] {
+  const { daemon } = adapters.get(agent) ?? {}
+  const isOwn = (each: Described) =>
+    agents.isItself(each, agent) && !daemon?.command.test(each.argv.join(' '))
+  const below = (each: Described): Described[] => [
+    each,
+    ...tree
+      .childrenOf(each.pid)
+      .filter((child) => child.group === each.group && isOwn(child))
+      .flatMap(below),
+  ]
+  const first = tree.get(pid)
+  return first ? below(first) : []
+}
+
+/** A child that the agent has started for a task, if it has one. A doubtful child counts. */
+export async function taskOf(tree: ProcessTree, own: Described[], agent: string, sessionId: string) {
+  const { daemon } = adapters.get(agent) ?? {}
+  const isDaemon = ({ argv }: Described) => daemon?.command.test(argv.join(' ')) === true
+  const isTask = (parent: Described, child: Described) =>
+    !own.includes(child) &&
+    !isDaemon(child) &&
+    !server.test(child.argv.join(' ')) &&
+    (shell.test(child.name) || child.group !== parent.group || child.startedAt > parent.startedAt + startUpMs)
+  const [task] = own.flatMap((parent) => tree.childrenOf(parent.pid).filter((child) => isTask(parent, child)))
+  if (task || !daemon) return task
+
+  for (const child of tree.all.filter(isDaemon).flatMap(({ pid }) => tree.childrenOf(pid))) {
+    const variables = await variablesOf(child.pid, [daemon.sessionVariable])
+    if (variables.get(daemon.sessionVariable) === sessionId) return child
+  }
+  return undefined
+}

@@ -1,0 +1,112 @@
+// Parking and restarting are the only things that end a user's process, and both do it here.
+import { setTimeout as delay } from 'node:timers/promises'
+import { adapters } from '../../agents/adapters.js'
+import { ownProcesses, taskOf } from '../../agents/tasks.js'
+import { Problem } from '../../http/problem.js'
+import { conversationOf } from '../../model/bindings.js'
+import type { Conversation } from '../../model/conversation.js'
+import type { HerdrPane } from '../../model/workspace.js'
+import { inputOf } from '../../panes/watch-agent.js'
+import { ProcessTree } from '../../platform/process-tree.js'
+import { isAlive } from '../../platform/processes.js'
+import type { Session } from '../../sessions/session.js'
+import { pollUntil } from '../../timing/poll.js'
+import type { Means } from './means.js'
+
+const slowestEndMs = 10_000
+const slowestDetectionMs = 5000
+/** An agent takes an Enter that follows text at once for part of a paste. */
+const pasteMs = 200
+
+interface Manner {
+  /** Nobody has asked, so any doubt spares the agent. */
+  isByClock?: boolean
+  /** Runs once every check has passed. They are all made again after it. */
+  prepare?: () => Promise<void>
+}
+
+const statusReasons: Record<string, string> = {
+  working: 'it is working',
+  blocked: 'it is waiting for an answer',
+}
+
+/** The pids to end, or why the agent must be left alone. What changes fastest is read last. */
+async function inspect(
+  { agents, transcripts }: Means,
+  { herdr }: Session,
+  pane: HerdrPane,
+  conversation: Conversation,
+  { isByClock }: Manner,
+): Promise<number[] | string> {
+  const { agent, sessionId } = conversation
+  const { pid, innerPid = pid, isFollowed } = pane.program ?? {}
+  if (isFollowed) return 'its line would go on with another command'
+  if (typeof (await transcripts.find(conversation)) === 'string') return 'no transcript of it was found'
+
+  const tree = await ProcessTree.read()
+  const own = ownProcesses(tree, agents, agent, innerPid)
+  const task = await taskOf(tree, own, agent, sessionId)
+  if (task) return `it is running ${task.name} (pid ${task.pid})`
+
+  const { program, isPaneCommand } = (await herdr.foreground(pane)) ?? {}
+  if (own.length === 0 || program?.agent !== agent || program.pid !== pid)
+    return 'it is not in the foreground'
+  if (isPaneCommand) return 'its pane would close with it'
+
+  const input = await inputOf(herdr, pane.herdrId, agent)
+  if (input) return 'it holds text that has not been sent'
+  const { agentStatus = '', isFocused } = (await herdr.pane(pane.herdrId)) ?? {}
+  if (statusReasons[agentStatus]) return statusReasons[agentStatus]
+  // herdr calls an agent idle at some questions, and those hide the box.
+  if (input === undefined && (isByClock || adapters.has(agent))) return 'its input box is not showing'
+  if (isByClock && (isFocused || !['idle', 'done'].includes(agentStatus))) return 'it may be in use'
+  return own.map(({ pid }) => pid)
+}
+
+/** Ends the idle agent that runs in the pane, and resolves once its shell is back. */
+export async function endAgent(
+  means: Means,
+  session: Session,
+  pane: HerdrPane,
+  manner: Manner = {},
+): Promise<void> {
+  const { herdr, recorder } = session
+  const conversation = conversationOf(pane, pane.program)
+  const refusal = (reason: string) =>
+    new Problem(
+      'agent_not_idle',
+      `${pane.program?.agent ?? 'The agent'} in ${pane.herdrId} was left running: ${reason}.`,
+    )
+  if (!conversation) throw refusal('it is suspended, or has not started yet')
+  const check = async () => {
+    const found = await inspect(means, session, pane, conversation, manner)
+    if (typeof found === 'string') throw refusal(found)
+    return found
+  }
+  await check()
+  await manner.prepare?.()
+  const pids = await check()
+
+  const { quitCommand } = adapters.get(conversation.agent) ?? {}
+  if (quitCommand) {
+    await herdr.commands.sendKeys(pane.herdrId, quitCommand)
+    await delay(pasteMs)
+    const read = () => inputOf(herdr, pane.herdrId, conversation.agent)
+    const input = await pollUntil(1000, read, (input) => input === quitCommand)
+    if (input !== quitCommand) throw refusal(`something was typed beside ${quitCommand}`)
+    await herdr.commands.sendKeys(pane.herdrId, '\r')
+  } else for (const pid of pids.filter(isAlive)) process.kill(pid, 'SIGTERM')
+
+  const read = () => recorder.foregrounds.read(pane)
+  const after = await pollUntil(slowestEndMs, read, (foreground) => !foreground?.program, 50)
+  // Until herdr has noticed, it holds the conversation and would seem about to resume it.
+  if (!after?.program)
+    await pollUntil(
+      slowestDetectionMs,
+      () => herdr.pane(pane.herdrId),
+      (seen) => !seen?.agent,
+      50,
+    )
+  await recorder.refresh()
+  if (after?.program) throw refusal(`${after.program.name} did not end within ${slowestEndMs / 1000} s`)
+}

@@ -1,0 +1,26 @@
+import type { Context } from '../../http/context.js'
+import type { Offer, Variables } from '../../model/launch.js'
+import type { HerdrPane } from '../../model/workspace.js'
+import type { Notice } from '../../sessions/notices.js'
+import type { Session } from '../../sessions/session.js'
+
+export interface FromRecovery {
+  /** Brings a lost pane back as a bare shell. Nothing if it is not lost, or cannot come back. */
+  restoreShell: (
+    session: Session,
+    paneId: string,
+    cwd: string,
+    env: Variables,
+  ) => Promise<HerdrPane | undefined>
+  /** Returns the offer's id. */
+  leaveOffer: (
+    session: Session,
+    paneId: string,
+    offer: Pick<Offer, 'launch' | 'reason' | 'conversationId'>,
+  ) => Promise<string>
+  /** Nothing if the pane has no offer that the key may run. */
+  runNewestOffer: (session: Session, herdrPaneId?: string) => Promise<Notice | undefined> | undefined
+}
+
+export type Means = FromRecovery &
+  Pick<Context, 'agents' | 'transcripts' | 'launcher' | 'resumer' | 'settings'>

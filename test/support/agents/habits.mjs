@@ -1,0 +1,119 @@
+// How each stand-in differs. The trial of real agents makes the same checks of the originals.
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+
+const cwd = process.cwd()
+const rule = '─'.repeat(60)
+const betweenRules = (marker) => (typed) => [rule, marker + typed, rule]
+
+export function append(path, entry) {
+  mkdirSync(dirname(path), { recursive: true })
+  appendFileSync(path, `${JSON.stringify({ ...entry, timestamp: new Date().toISOString() })}\n`)
+}
+
+/** Conversations in files of JSON lines, each named after its session. */
+function inFiles(folder, { pathOf, first, lineOf }) {
+  const find = (account, id) => {
+    const names = existsSync(join(account, folder))
+      ? readdirSync(join(account, folder), { recursive: true })
+      : []
+    const name = names.find((each) => each.endsWith(`${id}.jsonl`))
+    return id.startsWith('/') ? id : name && join(account, folder, name)
+  }
+  return {
+    load: (account, id) =>
+      existsSync(find(account, id) ?? '')
+        ? (readFileSync(find(account, id), 'utf8').match(/codeword\d+/g) ?? [])
+        : undefined,
+    store(account, id, text) {
+      const path = find(account, id) ?? join(account, folder, pathOf(id))
+      if (first && !existsSync(path)) append(path, first(id))
+      append(path, lineOf(id, text))
+    },
+  }
+}
+
+function database(account) {
+  const Database = createRequire(import.meta.url)('libsql')
+  mkdirSync(join(account, 'opencode'), { recursive: true })
+  const opened = new Database(join(account, 'opencode/opencode.db'), { timeout: 2000 })
+  opened.exec(`PRAGMA journal_mode = WAL;
+    CREATE TABLE IF NOT EXISTS session (id TEXT PRIMARY KEY, directory TEXT, title TEXT);
+    CREATE TABLE IF NOT EXISTS message (id TEXT PRIMARY KEY, session_id TEXT, data TEXT);
+    CREATE TABLE IF NOT EXISTS part (message_id TEXT, data TEXT)`)
+  return opened
+}
+
+const valueAfter = (args, flag) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined)
+
+export const habits = {
+  claude: {
+    account: process.env.CLAUDE_CONFIG_DIR ?? `${process.env.HOME}/.claude`,
+    earlier: (args) => ({ id: valueAfter(args, '--resume'), isFork: args.includes('--fork-session') }),
+    reportsAtStart: true,
+    failsAfterMs: 700,
+    box: betweenRules('❯ '),
+    ...inFiles('projects', {
+      pathOf: (id) => `${cwd.replaceAll('/', '-')}/${id}.jsonl`,
+      lineOf: (sessionId, content) => ({ type: 'user', sessionId, cwd, message: { content } }),
+    }),
+  },
+  codex: {
+    account: process.env.CODEX_HOME ?? `${process.env.HOME}/.codex`,
+    earlier: (args) => ({
+      id: valueAfter(args, 'resume') ?? valueAfter(args, 'fork'),
+      isFork: args.includes('fork'),
+    }),
+    hasDaemon: true,
+    failsAfterMs: 1500,
+    whileStarting: ['Resuming session…', ...betweenRules('› ')('')],
+    box: (typed) => [...betweenRules('› ')(typed), 'mock default'],
+    ...inFiles('sessions', {
+      pathOf: (id) => `2026/01/01/rollout-1-${id}.jsonl`,
+      first: (id) => ({ type: 'session_meta', payload: { id, cwd } }),
+      lineOf: (_id, text) => ({
+        type: 'event_msg',
+        payload: { type: 'item_completed', item: { type: 'UserMessage', content: [{ type: 'text', text }] } },
+      }),
+    }),
+  },
+  pi: {
+    account: process.env.PI_CODING_AGENT_DIR ?? `${process.env.HOME}/.pi/agent`,
+    earlier: (args) => ({
+      id: valueAfter(args, '--session') ?? valueAfter(args, '--fork'),
+      isFork: args.includes('--fork'),
+    }),
+    newId: (account, id) => `${account}/sessions/--${cwd.replaceAll('/', '-')}--/1_${id}.jsonl`,
+    reportsAtStart: true,
+    hidesArguments: true,
+    box: betweenRules(''),
+    ...inFiles('sessions', {
+      first: (id) => ({ type: 'session', id, cwd }),
+      lineOf: (_id, text) => ({
+        type: 'message',
+        message: { role: 'user', content: [{ type: 'text', text }] },
+      }),
+    }),
+  },
+  opencode: {
+    account: process.env.XDG_DATA_HOME ?? `${process.env.HOME}/.local/share`,
+    earlier: (args) => ({ id: valueAfter(args, '--session'), isFork: args.includes('--fork') }),
+    failsAfterMs: 1000,
+    box: (typed) => ['┃', `┃ ${typed || 'Ask anything...'}`, '┃ mock', `╹${'▀'.repeat(60)}`],
+    load(account, id) {
+      const query = 'SELECT part.data FROM part JOIN message ON message.id = message_id WHERE session_id = ?'
+      const texts = database(account)
+        .prepare(query)
+        .all(id)
+        .map(({ data }) => JSON.parse(data).text)
+      return texts.length > 0 ? texts : undefined
+    },
+    store(account, id, text) {
+      const [opened, messageId] = [database(account), `${id} ${text}`]
+      opened.prepare('INSERT OR IGNORE INTO session VALUES (?, ?, ?)').run(id, cwd, 'A trial')
+      opened.prepare('INSERT INTO message VALUES (?, ?, ?)').run(messageId, id, '{"role":"user"}')
+      opened.prepare('INSERT INTO part VALUES (?, ?)').run(messageId, JSON.stringify({ type: 'text', text }))
+    },
+  },
+}

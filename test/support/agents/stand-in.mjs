@@ -1,0 +1,107 @@
+// A small coding agent that goes by the name it was started with. It draws an input box, talks to the mock model,
+// keeps a transcript and reports its session to herdr.
+import { spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { connect } from 'node:net'
+import { basename, join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import { append, habits } from './habits.mjs'
+
+const [, program, ...args] = process.argv
+const agent = basename(program)
+const habit = habits[agent]
+const { account } = habit
+if (habit.hidesArguments) process.title = agent
+
+const earlier = habit.earlier(args)
+const words = earlier.id ? habit.load(account, earlier.id) : []
+if (!words && habit.failsAfterMs) {
+  process.stdout.write(`\x1b[?1049h${habit.whileStarting?.join('\n') ?? ''}`)
+  await delay(habit.failsAfterMs)
+  console.log(`\x1b[?1049lNo conversation found with the id ${earlier.id}`)
+  process.exit(1)
+}
+const said = words ?? []
+const id = earlier.id && !earlier.isFork ? earlier.id : (habit.newId?.(account, randomUUID()) ?? randomUUID())
+let unstored = earlier.isFork ? [...said] : []
+
+/** A daemon keeps the pane of the agent that started it. */
+function reportedPane() {
+  const file = join(account, 'daemon')
+  if (!habit.hasDaemon) return process.env.HERDR_PANE_ID
+  if (!existsSync(file)) writeFileSync(file, process.env.HERDR_PANE_ID)
+  return readFileSync(file, 'utf8')
+}
+const pane_id = reportedPane()
+
+function report() {
+  const session = id.startsWith('/') ? { agent_session_path: id } : { agent_session_id: id }
+  const params = { pane_id, source: `herdr:${agent}`, agent, session_start_source: 'resume', ...session }
+  const request = { id: '1', method: 'pane.report_agent_session', params }
+  connect(process.env.HERDR_SOCKET_PATH)
+    .on('error', () => {})
+    .resume()
+    .write(`${JSON.stringify(request)}\n`)
+}
+
+let [typed, status, awaitedCommand] = ['', '']
+const shown = [...said.map((word) => `› ${word}`)]
+function draw() {
+  const end = awaitedCommand ? ['Do you want to proceed?'] : [status, ...habit.box(typed)]
+  process.stdout.write(`\x1b[H\x1b[J${[...shown, ...end].join('\r\n')}`)
+}
+
+async function send(text) {
+  for (const each of [...unstored, text]) habit.store(account, id, each)
+  if (habit.hasDaemon)
+    append(join(account, 'history.jsonl'), { session_id: id, ts: Math.floor(Date.now() / 1000) })
+  if (!habit.reportsAtStart) report()
+  unstored = []
+  said.push(text)
+  shown.push(`› ${text}`)
+  status = 'Working (esc to interrupt)'
+  const tools = [
+    {
+      name: args
+        .filter((word) => !word.includes(earlier.id ?? '\0') && !/^(--resume|resume|--session)$/.test(word))
+        .join(' '),
+    },
+  ]
+  const reply = await fetch(`${process.env.MOCK_URL}/v1/completions`, {
+    method: 'POST',
+    body: JSON.stringify({ messages: said, tools }),
+  })
+  const { content, tool_calls: [call] = [] } = JSON.parse(/^data: (.*)/.exec(await reply.text())[1])
+    .choices[0].delta
+  awaitedCommand = call && JSON.parse(call.function.arguments).command
+  status = ''
+  shown.push(content ?? '')
+  draw()
+}
+
+function quit() {
+  process.stdout.write('\x1b[?1049l')
+  process.exit(0)
+}
+
+function enter() {
+  if (awaitedCommand) spawn('sh', ['-c', awaitedCommand], { stdio: 'ignore' })
+  else if (typed === '/quit') quit()
+  else if (typed) void send(typed)
+  ;[typed, awaitedCommand] = ['']
+}
+
+if (!habit.hasDaemon) process.on('SIGTERM', quit)
+process.stdin.setRawMode(true).on('data', (keys) => {
+  for (const key of String(keys)) {
+    if (key === '\r') enter()
+    else if (key === '\x03') quit()
+    else typed += key
+  }
+  draw()
+})
+process.stdout.write('\x1b[?1049h')
+draw()
+// herdr takes a session from some agents only once it has detected them.
+if (habit.reportsAtStart) setTimeout(report, 200)

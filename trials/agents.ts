@@ -1,0 +1,33 @@
+import { equal, ok } from 'node:assert/strict'
+import { spawnSync } from 'node:child_process'
+import { join } from 'node:path'
+
+/** Codex's daemon and an agent's tasks outlive their panes. They end with the namespace of processes. */
+const namespaces = ['--net', '--pid', '--kill-child', '--mount-proc', '--map-root-user']
+
+/** `size` is the number of times that each agent is woken. The agents can reach nothing but this trial's mock model. */
+export async function agents(_t, { size }) {
+  const { AGENTS_PATH, HERDR_BIN, PATH, AGENTS_ONLY = '' } = process.env
+  ok(
+    AGENTS_PATH && HERDR_BIN,
+    'Set HERDR_BIN, and AGENTS_PATH to the folders with the four agents and a Node 22.',
+  )
+  const program = [
+    process.execPath,
+    '--import',
+    'tsx',
+    join(import.meta.dirname, 'agents/run.ts'),
+    String(size),
+    ...AGENTS_ONLY.split(' '),
+  ]
+  const { status } = spawnSync(
+    'unshare',
+    [...namespaces, 'sh', '-c', 'ip link set lo up && "$@"; exit', 'sh', ...program],
+    {
+      env: { AGENTS_PATH, HERDR_BIN, PATH },
+      stdio: 'inherit',
+    },
+  )
+  equal(status, 0, 'A check failed, or the network namespace could not be made.')
+  return { summary: 'Every check held.' }
+}

@@ -1,0 +1,174 @@
+// A herdr in which one kind of agent can be talked to: the real one if AGENTS_PATH is set, or else its stand-in.
+import { deepEqual } from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { relative, resolve } from 'node:path'
+import { adapters } from '../../server/agents/adapters.js'
+import { installStandIn } from '../../test/support/agents/install.js'
+import { createShellScene } from '../../test/support/real-shells.js'
+import { keysConfig } from '../../test/support/scene.js'
+import { until } from '../../test/support/until.js'
+import { createAccount, environmentFor, realAgents } from './accounts.js'
+import { startMockModel } from './mock-model.js'
+
+export const areReal = Boolean(process.env.AGENTS_PATH)
+const slowestMs = areReal ? 45_000 : 15_000
+
+/** What an agent asks at its first start in an account, and the keys that answer it. */
+const firstQuestions: [RegExp, string[]][] = [
+  [/esc to decline/, ['\x1b']],
+  [/2\. Trust all/, ['2', '\r']],
+]
+
+export async function createDesk(t, agent, { names = ['a', 'b'], herdrResumes = false, ...options } = {}) {
+  const model = await startMockModel(t)
+  const scene = await createShellScene(t, {
+    names,
+    simulated: !areReal,
+    config: `${keysConfig}\n[session]\nresume_agents_on_restore = ${herdrResumes}`,
+    env: {
+      ...environmentFor(model.url),
+      PATH: [process.env.AGENTS_PATH ?? [], process.env.PATH].flat().join(':'),
+    },
+    ...options,
+  })
+  const { home, herdr, retrace, base, press, screenOf } = scene
+  const install = (agent, variables, account) =>
+    areReal
+      ? execFileSync(resolve(process.env.HERDR_BIN), ['integration', 'install', agent], {
+          env: { ...home.env, ...variables },
+        })
+      : scene.write(relative(home.path, adapters.get(agent).integration(account, home.path)), '')
+  const setUp = { url: model.url, folders: names.map(home.directory), install }
+  const [account, second] = [undefined, 'second'].map((name) =>
+    createAccount(home, agent, { ...setUp, name }),
+  )
+  if (!areReal) installStandIn(scene, agent)
+
+  let wordsSaid = 0
+  const waitFor = (paneId, check, what) =>
+    until(check, what, slowestMs).catch(async (error) => {
+      throw new Error(
+        `${error.message}. The screen of ${paneId}:\n${(await screenOf(paneId)).trimEnd().slice(-2500)}`,
+      )
+    })
+  const statusOf = async (pane_id) => (await herdr.call('pane.get', { pane_id })).pane.agent_status
+  const conversations = async (query = '') => (await retrace.get(`${base}/conversations${query}`)).items
+  const conversationIn = async (paneId) => (await conversations(`?herdrPaneId=${paneId}`))[0]
+  const input = async (pane_id) => {
+    const { read } = await herdr.call('pane.read', { pane_id, source: 'recent', lines: 60, format: 'ansi' })
+    return adapters.get(agent).inputIn(read.text.replaceAll('\r', ''))
+  }
+
+  const desk = {
+    ...scene,
+    agent,
+    model,
+    account,
+    second,
+    /** A line's prefix that chooses the second account. */
+    inSecond: `${realAgents[agent].variable}=${second}`,
+    waitFor,
+    input,
+    conversations,
+    conversationIn,
+    isRunning: async (paneId) => (await scene.pane(paneId))?.program !== undefined,
+    ended: (paneId) => waitFor(paneId, async () => !(await desk.isRunning(paneId)), 'the agent to end'),
+    reaches: (paneId, status) =>
+      waitFor(paneId, async () => status.test(await statusOf(paneId)), `the status ${status}`),
+    /** Runs a command on the pane's conversation. */
+    on: async (paneId, command, ...flags) =>
+      retrace.cli([command, (await conversationIn(paneId)).id, ...flags]),
+
+    async ready(paneId) {
+      let answeredAt = 0
+      const isReady = async () => {
+        const { read } = await herdr.call('pane.read', { pane_id: paneId, source: 'visible' })
+        const [question, keys] = firstQuestions.find(([question]) => question.test(read.text)) ?? []
+        // Codex names its model once it takes messages.
+        if (!question && agent === 'codex' && !read.text.includes('mock default')) return false
+        if (!question) return (await input(paneId)) === '' && /idle|done/.test(await statusOf(paneId))
+        // A question that has only just been drawn may drop its answer.
+        if (Date.now() - answeredAt < 3000) return false
+        for (const key of keys) await press(paneId, key)
+        answeredAt = Date.now()
+      }
+      await waitFor(paneId, isReady, 'an empty input box')
+    },
+
+    async begin(paneId, line = agent) {
+      await scene.start(paneId, line)
+      await desk.ready(paneId)
+    },
+
+    /** Types a new code word, and returns it without sending it. */
+    async draft(paneId) {
+      const word = `codeword${++wordsSaid}`
+      await desk.ready(paneId)
+      await herdr.call('pane.send_input', { pane_id: paneId, text: word })
+      await waitFor(paneId, async () => (await input(paneId)) === word, 'the typed text')
+      return word
+    },
+
+    /** Sends what is typed, and returns the model's view of that turn. `plan` is what the model does about it. */
+    async send(paneId, word, plan?) {
+      if (plan) model.plans.set(word, plan)
+      await press(paneId, '\r')
+      const turn = await waitFor(
+        paneId,
+        () => model.turns.find(({ words }) => words.at(-1) === word),
+        'the message to arrive',
+      )
+      if (!plan)
+        await waitFor(
+          paneId,
+          async () => (await screenOf(paneId)).includes(`Heard ${turn.words.length} words`),
+          'the reply',
+        )
+      return turn
+    },
+
+    say: async (paneId, plan?) => desk.send(paneId, await desk.draft(paneId), plan),
+
+    /** Starts an agent, says something to it, and waits until retrace has the transcript. Returns the words said. */
+    async converse(paneId, line = agent) {
+      await desk.begin(paneId, line)
+      const { words } = await desk.say(paneId)
+      await desk.known(paneId)
+      return words
+    },
+
+    async known(paneId) {
+      const isKnown = ({ running, transcriptPath }) => running && transcriptPath
+      await waitFor(
+        paneId,
+        async () => isKnown(await conversationIn(paneId)),
+        'retrace to know the conversation',
+      )
+      await desk.ready(paneId)
+    },
+
+    /** Says something more, and proves by the model's view that the agent has exactly these earlier words. */
+    async remembers(paneId, words, when) {
+      const turn = await desk.say(paneId)
+      deepEqual(
+        turn.words.slice(0, -1),
+        words,
+        `${agent} in ${paneId} ${when}: ${turn.words} does not follow ${words}`,
+      )
+      await desk.ready(paneId)
+      return turn.words
+    },
+
+    async jobIn(pane_id) {
+      const { process_info } = await herdr.call('pane.process_info', { pane_id })
+      return process_info.foreground_processes.map(({ pid }) => pid)
+    },
+
+    async reboot() {
+      await scene.observed()
+      await herdr.saved()
+      await scene.restart(() => herdr.crash())
+    },
+  }
+  return desk
+}

@@ -1,0 +1,105 @@
+// A model that speaks the three protocols of the real agents. It answers with the code words that a request held.
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { json } from 'node:stream/consumers'
+
+const codeWord = /\bcodeword\d+\b/g
+
+/** Each protocol's events for a reply of text, or for a call of the agent's shell tool. */
+const protocols = {
+  messages(text, command) {
+    const usage = { input_tokens: 1, output_tokens: 1 }
+    const message = {
+      id: `msg_${Date.now()}`,
+      type: 'message',
+      role: 'assistant',
+      model: 'mock',
+      content: [],
+      usage,
+    }
+    const [content_block, delta] = command
+      ? [
+          { type: 'tool_use', id: `toolu_${Date.now()}`, name: 'Bash', input: {} },
+          { type: 'input_json_delta', partial_json: JSON.stringify({ command, run_in_background: true }) },
+        ]
+      : [
+          { type: 'text', text: '' },
+          { type: 'text_delta', text },
+        ]
+    return [
+      { type: 'message_start', message },
+      { type: 'content_block_start', index: 0, content_block },
+      { type: 'content_block_delta', index: 0, delta },
+      { type: 'content_block_stop', index: 0 },
+      { type: 'message_delta', delta: { stop_reason: command ? 'tool_use' : 'end_turn' }, usage },
+      { type: 'message_stop' },
+    ]
+  },
+
+  responses(text, command) {
+    const id = String(Date.now())
+    const call = {
+      cmd: command,
+      yield_time_ms: 300,
+      sandbox_permissions: 'require_escalated',
+      justification: 'trial',
+    }
+    const item = command
+      ? {
+          type: 'function_call',
+          call_id: `call_${id}`,
+          name: 'exec_command',
+          arguments: JSON.stringify(call),
+        }
+      : { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text }] }
+    const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 }
+    return [
+      { type: 'response.created', response: { id } },
+      { type: 'response.output_item.done', item },
+      { type: 'response.completed', response: { id, usage } },
+    ]
+  },
+
+  completions(text, command) {
+    const call = { name: 'bash', arguments: JSON.stringify({ command, description: 'trial' }) }
+    const delta = command
+      ? {
+          role: 'assistant',
+          tool_calls: [{ index: 0, id: `call_${Date.now()}`, type: 'function', function: call }],
+        }
+      : { role: 'assistant', content: text }
+    const chunk = (choice) => ({
+      id: 'mock',
+      object: 'chat.completion.chunk',
+      choices: [{ index: 0, ...choice }],
+    })
+    return [chunk({ delta }), chunk({ delta: {}, finish_reason: command ? 'tool_calls' : 'stop' })]
+  },
+}
+
+export async function startMockModel(t) {
+  /** The turns of conversations. Requests for a title or a summary come without tools, and are left out. */
+  const turns = []
+  /** By the newest code word of a turn: a shell command to call once, or a promise to wait for. */
+  const plans = new Map()
+
+  const server = createServer(async (request, response) => {
+    const protocol = protocols[request.url.split('?')[0].split('/').at(-1)]
+    if (!protocol) return response.writeHead(404).end()
+    const body = await json(request)
+    const words = [...new Set(JSON.stringify(body.messages ?? body.input).match(codeWord))]
+    const tools = (body.tools ?? []).map((tool) => tool.name ?? tool.function?.name)
+    if (tools.length > 0) turns.push({ words, tools })
+    const plan = tools.length > 0 ? plans.get(words.at(-1)) : undefined
+    if (plan) plans.delete(words.at(-1))
+    await plan?.until
+    response.writeHead(200, { 'content-type': 'text/event-stream' })
+    const text = tools.length > 0 ? `Heard ${words.length} words.` : JSON.stringify({ title: 'A trial' })
+    for (const event of protocol(text, plan?.command))
+      response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`)
+    response.end(protocol === protocols.completions ? 'data: [DONE]\n\n' : '')
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  t.teardown(() => server.close().closeAllConnections())
+  return { url: `http://127.0.0.1:${server.address().port}`, turns, plans }
+}
