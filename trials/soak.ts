@@ -25,6 +25,8 @@ export async function soak(t, { size, seed }) {
   // These never read, for the whole run.
   const deaf = ['/v1/events', '/v1/events', '/internal/feed/changes'].map((path) => listen(path).pause())
   t.teardown(() => deaf.forEach((listener) => listener.destroy()))
+  // Opening a tab starts the helper that looks at folders, and its pipes stay.
+  await retrace.post(`${base}/tabs/soak:first/open`)
   const resting = descriptors(pid)
 
   const samples = []

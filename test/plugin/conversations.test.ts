@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { packageRoot } from '../../common/release.js'
@@ -14,9 +15,11 @@ const program = join(packageRoot, 'dist/retrace.js')
 t.test("an agent's hook reports in silence, and the resume key brings the conversation back", async (t) => {
   const { herdr, home, retrace, link, launch, quitAgent, resumedRuns } = await createAgentScene(t)
   await launch('w1:p1', 'claude --model opus')
+  const transcript = join(home.directory('transcripts'), 's1.jsonl')
+  writeFileSync(transcript, '')
   const input = JSON.stringify({
     session_id: 's1',
-    transcript_path: '/t/s1.jsonl',
+    transcript_path: transcript,
     cwd: home.directory('a'),
     source: 'startup',
   })

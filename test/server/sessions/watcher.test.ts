@@ -28,7 +28,7 @@ t.test('it subscribes, then asks the version, then takes a snapshot', async (t) 
 for (const version of ['0.8.2', '0.9.2']) {
   for (const pending of ['ping', 'session.snapshot']) {
     t.test(`on ${version}, moves made while ${pending} is pending keep their order`, async (t) => {
-      const { herdr, retrace, focus, visited, seen } = await simulated(t, { version })
+      const { herdr, retrace, focus, visited, caughtUp } = await simulated(t, { version })
       await retrace.stop()
       const undo = herdr.intercept(pending, async (_params, proceed) => {
         undo()
@@ -38,8 +38,8 @@ for (const version of ['0.8.2', '0.9.2']) {
         return result
       })
       await retrace.serve()
-      await seen()
       await until(async () => (await visited()).length === 3)
+      await caughtUp()
       t.same(await visited(), ['w3', 'w2', 'w1'])
     })
   }

@@ -110,7 +110,7 @@ t.test('when herdr resumes an outdated session, status names the latest, and fla
   const { id } = (await report({ herdrPaneId: 'w1:p1', sessionId: 's2' })).body
   await restart()
   await until(async () => (await find('s1')).running)
-  t.match((await retrace.cli(['status'])).stdout, `For the latest: retrace resume ${id}`)
+  t.match((await retrace.cli(['status'])).stdout, `For its own: retrace resume ${id} --restart`)
   await tellHerdr('w1:p1', 's3', 'clear')
   t.has(await until(() => find('s3')), { flags: ['--model', 'opus'] })
 })
