@@ -20,6 +20,8 @@ export function ownProcesses(tree: ProcessTree, agents: Agents, agent: string, p
     ...tree
       .childrenOf(each.pid)
       .filter((child) => child.group === each.group && isOwn(child))
+      // A shell may be a shim above the agent. Below it, a shell runs a task.
+      .filter((child) => shell.test(each.name) || !shell.test(child.name))
       .flatMap(below),
   ]
   const first = tree.get(pid)

@@ -118,12 +118,13 @@ export async function createDesk(t, agent, { names = ['a', 'b'], herdrResumes = 
         () => model.turns.find(({ words }) => words.at(-1) === word),
         'the message to arrive',
       )
-      if (!plan)
-        await waitFor(
-          paneId,
-          async () => (await screenOf(paneId)).includes(`Heard ${turn.words.length} words`),
-          'the reply',
-        )
+      const showsReply = async () => {
+        const screen = await screenOf(paneId)
+        // pi stops following its output in a small pane.
+        if (screen.includes('Jump to latest message')) await press(paneId, '\x1b[1;5F')
+        return screen.includes(`Heard ${turn.words.length} words`)
+      }
+      if (!plan) await waitFor(paneId, showsReply, 'the reply')
       return turn
     },
 

@@ -4,19 +4,39 @@ import { isSameConversation } from '../../model/conversation.js'
 import { openPane } from '../../model/tree.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
+import { readOccupant, type Occupant } from '../../shells/occupant.js'
+import { pollUntil } from '../../timing/poll.js'
 import { endAgent } from './end-agent.js'
 import { heldConversations, type Held } from './listing.js'
 import type { Means } from './means.js'
 import { resume, type Choice, type Resumed } from './resume.js'
 import { usableStart } from './starting.js'
 
+const slowestStartMs = 3000
+
+/** The conversation as it is now. herdr may have only just started an agent in its pane. */
+async function caughtUp(session: Session, held: Held): Promise<Held> {
+  const pane = openPane(session.partition.records.data, held.place?.pane.id)
+  const isDecided = ({ is, foreground }: Occupant) => is !== 'agent' || foreground?.program !== undefined
+  if (pane) {
+    await pollUntil(slowestStartMs, () => readOccupant(session, pane.herdrId), isDecided)
+    await session.recorder.foregrounds.read(pane)
+  }
+  await withDeadline(() => session.recorder.refresh())
+  return (
+    heldConversations(session.partition).find(
+      ({ conversation }) => conversation.id === held.conversation.id,
+    ) ?? held
+  )
+}
+
 /**
  * Ends an idle agent and starts it as it was launched. If herdr has resumed it in another conversation's place, that
  * one gets the pane back, and this one returns to the pane that had it, if there is one.
  */
-export async function restart(means: Means, asked: Session, held: Held, choice: Choice): Promise<Resumed> {
+export async function restart(means: Means, asked: Session, named: Held, choice: Choice): Promise<Resumed> {
   const { resumer } = means
-  await withDeadline(() => asked.recorder.refresh())
+  const held = await caughtUp(asked, named)
   const own = openPane(asked.partition.records.data, held.place?.pane.id)
   const isTaken = own?.program?.agent !== undefined && held.conversation.displaced
   const running = isTaken ? { session: asked, pane: own } : await resumer.findRunning(held.conversation)

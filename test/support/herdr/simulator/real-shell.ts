@@ -76,7 +76,7 @@ class RealShell {
   #tmux
   #options
   #terminal
-  #lastGroup
+  #lastLeader
 
   constructor(tmux, options) {
     this.#tmux = tmux
@@ -168,8 +168,10 @@ class RealShell {
       onExit()
       return false
     }
-    if (group !== this.#lastGroup) onChange()
-    this.#lastGroup = group
+    // A job takes the terminal before it has become its program.
+    const leader = `${group} ${unlessGone(() => readFileSync(`/proc/${group}/cmdline`, 'utf8'))}`
+    if (leader !== this.#lastLeader) onChange()
+    this.#lastLeader = leader
     return true
   }
 
