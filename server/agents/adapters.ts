@@ -81,6 +81,8 @@ const opencode: Adapter = {
   integration: (_account, home) => join(home, '.config/opencode/plugins/herdr-agent-state.js'),
   needsOwnFolder: true,
   failsWithinMs: 10_000,
+  // What is sent from this screen begins a new conversation.
+  whileStarting: /┃\s+Ask anything/,
   inputIn: (screen) => boxBesideBar(screen, /^Ask anything(…|\.\.\.).*/),
 }
 

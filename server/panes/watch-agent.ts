@@ -1,4 +1,5 @@
 // Tells an agent that is up from one that is about to fail. Some take seconds to find that they cannot resume.
+import { stripVTControlCharacters } from 'node:util'
 import { adapters } from '../agents/adapters.js'
 import type { Herdr } from '../herdr/herdr.js'
 import { pollUntil } from '../timing/poll.js'
@@ -36,9 +37,11 @@ export async function comesUp(
     if (!program) return hasRun || Date.now() - ranAt > slowestProcessMs ? 'ended' : undefined
     if (!hasRun) quietSince = ranAt = Date.now()
     hasRun ||= program.agent !== undefined || !inputIn
-    const hasBox = inputIn?.(screen) !== undefined && !whileStarting?.test(screen)
+    const text = stripVTControlCharacters(screen)
+    const hasBox = inputIn?.(screen) !== undefined && !whileStarting?.test(text)
     isBoxOld &&= hasBox
-    if (screen !== lastScreen) quietSince = Date.now()
+    // An agent that has only cleared the screen is still starting.
+    if (screen !== lastScreen || (inputIn && text.trim() === '')) quietSince = Date.now()
     lastScreen = screen
     return (hasBox && hasRun && !isBoxOld) || Date.now() - quietSince > failsWithinMs ? 'up' : undefined
   }

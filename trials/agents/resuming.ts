@@ -42,8 +42,8 @@ export async function rightConversation(t, agent) {
   for (const paneId of await desk.herdrIds()) {
     for (const pid of await desk.jobIn(paneId)) signal(pid, 'SIGKILL')
     await desk.ended(paneId)
-    const { code, stderr } = await desk.on(paneId, 'resume')
-    equal(code, 0, stderr)
+    const { stdout, stderr } = await desk.on(paneId, 'resume')
+    equal(stdout, `resumed in ${paneId}.\n`, stdout + stderr)
   }
   resumes += await desk.allRemember('after a kill')
 

@@ -100,7 +100,13 @@ export const habits = {
     account: process.env.XDG_DATA_HOME ?? `${process.env.HOME}/.local/share`,
     earlier: (args) => ({ id: valueAfter(args, '--session'), isFork: args.includes('--fork') }),
     failsAfterMs: 1000,
-    box: (typed) => ['┃', `┃ ${typed || 'Ask anything...'}`, '┃ mock', `╹${'▀'.repeat(60)}`],
+    forksAfterMs: 1000,
+    box: (typed, isEmpty) => [
+      '┃',
+      `┃ ${typed || (isEmpty ? 'Ask anything...' : '')}`,
+      '┃ mock',
+      `╹${'▀'.repeat(60)}`,
+    ],
     load(account, id) {
       const query = 'SELECT part.data FROM part JOIN message ON message.id = message_id WHERE session_id = ?'
       const texts = database(account)

@@ -22,7 +22,8 @@ if (!words && habit.failsAfterMs) {
   console.log(`\x1b[?1049lNo conversation found with the id ${earlier.id}`)
   process.exit(1)
 }
-const said = words ?? []
+const isForkLate = earlier.isFork && habit.forksAfterMs
+const said = isForkLate ? [] : (words ?? [])
 const id = earlier.id && !earlier.isFork ? earlier.id : (habit.newId?.(account, randomUUID()) ?? randomUUID())
 let unstored = earlier.isFork ? [...said] : []
 
@@ -48,7 +49,7 @@ function report() {
 let [typed, status, awaitedCommand] = ['', '']
 const shown = [...said.map((word) => `› ${word}`)]
 function draw() {
-  const end = awaitedCommand ? ['Do you want to proceed?'] : [status, ...habit.box(typed)]
+  const end = awaitedCommand ? ['Do you want to proceed?'] : [status, ...habit.box(typed, said.length === 0)]
   process.stdout.write(`\x1b[H\x1b[J${[...shown, ...end].join('\r\n')}`)
 }
 
@@ -80,6 +81,14 @@ async function send(text) {
   draw()
 }
 
+/** Until then the agent is in a new conversation, and a message keeps it there. */
+function enterFork() {
+  if (said.length > 0) return
+  said.push(...words)
+  unstored = [...words]
+  draw()
+}
+
 function quit() {
   process.stdout.write('\x1b[?1049l')
   process.exit(0)
@@ -103,5 +112,6 @@ process.stdin.setRawMode(true).on('data', (keys) => {
 })
 process.stdout.write('\x1b[?1049h')
 draw()
+if (isForkLate) setTimeout(enterFork, habit.forksAfterMs)
 // herdr takes a session from some agents only once it has detected them.
 if (habit.reportsAtStart) setTimeout(report, 200)
