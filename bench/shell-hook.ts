@@ -29,8 +29,14 @@ async function timeShell(shell, env) {
     cwd: env.HOME,
   })
   let output = ''
+  terminal.stdout.on('data', (chunk) => (output += chunk))
   async function seen(pattern) {
-    while (!pattern.test(output)) output += (await once(terminal.stdout, 'data'))[0]
+    const signal = AbortSignal.timeout(20_000)
+    while (!pattern.test(output))
+      await once(terminal.stdout, 'data', { signal }).catch(() => {
+        terminal.kill()
+        throw new Error(`${shell} never showed ${pattern}, only ${JSON.stringify(output)}`)
+      })
     output = ''
     return performance.now()
   }
@@ -38,13 +44,12 @@ async function timeShell(shell, env) {
   const times = []
   for (let count = 0; count < commands; count++) {
     terminal.stdin.write(`printf 'out%s\\n' ${count}`)
-    await seen(new RegExp(`' (\\S*)?${count}|${count}\\x1b|${count}$`))
+    await seen(new RegExp(`' (\\S*)?${count}|${count}[\r\x1b]|${count}$`))
     const enteredAt = performance.now()
     terminal.stdin.write('\r')
     times.push((await seen(new RegExp(`out${count}[^]*ready> `))) - enteredAt)
   }
   terminal.stdin.write('exit\r')
-  terminal.stdout.resume()
   await once(terminal, 'close')
   return { start, times }
 }

@@ -65,7 +65,7 @@ export function ask(
     }, pauseMs)
   }
   if (isUnasked) awaitPause()
-  else redraw()
+  redraw()
 
   return new Promise((resolve) => {
     const onKey = (_text: unknown, key: Key) => {
