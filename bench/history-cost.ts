@@ -3,16 +3,15 @@ import { join } from 'node:path'
 import { createScene } from '../test/support/scene.js'
 import { until } from '../test/support/until.js'
 import { addPast } from './past.js'
-import { delay, ms, ratioRow, timed, withTeardown } from './support.js'
+import { delay, median, ms, ratioRow, timed, withTeardown } from './support.js'
 
 const sizes = [0, 500, 5000]
 const commands = 15
 const closes = 15
 const warmUps = 3
 /** For herdr's late events, and the snapshots that they cause. */
-const afterEffectsMs = 2000
-/** Of the time that the actions took. */
-const idleShare = 0.5
+const afterEffectsMs = 500
+const idleSamples = 7
 
 const kB = (bytes) => `${(bytes / 1000).toFixed(1)} kB`
 
@@ -49,23 +48,30 @@ async function contender(t, closed) {
   }
 }
 
-/** What one action costs each server, less what that server uses while it is idle for as long. */
+/** The median of what one action costs each server, less the median of what that server uses while idle for as long. */
 async function costsOf(contenders, action, times) {
-  const repeat = async (times) => {
-    for (let count = 0; count < times; count++) await Promise.all(contenders.map((each) => each[action]()))
-    await delay(afterEffectsMs)
-  }
   const read = () => contenders.map(({ pid }) => usageOf(pid))
-  await repeat(warmUps)
-  const start = read()
-  const busyMs = await timed(() => repeat(times))
-  const middle = read()
-  await delay(busyMs * idleShare)
-  return read().map((end, index) => {
-    const net = (name) =>
-      (middle[index][name] - start[index][name] - (end[name] - middle[index][name]) / idleShare) / times
-    return { cpu: net('cpu'), bytes: net('bytes') }
-  })
+  const medianCosts = async (times, work) => {
+    const readings = [read()]
+    for (let count = 0; count < times; count++) readings.push(await work().then(read))
+    const costOf = (index, name) =>
+      median(readings.slice(1).map((after, count) => after[index][name] - readings[count][index][name]))
+    return contenders.map((_, index) => ({ cpu: costOf(index, 'cpu'), bytes: costOf(index, 'bytes') }))
+  }
+  const durations = []
+  const act = async () =>
+    durations.push(
+      await timed(() =>
+        Promise.all(contenders.map((each) => each[action]())).then(() => delay(afterEffectsMs)),
+      ),
+    )
+  await medianCosts(warmUps, act)
+  const busy = await medianCosts(times, act)
+  const idle = await medianCosts(idleSamples, () => delay(median(durations)))
+  return busy.map(({ cpu, bytes }, index) => ({
+    cpu: cpu - idle[index].cpu,
+    bytes: bytes - idle[index].bytes,
+  }))
 }
 
 function rowsOf(what, [none, ...others]) {

@@ -13,7 +13,8 @@ export const relaunch = () =>
     const { home, herdr, retrace, base, write, read, paneIds } = scene
     const session = largeSession(home)
     write('bin/viewer', '#!/bin/sh\necho >>~/started\nsleep 999\n', 0o755)
-    const wipe = () => scene.wipe().then(() => delay(restMs))
+    // herdr takes long to stop with fifty programs, so it is killed.
+    const wipe = () => scene.restart(() => herdr.crash().then(herdr.forgetSession)).then(() => delay(restMs))
     const untilAllRun = (work) => {
       write('started', '')
       return timed(() =>
