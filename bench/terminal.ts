@@ -30,7 +30,8 @@ export async function attachTerminal(home, command = [process.env.HERDR_BIN], re
     new Promise((resolve, reject) => {
       const timer = setTimeout(() => reject(new Error(`"${expected}" was not drawn`)), 5000)
       onOutput = () => {
-        if (!output.includes(expected)) return
+        // tmux cuts the output into lines of its own at any byte.
+        if (!output.replace(/\n%output %\d+ /g, '').includes(expected)) return
         clearTimeout(timer)
         resolve(performance.now())
       }

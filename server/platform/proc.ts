@@ -40,20 +40,17 @@ export async function procProcesses(): Promise<SystemProcess[]> {
 }
 
 /**
- * A text that changes whenever what runs in a pane does, and costs far less than asking herdr. There is none
- * without /proc, nor for a shell or program with children, since those can change while their parent sleeps.
+ * A text that changes whenever a pane's shell or one of its children runs, and costs far less than asking herdr.
+ * There is none without /proc, nor if a child has children, since those can change while their parent sleeps.
  */
 export async function procFingerprint(shellPid: number): Promise<string | undefined> {
-  if (!usesProc) return undefined
-  const read = (pid: number, file: string) =>
-    filesAtAGlance.smallText(`/proc/${pid}/${file}`).catch(orIfUnknown(undefined))
-  const childrenOf = (pid: number) => read(pid, `task/${pid}/children`)
-  const [shell, children] = await Promise.all([read(shellPid, 'stat'), childrenOf(shellPid)])
-  if (!shell) return undefined
-  const { session, foregroundGroup: jobPid } = parseStat(shell)
-  // A pane's first process leads a session. If this one does not, the pid is from a herdr in a container.
-  if (session !== shellPid) return undefined
-  if (jobPid === shellPid) return children === '' ? shell : undefined
-  const [job, jobChildren] = await Promise.all([read(jobPid, 'stat'), childrenOf(jobPid)])
-  return job && jobChildren === '' ? shell + job : undefined
+  const times = usesProc ? await filesAtAGlance.runTimes(shellPid).catch(orIfUnknown(undefined)) : undefined
+  // A kernel that keeps no such times gives zeros.
+  return times && /^[1-9]/.test(times) ? times : undefined
+}
+
+/** A pane's first process does. If this one does not, the pid is from a herdr in a container. */
+export async function leadsSession(pid: number): Promise<boolean> {
+  const stat = await filesAtAGlance.smallText(`/proc/${pid}/stat`).catch(orIfUnknown(undefined))
+  return stat ? parseStat(stat).session === pid : false
 }

@@ -76,6 +76,19 @@ class Files {
     return status === 0 ? output.toString() : undefined
   }
 
+  /**
+   * How long a process and each of its children have run, unless it has grandchildren. The sweeper asks this of ten
+   * panes a second, so it is one question, about short files: a shell reads a byte at a time.
+   */
+  async runTimes(pid: number): Promise<string | undefined> {
+    const childrenOf = (each: string) => `{ read -r children || :; } <"/proc/${each}/task/${each}/children"`
+    const addTimes = (each: string) => `read -r times <"/proc/${each}/schedstat" && all="$all$times ${each};"`
+    const addChildren = `for each in $children; do ${addTimes('$each')} && ${childrenOf('$each')} && [ -z "$children" ] || isPlain=; done`
+    const script = `all= isPlain=1; ${addTimes(`${pid}`)} && ${childrenOf(`${pid}`)} && ${addChildren} && [ "$isPlain" ] && printf %s "$all"`
+    const { status, output } = await this.#ask(`/proc/${pid}/schedstat`, script)
+    return status === 0 ? output.toString() : undefined
+  }
+
   /** The start of a regular file. Anything else is not opened: a pipe would keep us waiting. */
   async read(path: string, mostBytes: number) {
     const script = `([ -e "$p" ] || exit 2; [ -d "$p" ] && exit 3; [ -f "$p" ] || exit 4; head -c ${mostBytes} "$p" || exit 1)`

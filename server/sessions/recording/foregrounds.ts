@@ -1,7 +1,7 @@
 import pLimit from 'p-limit'
 import type { Herdr } from '../../herdr/herdr.js'
 import type { Foreground, ObservedPane } from '../../model/observation.js'
-import { procFingerprint } from '../../platform/proc.js'
+import { leadsSession, procFingerprint } from '../../platform/proc.js'
 
 type Asked = Pick<ObservedPane, 'herdrId' | 'terminalId' | 'agent'>
 
@@ -46,8 +46,11 @@ export class Foregrounds {
   }
 
   async #fingerprintOf(pane: Asked): Promise<string | undefined> {
-    const shellPid = this.lastOf(pane)?.shellPid
-    return shellPid ? procFingerprint(shellPid) : undefined
+    const known = this.#known.get(pane.terminalId)
+    const shellPid = known?.foreground.shellPid
+    if (!shellPid) return undefined
+    const fingerprint = await procFingerprint(shellPid)
+    return fingerprint && (known.fingerprint ?? (await leadsSession(shellPid))) ? fingerprint : undefined
   }
 
   async #ask(
