@@ -23,7 +23,7 @@ async function lossScene(t, options?) {
   const scene = await linkedScene(t, [...'abcde'], options)
   await scene.wipe()
   const client = await scene.herdr.attach()
-  await shows(client, '5 workspaces lost')
+  await shows(client, '5 workspaces lost').then(() => shows(client, 'Esc later'))
   return { ...scene, client }
 }
 

@@ -14,8 +14,8 @@ import type { Means } from './recover.js'
 /** Long enough for shells to report their variables. */
 const afterStartMs = 500
 const retryMs = 2000
-/** herdr drops a toast that comes just after another, and every one while they are off. */
-const mostToastTries = 3
+/** herdr drops a toast that comes while another is showing, and every one while they are off. */
+const mostToastTries = 6
 /** A server that connects to an older herdr than this has missed its start. */
 const longestStartMs = 30_000
 
@@ -85,7 +85,7 @@ export function announceLosses(session: Session, means: Means): void {
             consider()
           })
       },
-      Date.now() - session.startedAt < retryMs ? afterStartMs : retryMs,
+      Date.now() - session.startedAt < retryMs && refusedToasts === 0 ? afterStartMs : retryMs,
     )
   }
 

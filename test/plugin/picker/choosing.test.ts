@@ -74,7 +74,7 @@ t.test('it finds by command, path, branch, key and agent title, and filters', op
   t.match(await picker.search('zebra'), /docs › guide +~\/docs\/zebra/)
   t.match(await picker.search('fpay'), /web › 1 +feature\/payments/)
   t.match(await picker.search('review:42'), /web › diff/)
-  t.match(await picker.search('LOGIN api'), /api › 1 +claude "Fix login"/)
+  t.match(await picker.search('LOGIN api'), /api › 1 +(\d+ MB · )?claude "Fix login"/)
   t.match(await picker.search('qqq'), /Nothing matches/)
   await picker.press('C-u', 'BTab', 'BTab')
   t.notMatch(await picker.shows(/\[agents\]/, /> api › 1/), /docs/)

@@ -37,7 +37,7 @@ t.test(
     await first.send('enter')
     await user.wipe()
     const client = await herdr.attach()
-    await shows(client, '3 workspaces lost')
+    await shows(client, '3 workspaces lost').then(() => shows(client, 'Esc later'))
     await client.send('esc')
     await shows(client, offer)
     await client.send('esc')

@@ -117,21 +117,20 @@ t.test('forgetting a partition drops its lines from the disk', async (t) => {
 
 const real = { skip: !isReal && 'needs real terminals in herdr: set HERDR_BIN' }
 
-t.test('a reopened pane shows its lines above the prompt, and still gets its command', real, async (t) => {
+t.test('a reopened pane shows its lines above its offer, which Enter does not run', real, async (t) => {
   const scene = await secretScene(t)
-  const { home, herdr, screenOf, runs } = scene
-  const deploy = scene.standIn('deploy')
-  await scene.launch('w2:p1', `${deploy} now`)
+  const { herdr, screenOf, runs } = scene
+  await scene.launch('w2:p1', `${scene.standIn('deploy')} now`)
   await scene.lines().then(scene.close)
-  writeFileSync(`${home.path}/.bashrc`, 'HISTFILE=~/later-history PROMPT_COMMAND="history -a"\n')
   const [{ herdrId, action }] = (await scene.reopen()).items
   t.equal(action, 'type')
-  t.match(await screenOf(herdrId), /\nhunter2\n.*deploy now\n── last lines .*\n.*deploy now\s*$/)
-  t.equal(runs().length, 1)
+  await until(async () =>
+    /\nhunter2\n[^]*── last lines [^]*Not run: .*deploy now[^]*[$#]\s*$/.test(await screenOf(herdrId)),
+  )
   await herdr.call('pane.send_keys', { pane_id: herdrId, keys: ['Enter'] })
-  await until(() => runs().length === 2, 'the command to run')
-  await herdr.call('pane.send_keys', { pane_id: herdrId, keys: ['ctrl+c'] })
-  t.equal(await until(() => readFileSync(`${home.path}/later-history`, 'utf8')), `${deploy} now\n`)
+  await herdr.type(herdrId, 'echo $((6 * 7))')
+  await until(async () => /^42$/m.test(await screenOf(herdrId)))
+  t.equal(runs().length, 1)
 })
 
 t.test('a plain shell shows them too, also after a loss', real, async (t) => {

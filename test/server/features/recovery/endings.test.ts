@@ -23,7 +23,9 @@ t.test('keyed tabs that finish together are closed, and one press brings them al
     tabs.push(await retrace.post(`${base}/tabs/${key}/open`, { command: ['sleep', '1000'], focus: false }))
   await inStep()
   await herdr.hangUp(tabs.map(({ herdrPaneId }) => herdrPaneId))
-  await until(async () => (await closed()).length === 3, 'three exits')
+  // herdr 0.8 tells of one exit every 100 ms, and until then a pane may as well have been closed.
+  const isToldOf = ({ closedAt }) => Date.now() - Date.parse(closedAt) > 1000
+  await until(async () => (await closed()).filter(isToldOf).length === 3, 'three exits')
   t.same(await losses(), [])
 
   await client.press('u')
