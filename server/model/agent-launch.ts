@@ -1,4 +1,4 @@
-import { Type, type Static } from 'typebox'
+import { Type, type Static, type TObject } from 'typebox'
 import { LaunchSchema, VariablesSchema } from './launch.js'
 
 const optionalText = Type.Optional(Type.String())
@@ -33,10 +33,8 @@ export const agentLaunch = {
   herdrName: optionalText,
 }
 
-const AgentLaunchSchema = Type.Object(agentLaunch)
-
 export type Wrapper = Static<typeof WrapperSchema>
-export type AgentLaunch = Static<typeof AgentLaunchSchema>
+export type AgentLaunch = Static<TObject<typeof agentLaunch>>
 
 /** Only the fields that say how to start the agent again. */
 export function agentLaunchOf({ path, flags, uncarried, env, account, wrapper }: AgentLaunch): AgentLaunch {
