@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { TSchema } from 'typebox'
-import { Check, Errors } from 'typebox/schema'
+import { Check, Compile, Errors, type Validator } from 'typebox/schema'
 
 export type Stored = Record<string, unknown>
 type SchemaChooser = (stored: Stored) => TSchema
@@ -39,6 +39,16 @@ export function encode(format: Pick<Format<unknown>, 'migrations'>, data: unknow
   return `{"checksum":"${checksumOf(rest)}",${rest}\n`
 }
 
+/** Compiling a schema takes 50 ms, which repays itself from this length: 500 closed tabs take a second without. */
+const longDocument = 8000
+const validators = new WeakMap<TSchema, Validator>()
+
+function validatorOf(schema: TSchema): Validator {
+  const validator = validators.get(schema) ?? Compile(schema)
+  validators.set(schema, validator)
+  return validator
+}
+
 export function decode<Data>(format: Format<Data>, file: string, text: string) {
   const { checksum, formatVersion, ...stored } = parseObject(text)
   if (checksum !== undefined && checksum !== checksumOf(text.slice(text.indexOf(',') + 1).trimEnd()))
@@ -50,7 +60,8 @@ export function decode<Data>(format: Format<Data>, file: string, text: string) {
     throw new NewerFormat(file, formatVersion, currentVersion(format))
   const data = format.migrations.slice(formatVersion - 1).reduce((older, migrate) => migrate(older), stored)
   const schema = isChooser(format.schema) ? format.schema(data) : format.schema
-  if (!Check(schema, data)) {
+  const isValid = text.length < longDocument ? Check(schema, data) : validatorOf(schema).Check(data)
+  if (!isValid) {
     const [first] = Errors(schema, data)[1]
     throw new DamagedFile(`${first?.instancePath || 'the document'} ${first?.message}`)
   }
