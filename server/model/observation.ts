@@ -89,13 +89,13 @@ export interface Observation {
   at: number
   /** Differs between two runs of herdr on one socket. */
   incarnation: string
-  /** Nothing was watching before it, so what is new in it may be of any age. */
-  isFirst: boolean
+  /** When the previous snapshot was asked for. Absent if nothing was watching, so that what is new may be of any age. */
+  previousAt?: number
   workspaces: ObservedWorkspace[]
   focusedHerdrPaneId?: string
   /** By herdr id, from the events since the previous observation. */
   endEvents: Map<string, EndEvent>
-  /** The focus changes since the previous observation. */
+  /** The focus changes that were confirmed since the previous observation. Some may have happened before it. */
   visits: Visit[]
   /** What we have created since then to bring records back: our id by herdr's. */
   created: Map<string, string>

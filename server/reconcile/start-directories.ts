@@ -13,7 +13,7 @@ export function noteStartDirectories(
   const terminals = new Map(openPanes(previous).map(({ pane }) => [pane.id, pane.terminalId]))
   const observed = new Map(observedPanes(observation.workspaces).map((pane) => [pane.terminalId, pane]))
   for (const { pane } of openPanes(next)) {
-    const mayBeOld = observation.isFirst && !terminals.has(pane.id)
+    const mayBeOld = !observation.previousAt && !terminals.has(pane.id)
     if (terminals.get(pane.id) !== pane.terminalId)
       pane.startCwd = mayBeOld ? undefined : observed.get(pane.terminalId)?.reportedCwd
     pane.startCwd = observation.startCwds.get(pane.terminalId) ?? pane.startCwd

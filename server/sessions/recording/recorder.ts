@@ -194,7 +194,7 @@ export class Recorder {
     const observation = {
       at,
       incarnation,
-      isFirst: this.snapshotAt === 0,
+      previousAt: this.snapshotAt || undefined,
       workspaces: snapshot.workspaces,
       focusedHerdrPaneId: snapshot.focusedHerdrPaneId,
       endEvents,

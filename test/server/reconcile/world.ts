@@ -86,7 +86,7 @@ export class World {
       incarnation: `run ${this.#run}`,
       workspaces,
       endEvents,
-      isFirst: this.records.run.number === 0,
+      previousAt: this.records.run.number === 0 ? undefined : this.records.run.seenAt,
       focusedHerdrPaneId: this.focused?.id,
       visits: [],
       startCwds: new Map(),

@@ -78,12 +78,13 @@ t.test('a pane whose tab has gone brings its tab along, once', async (t) => {
 })
 
 t.test('a pane goes back into a tab that is zoomed, and a zoomed tab comes back zoomed', async (t) => {
-  const { herdr, before, shape, reopen, observed, focused } = await busyScene(t)
+  const { herdr, before, shape, reopen, observed, seen, focused } = await busyScene(t)
   await herdr.call('pane.close', { pane_id: 'w2:p1' })
   await herdr.call('pane.zoom', { pane_id: 'w2:p3', mode: 'on' })
   await reopen()
   t.same(await shape(), before)
-  await herdr.call('pane.zoom', { pane_id: 'w2:p3', mode: 'on' }).then(observed)
+  // herdr reports the reopen's own moves a pass later. The zoom has to be known after them, and before the close.
+  await herdr.call('pane.zoom', { pane_id: 'w2:p3', mode: 'on' }).then(seen).then(observed)
   await herdr.call('tab.close', { tab_id: 'w2:t1' })
   await reopen()
   t.has(await focused(), { label: 'third' })
