@@ -1,5 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process'
-import { readdirSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { version } from '../../common/release.js'
@@ -9,6 +9,9 @@ import { until } from '../support/until.js'
 import { launch, noNode, pathWith } from './launcher.js'
 
 const ticketsIn = ({ retrace }) => readdirSync(retrace.locations.inbox).filter((name) => name !== 'server')
+/** A ticket's place in the order is set when it is written, which can be well after its file appears. */
+const writtenTicketsIn = (scene) =>
+  ticketsIn(scene).filter((name) => statSync(join(scene.retrace.locations.inbox, name)).size > 0)
 const workspaceOf = async ({ focused }) => (await focused()).workspace_id
 /** Stands in for herdr's command line, and prints the popup that it was asked for. */
 const printingHerdr = ({ home }) => ({
@@ -81,7 +84,7 @@ t.test('keys pressed while the server is stopped run once each, in order, when i
   const presses = []
   for (const action of ['forward', 'back', 'back', 'last']) {
     presses.push(launch(scene, ['action', action]))
-    await until(() => ticketsIn(scene).length === presses.length)
+    await until(() => writtenTicketsIn(scene).length === presses.length)
   }
   resume()
   t.match(await Promise.all(presses), Array(4).fill({ code: 0 }))
@@ -95,7 +98,7 @@ t.test('keys pressed while the server is dead run once each, in order', async (t
   const node = `until [ -e '${go}' ]; do sleep 0.1; done; exec '${process.execPath}' "$@"`
   const RETRACE_NODE = join(pathWith(scene.home, { node }), 'node')
   const first = launch(scene, ['action', 'last'], { RETRACE_NODE })
-  await until(() => ticketsIn(scene).length === 1)
+  await until(() => writtenTicketsIn(scene).length === 1)
   t.has(await launch(scene, ['action', 'last-pane']), { code: 0 })
   writeFileSync(go, '')
   t.has(await first, { code: 0 })
