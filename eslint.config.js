@@ -24,6 +24,7 @@ const layers = [
   'reconcile',
   'store',
   'agents',
+  'search',
   'herdr',
   'shells',
   'sessions',
@@ -59,13 +60,13 @@ function pure(layer) {
 
 /**
  * The server's files that may use Node's own calls on files and processes. They touch only the folders of retrace and
- * herdr, or a terminal. A user's folder may be on a mount that hangs, so it is reached through `platform/outside`.
+ * herdr, or a terminal, or they run in a worker. A user's folder may be on a mount that hangs, so it is reached through `platform/outside`.
  */
 const withOwnFiles = [
   'platform/outside/**',
   '{main,settings}.ts',
-  '{process,store,ssh}/**',
-  'features/{hooks/*,last-lines/lines-file,setup/offer,status/routes}.ts',
+  '{process,search,store,ssh}/**',
+  'features/{hooks/*,output/last-lines-file,setup/offer,status/routes}.ts',
   'herdr/{dial,popup-process,session-file,sockets}.ts',
   'panes/launcher.ts',
   'shells/{hook-file,hooked-shells,show-above-prompt,ticket}.ts',

@@ -589,6 +589,25 @@ components:
           items:
             $ref: "#/components/schemas/PreviewPane"
           description: The panes of that pane's tab.
+    Output:
+      type: object
+      required:
+        - lines
+        - keptIn
+      properties:
+        paneId:
+          type: string
+          description: "The pane: the one asked for, or the one last focused in the tab or
+            workspace."
+        lines:
+          type: array
+          items:
+            type: string
+          description: Up to 5,000, with secrets masked and control characters spelt out.
+        keptIn:
+          type: string
+          description: The setting `keep_last_lines`, or `paused` while the settings are
+            wrong.
     PartitionList:
       type: object
       required:
@@ -1157,6 +1176,130 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Approval"
+    SearchMatch:
+      type: object
+      required:
+        - start
+        - end
+      properties:
+        start:
+          type: integer
+          minimum: 0
+        end:
+          type: integer
+          minimum: 0
+      description: Offsets into the snippet, in UTF-16 code units. `end` is not included.
+    SearchHit:
+      type: object
+      required:
+        - kind
+        - id
+        - snippet
+        - at
+        - partition
+        - action
+        - label
+        - matches
+      properties:
+        kind:
+          type: string
+          enum:
+            - place
+            - command
+            - output
+            - conversation
+        id:
+          type: string
+          description: For output, its pane's. The routes that `action` names take it.
+        snippet:
+          type: string
+          description: One line of plain text, of about 200 characters at most.
+        at:
+          type: string
+          format: date-time
+          description: When it was typed, shown or said. For a place, when it was visited
+            or ended.
+        partition:
+          type: string
+          description: Where to act on it.
+        action:
+          type: string
+          description: "What gets there: `focus`, `reopen`, `restore`, `resume`, `offer`,
+            `copy` or `none`. Later releases may add more."
+        label:
+          type: string
+          description: "Its place: workspace, tab and pane, or else its folder's name."
+        state:
+          type: string
+          description: "Of its place, if that has a record: `open`, `closed` or `lost`."
+        paneId:
+          type: string
+          description: The pane that it was in, if that has a record.
+        elsewhere:
+          type: string
+          description: Its session or host, unless that is the caller's herdr.
+        cwd:
+          type: string
+        exitStatus:
+          type: integer
+          description: Of a command that has ended.
+        durationMs:
+          type: number
+          format: double
+          description: Of a command that has ended.
+        agent:
+          type: string
+          description: Of a conversation.
+        title:
+          type: string
+          description: Of a conversation.
+        speaker:
+          type: string
+          description: "Who said it: `user` or `agent`. Absent if the title matched."
+        context:
+          type: array
+          items:
+            type: string
+          description: The lines around it, if they were asked for.
+        contextIndex:
+          type: integer
+          description: Which of those lines is the hit's.
+        matches:
+          type: array
+          items:
+            $ref: "#/components/schemas/SearchMatch"
+    SearchResult:
+      type: object
+      required:
+        - items
+        - notes
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/SearchHit"
+          description: Places first, and then the rest, newest first.
+        notes:
+          type: array
+          items:
+            type: string
+          description: What could not be searched, or not yet, and why.
+    CommandOffer:
+      type: object
+      required:
+        - offerId
+        - paneId
+        - herdrPaneId
+        - partition
+      properties:
+        offerId:
+          type: string
+        paneId:
+          type: string
+        herdrPaneId:
+          type: string
+        partition:
+          type: string
     Health:
       type: object
       required:
@@ -1167,6 +1310,26 @@ components:
           type: string
         pid:
           type: integer
+    Indexing:
+      type: object
+      required:
+        - transcripts
+        - bytes
+        - waitingTranscripts
+        - waitingBytes
+      properties:
+        transcripts:
+          type: integer
+        bytes:
+          type: number
+          format: double
+        waitingTranscripts:
+          type: integer
+        waitingBytes:
+          type: number
+          format: double
+      description: The agents' transcripts that search has found, and how much of them
+        is not indexed yet.
     Status:
       type: object
       required:
@@ -1188,6 +1351,8 @@ components:
         home:
           type: string
           description: The data folder.
+        indexing:
+          $ref: "#/components/schemas/Indexing"
         warnings:
           type: array
           items:
@@ -1787,8 +1952,8 @@ components:
             type: string
           minItems: 1
           maxItems: 200
-          description: Of records, conversations, offers or losses. All are forgotten, or
-            none.
+          description: Of records, conversations, offers, losses or a search's hits. All
+            are forgotten, or none.
         baseRevision:
           type: string
           description: The revision of the workspace, or partition, that you last read.
@@ -1821,8 +1986,8 @@ components:
           type: array
           items:
             type: string
-          description: The partition's files that were set aside as damaged. They are not
-            read, and may have a copy.
+          description: The partition's and search's files that were set aside as damaged.
+            They are not read, and may have a copy.
         keptInTranscripts:
           type: array
           items:
@@ -3266,6 +3431,124 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/search:
+    get:
+      operationId: search
+      summary: Find places, commands, output and conversations by their words
+      tags: &a15
+        - search
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 1000
+          in: query
+          name: q
+          required: true
+          description: Words, of which the last may go on, and "quoted phrases".
+        - schema:
+            type: string
+            pattern: ^(place|command|output|conversation)(,(place|command|output|conversation))*$
+          in: query
+          name: kind
+          required: false
+          description: Only these kinds, with commas between them.
+        - schema:
+            type: string
+            maxLength: 100
+          in: query
+          name: since
+          required: false
+          description: Such as `2h`, `3d`, `yesterday`, `2026-03-14` or a full time.
+        - schema:
+            type: string
+            maxLength: 100
+          in: query
+          name: until
+          required: false
+          description: Such as `2h`, `3d`, `yesterday`, `2026-03-14` or a full time.
+        - schema:
+            type: string
+            pattern: ^([1-9]\d{0,2}|1000)$
+          in: query
+          name: limit
+          required: false
+          description: "Up to 1000. Default: 20."
+        - schema:
+            type: string
+            pattern: ^(1?\d|20)$
+          in: query
+          name: context
+          required: false
+          description: "Up to 20 lines before and after each hit. Default: none."
+        - schema:
+            type: string
+            enum:
+              - all
+              - here
+              - hosts
+          in: query
+          name: scope
+          required: false
+          description: This host, the other hosts, or by default both.
+        - schema:
+            type: string
+          in: query
+          name: partition
+          required: false
+          description: Search only the host of this partition. It also stands in for
+            `herdrSocket`.
+        - schema:
+            type: string
+          in: query
+          name: herdrSocket
+          required: false
+          description: The caller's herdr, in which a conversation with no pane is to be
+            resumed.
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SearchResult"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/commands/{id}/offer:
+    post:
+      operationId: offerCommand
+      summary: Go to a command's pane, bringing that back if need be, and leave the
+        command as an offer
+      tags: *a15
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CommandOffer"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/partitions/{partition}/records/{id}/preview:
     get:
       operationId: previewRecord
@@ -3291,6 +3574,37 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Preview"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/records/{id}/output:
+    get:
+      operationId: getOutput
+      summary: Read what a pane has shown, by a place's id or a hit's
+      tags:
+        - search
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Output"
         default:
           description: A problem.
           content:

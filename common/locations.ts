@@ -39,6 +39,9 @@ export function locate(env: NodeJS.ProcessEnv = process.env) {
     partitions: join(home, 'partitions'),
     hosts: join(home, 'hosts.json'),
     approvals: join(home, 'approvals.json'),
+    /** Search's databases, and what says which transcripts to index. */
+    search: join(home, 'search'),
+    indexing: join(home, 'indexing.json'),
     /** The hooks' reports; the copies of the hooks that profiles read; and launches that wait for a shell. */
     shells: join(home, 'shells'),
     shellHooks: join(home, 'hooks'),

@@ -1,4 +1,4 @@
-// Finds secrets in a command line by their shape, or by the option or variable that they are given to.
+// Finds secrets in a command line or a text by their shape, or by the option or variable that they are given to.
 
 /** A shell reads this as a redirection that fails, so a masked line does not run even if someone enters it. */
 export const mask = '<secret>'
@@ -55,6 +55,48 @@ export function maskSecrets(line: string): string {
     line,
   )
   return masked.replace(wellKnown, mask)
+}
+
+/** Every pattern above has one of these. Most lines have none, and are spared the patterns. */
+const hint = new RegExp(
+  String.raw`${secretName}|[?&]\w*(?:key|sig)|-key|authorization|cookie|:\/\/\S*@|curl|mysql|mariadb|sshpass|mongo| login|redis-cli|${wellKnown.source}`,
+  'gi',
+)
+
+/** `password: x` in YAML, and `api_key = "x"` in code. A value with no digit, or a short one, is taken for prose. */
+const inSettings = new RegExp(
+  String.raw`(${secretName}["']?(?::| =) *["']?)(?=[\w+/=.~!@#%^*-]*\d)[\w+/=.~!@#%^*-]{7,}(?=["',;]|\s*$)`,
+  'gi',
+)
+
+/** Leaves the lines that begin and end a private key, and masks those between. Either end may be out of sight. */
+export function maskPrivateKeys(lines: string[]): string[] {
+  const masked = [...lines]
+  const isBody = (index: number) => /^\s*([\w+/=]+|[\w-]+: \S+)?\s*$/.test(masked[index] ?? '-')
+  lines.forEach((line, index) => {
+    const end = line.includes('PRIVATE KEY') && /-----(BEGIN|END) [A-Z ]*PRIVATE KEY/.exec(line)?.[1]
+    if (!end) return
+    // In JSON a whole key is one line.
+    masked[index] = line.replace(/(?<=PRIVATE KEY-----)(?:\\n|\s)[\w+/=\\\s]{40,}/g, mask)
+    const step = end === 'BEGIN' ? 1 : -1
+    for (let at = index + step; isBody(at); at += step) if (masked[at]) masked[at] = mask
+  })
+  return masked
+}
+
+/** For output and conversations, where most lines are no commands. */
+export function maskText(text: string): string {
+  let [masked, from] = ['', 0]
+  hint.lastIndex = 0
+  for (let found; (found = hint.exec(text));) {
+    const start = Math.max(from, text.lastIndexOf('\n', found.index) + 1)
+    const end = text.includes('\n', found.index) ? text.indexOf('\n', found.index) : text.length
+    masked += text.slice(from, start) + maskSecrets(text.slice(start, end)).replace(inSettings, `$1${mask}`)
+    from = end
+    hint.lastIndex = end + 1
+  }
+  masked += text.slice(from)
+  return masked.includes('PRIVATE KEY') ? maskPrivateKeys(masked.split('\n')).join('\n') : masked
 }
 
 /** A process's arguments are past the shell, so a space or a `$` in one is part of its value. */

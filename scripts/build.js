@@ -18,6 +18,7 @@ const { outputFiles } = await build({
   entryPoints: {
     server: 'server/main.ts',
     'opencode-session': 'server/agents/opencode-session.ts',
+    'search-worker': 'server/search/worker-main.ts',
     retrace: 'plugin/cli/main.ts',
     setup: 'plugin/setup/main.ts',
     hook: 'plugin/hooks/main.ts',

@@ -3,19 +3,21 @@ import type {} from '@fastify/swagger'
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox'
 import Fastify, { LogController, type FastifyBaseLogger } from 'fastify'
 import { addConversations } from './features/conversations/index.js'
+import { newPane } from './features/conversations/new-pane.js'
 import { createHistory } from './features/history/history.js'
 import { historyRoutes } from './features/history/routes.js'
 import { hookRoutes } from './features/hooks/routes.js'
 import { addForwarding } from './features/hosts/forward.js'
 import { hostRoutes } from './features/hosts/routes.js'
 import { importRoutes } from './features/imports/routes.js'
-import { keepLastLines } from './features/last-lines/index.js'
-import { previewRoute } from './features/last-lines/routes.js'
+import { keepOutput } from './features/output/index.js'
+import { outputRoutes } from './features/output/routes.js'
 import { eventRoutes } from './features/partitions/events.js'
 import { partitionRoutes } from './features/partitions/routes.js'
 import { addPlaces } from './features/places/routes.js'
 import { addRecovery } from './features/recovery/index.js'
 import { Returning } from './features/recovery/returning.js'
+import { addSearch } from './features/search/index.js'
 import { addSetup } from './features/setup/routes.js'
 import { statusRoutes } from './features/status/routes.js'
 import { tabRoutes } from './features/tabs/routes.js'
@@ -62,21 +64,30 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   await app.register(fastifySSE)
   await beforeRoutes?.(app)
 
+  // These hooks run last to first, so the features write what they hold before the workers end.
+  app.addHook('onClose', () => Promise.all(Object.values(context.searchFiles).map((file) => file.close())))
   const history = createHistory(context)
-  statusRoutes(app, context)
-  partitionRoutes(app, context)
+  statusRoutes(app, context, () => search.indexing())
+  partitionRoutes(app, context, () => search.erase())
   eventRoutes(app, context)
   hostRoutes(app, context)
-  workspaceRoutes(app, context, () => lastLines.written())
+  workspaceRoutes(app, context, {
+    beforeErasing: (ids) => search.beforeErasing(ids),
+    erase: (forgotten) => search.erase(forgotten),
+  })
   tabRoutes(app, context)
   historyRoutes(app, context, history)
   importRoutes(app, context)
   const returning = new Returning()
-  const lastLines = keepLastLines(app, context, returning.has)
-  const recovery = addRecovery(app, context, { returning, lastLinesOf: lastLines.of })
-  const conversationActions = addConversations(app, context, recovery)
+  const output = keepOutput(app, context, returning.has)
+  const recovery = addRecovery(app, context, { returning, outputOf: output.linesOf })
+  const conversationActions = addConversations(app, context, {
+    ...recovery,
+    recordIdOf: (partition, id) => search.recordIdOf(partition, id),
+  })
   const places = addPlaces(app, context, history)
-  previewRoute(app, context, lastLines)
+  const search = addSearch(app, context, { ...recovery, newPane, output, places: places.list })
+  outputRoutes(app, context, output, search.paneOfHit)
   hookRoutes(
     app,
     context,

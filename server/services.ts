@@ -6,6 +6,7 @@ import { Transcripts } from './agents/transcripts.js'
 import { AgentStarts } from './panes/agent-start.js'
 import { Launcher } from './panes/launcher.js'
 import { Resumer } from './panes/resumer.js'
+import { searchFilesIn } from './search/search-file.js'
 import { Sessions } from './sessions/sessions.js'
 import { retentionOf, type Settings } from './settings.js'
 import { HookedShells } from './shells/hooked-shells.js'
@@ -15,6 +16,7 @@ import { storableLaunch } from './shells/storable.js'
 import { Hosts } from './ssh/hosts.js'
 import { openApprovals } from './store/approvals.js'
 import { Catalog } from './store/catalog.js'
+import { openIndexing } from './store/indexing.js'
 import { concludeInterruptedMoves } from './store/moves.js'
 
 /** Opens the store and builds what the features work with. Nothing watches herdr yet. */
@@ -30,6 +32,7 @@ export async function openServices(
   const { hosts, warnings } = await Hosts.open(catalog, locations, log)
   const agents = new Agents(settings.agents)
   const { approvals, warnings: aboutApprovals } = await openApprovals(locations.approvals)
+  const { indexing, warnings: aboutIndexing } = await openIndexing(locations.indexing)
   const variables = listedVariables(settings.keep_env)
   const hooked = new HookedShells({
     folder: locations.shells,
@@ -49,6 +52,9 @@ export async function openServices(
     agents,
     transcripts,
     approvals,
+    hooked,
+    indexing,
+    searchFiles: searchFilesIn(locations.search),
     launcher,
     resumer,
     settings,
@@ -61,6 +67,7 @@ export async function openServices(
       ...waitingMoves,
       ...warnings,
       ...aboutApprovals,
+      ...aboutIndexing,
     ],
   }
 }

@@ -45,6 +45,8 @@ const SettingsSchema = Type.Object({
   conversation_limit: Type.Integer({ minimum: 0, description: 'a whole number from 0 up' }),
   agents: Type.Record(Type.String(), Type.Object({}), { description: 'tables, written [agents.NAME]' }),
   keep_last_lines: Type.Enum(['memory', 'disk', 'never'], { description: '"memory", "disk" or "never"' }),
+  output_megabytes: Type.Number({ minimum: 1, description: 'a number of megabytes from 1 up' }),
+  search_transcripts: Type.Boolean({ description: 'true or false' }),
   closed_days: Type.Number({ exclusiveMinimum: 0, description: 'a number of days above 0' }),
   closed_limit: Type.Integer({ minimum: 1, description: 'a whole number from 1 up' }),
   idle_exit_seconds: Type.Number({
@@ -84,6 +86,8 @@ export const defaultSettings: Settings = {
   conversation_limit: 512,
   agents: {},
   keep_last_lines: 'memory',
+  output_megabytes: 200,
+  search_transcripts: true,
   closed_days: 30,
   closed_limit: 500,
   idle_exit_seconds: 60,

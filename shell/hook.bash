@@ -42,7 +42,7 @@ if [[ $- == *i* && -n ${HERDR_PANE_ID-} && -z ${__retrace_launch_only-}${__retra
 
   # Prints an entry up to its text. $1 is its kind, and $2 the exit status or how the text is written.
   __retrace_head() {
-    local name variables=
+    local name variables=.at=${EPOCHREALTIME-}$'\n'
     for name in "${__retrace_names[@]}"; do
       [[ -z ${!name-} ]] || variables+=$name=${!name}$'\n'
     done

@@ -65,7 +65,7 @@ if status is-interactive; and set -q HERDR_PANE_ID; and test "$argv[1]" != launc
     function __retrace_report -a kind last_status line
         # fish complains aloud of a redirection that fails.
         test -w $__retrace_home/shells; or return 0
-        set -l variables ''
+        set -l variables ".ms=$CMD_DURATION"\n
         for name in $__retrace_names
             set -q $name; and set variables "$variables$name=$$name"\n
         end

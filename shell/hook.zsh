@@ -54,7 +54,8 @@ if [[ -o interactive && -n ${HERDR_PANE_ID-} && -z ${__retrace_launch_only-}${__
   # $1 is the entry's kind, $2 the exit status, and $3 the line.
   __retrace_report() {
     emulate -L zsh
-    local name variables=
+    local name now='%D{%s.%3.}'
+    local variables=.at=${(%)now}$'\n'
     for name in $__retrace_names; do
       [[ -z ${(P)name} ]] || variables+=$name=${(P)name}$'\n'
     done

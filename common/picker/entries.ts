@@ -1,4 +1,5 @@
 import { homedir } from 'node:os'
+import type { ShownHit } from './hits.js'
 
 /** The part of an entry of `GET /v1/places` that the picker shows. */
 export interface ShownEntry {
@@ -19,6 +20,8 @@ export interface ShownEntry {
   forgettable?: boolean
   current?: boolean
   previous?: boolean
+  /** It was found by its text, and not by its name. */
+  hit?: ShownHit
 }
 
 /** The first frame is drawn from this many entries, however many there are. */
@@ -46,6 +49,7 @@ export const filters = {
   lost: ({ section }: ShownEntry) => section === 'lost',
   agents: ({ agent }: ShownEntry) => agent === true,
   saves: ({ section }: ShownEntry) => section === 'saves',
+  text: ({ hit }: ShownEntry) => hit !== undefined,
 }
 
 export type Filter = keyof typeof filters

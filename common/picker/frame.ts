@@ -15,6 +15,11 @@ export interface View<Entry = ShownEntry> extends ListState<Entry> {
   beforeCursor: string
   filter: Filter
   dialog?: Dialog
+  /** They come after the matches, and `selected` counts on through them. */
+  hits?: Entry[]
+  /** What the search of text has to say of itself. */
+  note?: string
+  isWaiting?: boolean
 }
 
 const fewestRowsForPreview = 12
@@ -35,7 +40,9 @@ function header({ query, beforeCursor, filter }: View, width: number) {
 }
 
 function divider(entry: ShownEntry | undefined, width: number): string {
-  const title = [entry?.cwd && withTilde(entry.cwd), entry?.branch].filter(Boolean).join(' · ')
+  const title = [entry?.cwd && withTilde(entry.cwd), entry?.branch, entry?.hit && entry.detail]
+    .filter(Boolean)
+    .join(' · ')
   const start = title ? fitted(`── ${title} `, width) : ''
   return dim(start + '─'.repeat(width - widthOf(start)))
 }
@@ -49,7 +56,11 @@ function keysFor(entry: ShownEntry | undefined, width: number): string {
     copy: 'copy here',
     none: '',
   }
-  const verb = entry?.offerId ? 'run' : entry && verbs[entry.action]
+  const verb = entry?.offerId
+    ? 'run'
+    : entry?.hit?.kind === 'command'
+      ? 'offer'
+      : entry && verbs[entry.action]
   const forAgents =
     entry && width >= 70 ? [canBeParked(entry) && '^z park', canBeForked(entry) && '^o fork'] : []
   return [verb && `enter ${verb}`, 'tab filter', ...forAgents, entry?.forgettable && '^d forget', 'esc close']
@@ -59,6 +70,23 @@ function keysFor(entry: ShownEntry | undefined, width: number): string {
 
 const filled = (rows: string[], height: number) => Array.from({ length: height }, (_, row) => rows[row] ?? '')
 
+/** The names, and under them the hits. Those get half of the rows at most, and never the row of a selected name. */
+function listRows(view: View, list: List, { width, height }: Size): string[] {
+  const { matches, selected, note } = view
+  const hits = view.hits?.flatMap(({ hit }) => hit ?? []) ?? []
+  const wanted = hits.length > 0 || note ? hits.length + 1 : 0
+  const isAmongNames = selected < matches.length
+  const share = Math.max(isAmongNames ? selected + 1 : 0, Math.floor(height / 2), height - wanted)
+  const namesHeight = Math.min(height, wanted > 0 ? Math.min(matches.length, share) : height)
+  const names = list.rows({ ...view, selected: isAmongNames ? selected : -1 }, { width, height: namesHeight })
+  return wanted > 0
+    ? [
+        ...names,
+        ...list.hits.rows(hits, selected - matches.length, note, { width, height: height - namesHeight }),
+      ]
+    : names
+}
+
 /** The search line, the list, the preview and the keys, in exactly the rows that there are. */
 export function frameOf<Entry extends ShownEntry>(
   view: View<Entry>,
@@ -66,26 +94,30 @@ export function frameOf<Entry extends ShownEntry>(
   previews: { rows(entry: Entry, size: Size): string[] },
   { width, height }: Size,
 ): Frame {
-  const { dialog, matches, selected, query, filter } = view
-  const entry = matches[selected]
+  const { dialog, matches, hits = [], selected, query, filter, note, isWaiting } = view
+  const entry = matches[selected] ?? hits[selected - matches.length]
   const said = dialog?.lines.flatMap((line) => wrapWords(printable(line), width)) ?? []
   const usual = height < fewestRowsForPreview ? 0 : Math.floor((height - 3) * 0.4)
   const lowerHeight = Math.max(usual, Math.min(said.length, height - 3))
   const listHeight = Math.max(0, height - 2 - (lowerHeight && lowerHeight + 1))
 
-  const nothing = query.trim() ? 'Nothing matches.' : filter === 'all' ? 'Nothing is known yet.' : 'None.'
+  const unasked =
+    { all: 'Nothing is known yet.', text: 'Type to search commands, output and conversations.' }[
+      filter as string
+    ] ?? 'None.'
+  const nothing = isWaiting ? ['Searching…'] : query.trim() ? ['Nothing matches.', note ?? ''] : [unasked]
   const upper = entry
-    ? list.rows(view, { width, height: listHeight })
+    ? listRows(view, list, { width, height: listHeight })
     : dialog
       ? []
-      : [dim(fitted(`  ${nothing}`, width))]
+      : nothing.map((line) => dim(fitted(line && `  ${line}`, width)))
   const lower =
     said.length > 0 || !entry
       ? said
       : lowerHeight > 0
         ? previews.rows(entry, { width, height: lowerHeight })
         : []
-  const count = entry && !dialog ? `${selected + 1}/${matches.length}` : ''
+  const count = entry && !dialog ? `${selected + 1}/${matches.length + hits.length}` : ''
   const keys = fitted(dialog?.keys ?? keysFor(entry, width), width)
   const footer =
     widthOf(keys) + count.length < width ? keys + gapAfter(keys, width - count.length) + count : keys

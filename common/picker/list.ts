@@ -1,6 +1,7 @@
 import { age } from '../text.js'
 import { glyphsOf, widthOf } from '../width.js'
 import { otherFieldsOf, withTilde, type ShownEntry } from './entries.js'
+import { HitList } from './hits.js'
 import { fold, plain, scatteredAt, termsOf } from './matching.js'
 import { bold, dim, fitted, gapAfter, inverse, underlined } from './style.js'
 import type { Size } from './screen.js'
@@ -108,6 +109,7 @@ function rowOf(
 
 /** The part of the list around the selection. It scrolls no further than it must. */
 export class List {
+  readonly hits = new HitList()
   #top = 0
   #longestLabel = 12
 

@@ -1,3 +1,4 @@
+import { piecesOf, type ShownHit } from '../../common/picker/hits.js'
 import { printable } from '../../common/text.js'
 
 const codes = { bold: 1, red: 31, green: 32, yellow: 33 }
@@ -13,4 +14,10 @@ export function render(line: Line): string {
   const isWelcome = stdout.isTTY && !env.NO_COLOR && env.TERM !== 'dumb'
   const lead = printable(line.lead)
   return (isWelcome ? `\x1b[${codes[line.tone]}m${lead}\x1b[0m` : lead) + printable(line.text)
+}
+
+export function emphasised(text: string, matches: ShownHit['matches']): string {
+  return piecesOf(text, matches)
+    .map((piece, index) => render(index % 2 === 1 ? { tone: 'red', lead: piece, text: '' } : piece))
+    .join('')
 }

@@ -6,7 +6,7 @@ import { bodyOf, connect, type Client, type Schemas } from '../client/client.js'
 import { conversationsOf, offersOf, type PartitionPath } from '../client/lists.js'
 import { callerIn, partitionPath } from '../present/partition.js'
 import { addCommand, ago, Misuse, pathSegment, print, printList, type CommonOptions } from './command.js'
-import { runOffer } from './offers.js'
+import { offerCommand, runOffer } from './offers.js'
 
 type ReportOptions = CommonOptions & { session?: string; transcript?: string; title?: string }
 
@@ -83,12 +83,13 @@ export function addConversationCommands(program: Command): void {
   )
 
   addCommand(program, 'resume', 'resume an agent conversation, or run an offer')
-    .argument('[id]', `from "retrace conversations" or "retrace offers"; default: this pane's`, pathSegment)
+    .argument('[id]', `from "conversations", "offers" or "search"; default: this pane's`, pathSegment)
     .option('--cwd <directory>', 'instead of the recorded one', (path) => resolve(path))
     .option('--restart', 'end its idle agent first, and start that as it was launched')
     .action(
       async (named: string | undefined, options: CommonOptions & { cwd?: string; restart?: boolean }) => {
         const { client, path, herdrPaneId, id } = await chosenConversation(named, options)
+        if (id?.startsWith('command_')) return offerCommand(client, { ...path, id }, options)
         const offer = (await offersOf(client, path)).find((each) =>
           id ? each.id === id : each.herdrPaneId === herdrPaneId,
         )

@@ -10,6 +10,11 @@ const examples: Record<string, [string, string][]> = {
   ],
   back: [['', 'go to the tab before this one']],
   forward: [['', 'undo a "back"']],
+  search: [
+    ['FAIL login', 'wherever both words were seen'],
+    ['deploy --kind command --since 3d', 'what you ran lately'],
+  ],
+  output: [['pane_5d1c07a9e24f', 'by the id of a hit']],
   closed: [['--json', 'for a script']],
   reopen: [
     ['', 'bring back what was closed last'],

@@ -17,7 +17,7 @@ export function addForgetCommand(program: Command): void {
   addCommand(program, 'forget', 'forget records or a save; closes nothing in herdr')
     .argument(
       '[id...]',
-      'workspaces, tabs, panes, conversations or offers',
+      'workspaces, tabs, panes, conversations, offers or hits',
       (id, earlier: string[]) => [...earlier, pathSegment(id)],
       [],
     )

@@ -15,6 +15,7 @@ import { addOfferCommands } from './offers.js'
 import { addReopenCommands } from './reopen.js'
 import { addRestoreCommand } from './restore.js'
 import { addSaveCommands } from './saves.js'
+import { addSearchCommands } from './search.js'
 import { addSetupCommands } from './setup.js'
 import { addStatusCommands } from './status.js'
 import { addTabCommands } from './tabs.js'
@@ -32,7 +33,7 @@ const program = new Command('retrace')
   .hook('preAction', (_program, command) => void (options = command.opts()))
 
 const groups = {
-  'Going back:': [addHistoryCommands],
+  'Going back:': [addHistoryCommands, addSearchCommands],
   'Bringing back:': [
     addReopenCommands,
     addRestoreCommand,

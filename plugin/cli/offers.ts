@@ -65,3 +65,15 @@ export function addOfferCommands(program: Command): void {
       )
     })
 }
+
+/** For a command that a search has found. */
+export async function offerCommand(
+  client: Client,
+  path: { partition: string; id: string },
+  options: CommonOptions,
+): Promise<void> {
+  const offered = await bodyOf(
+    client.POST('/v1/partitions/{partition}/commands/{id}/offer', { params: { path } }),
+  )
+  print(options, offered, [`Offered in ${offered.herdrPaneId}. To run it: retrace resume ${offered.offerId}`])
+}

@@ -142,6 +142,16 @@ function otherLines(others: Partition[]): Line[] {
   ]
 }
 
+function indexingTexts({ indexing }: Overview): string[] {
+  if (!indexing?.transcripts) return []
+  const { transcripts, bytes, waitingTranscripts, waitingBytes } = indexing
+  if (waitingTranscripts === 0) return [`${counted(transcripts, 'transcript')} indexed`]
+  const percent = Math.floor((100 * (bytes - waitingBytes)) / (bytes || 1))
+  return [
+    `indexing, ${percent}% done: ${transcripts - waitingTranscripts} of ${counted(transcripts, 'transcript')}`,
+  ]
+}
+
 export function statusLines(
   overview: Overview,
   described: Partition[],
@@ -155,6 +165,7 @@ export function statusLines(
     ...warnings.map((text): Line => ({ tone: 'red', lead: 'Warning:', text: ` ${text}` })),
     ...memoryLines(overview, described, settings, isNamed),
     ...otherLines(partitions.filter((partition) => !described.includes(partition))),
+    ...titled('Search', indexingTexts(overview)),
     ...titled('Agents', drifted.flatMap(driftLine), 'yellow'),
   ]
 }

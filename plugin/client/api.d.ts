@@ -665,6 +665,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find places, commands, output and conversations by their words */
+        get: operations["search"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/partitions/{partition}/commands/{id}/offer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go to a command's pane, bringing that back if need be, and leave the command as an offer */
+        post: operations["offerCommand"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/partitions/{partition}/records/{id}/preview": {
         parameters: {
             query?: never;
@@ -674,6 +708,23 @@ export interface paths {
         };
         /** Read a place's layout, and its pane's last lines */
         get: operations["previewRecord"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/partitions/{partition}/records/{id}/output": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read what a pane has shown, by a place's id or a hit's */
+        get: operations["getOutput"];
         put?: never;
         post?: never;
         delete?: never;
@@ -951,6 +1002,14 @@ export interface components {
             /** @description The panes of that pane's tab. */
             panes: components["schemas"]["PreviewPane"][];
         };
+        Output: {
+            /** @description The pane: the one asked for, or the one last focused in the tab or workspace. */
+            paneId?: string;
+            /** @description Up to 5,000, with secrets masked and control characters spelt out. */
+            lines: string[];
+            /** @description The setting `keep_last_lines`, or `paused` while the settings are wrong. */
+            keptIn: string;
+        };
         PartitionList: {
             items: components["schemas"]["Partition"][];
         };
@@ -1207,9 +1266,79 @@ export interface components {
         ApprovalList: {
             items: components["schemas"]["Approval"][];
         };
+        /** @description Offsets into the snippet, in UTF-16 code units. `end` is not included. */
+        SearchMatch: {
+            start: number;
+            end: number;
+        };
+        SearchHit: {
+            /** @enum {string} */
+            kind: "place" | "command" | "output" | "conversation";
+            /** @description For output, its pane's. The routes that `action` names take it. */
+            id: string;
+            /** @description One line of plain text, of about 200 characters at most. */
+            snippet: string;
+            /**
+             * Format: date-time
+             * @description When it was typed, shown or said. For a place, when it was visited or ended.
+             */
+            at: string;
+            /** @description Where to act on it. */
+            partition: string;
+            /** @description What gets there: `focus`, `reopen`, `restore`, `resume`, `offer`, `copy` or `none`. Later releases may add more. */
+            action: string;
+            /** @description Its place: workspace, tab and pane, or else its folder's name. */
+            label: string;
+            /** @description Of its place, if that has a record: `open`, `closed` or `lost`. */
+            state?: string;
+            /** @description The pane that it was in, if that has a record. */
+            paneId?: string;
+            /** @description Its session or host, unless that is the caller's herdr. */
+            elsewhere?: string;
+            cwd?: string;
+            /** @description Of a command that has ended. */
+            exitStatus?: number;
+            /**
+             * Format: double
+             * @description Of a command that has ended.
+             */
+            durationMs?: number;
+            /** @description Of a conversation. */
+            agent?: string;
+            /** @description Of a conversation. */
+            title?: string;
+            /** @description Who said it: `user` or `agent`. Absent if the title matched. */
+            speaker?: string;
+            /** @description The lines around it, if they were asked for. */
+            context?: string[];
+            /** @description Which of those lines is the hit's. */
+            contextIndex?: number;
+            matches: components["schemas"]["SearchMatch"][];
+        };
+        SearchResult: {
+            /** @description Places first, and then the rest, newest first. */
+            items: components["schemas"]["SearchHit"][];
+            /** @description What could not be searched, or not yet, and why. */
+            notes: string[];
+        };
+        CommandOffer: {
+            offerId: string;
+            paneId: string;
+            herdrPaneId: string;
+            partition: string;
+        };
         Health: {
             version: string;
             pid: number;
+        };
+        /** @description The agents' transcripts that search has found, and how much of them is not indexed yet. */
+        Indexing: {
+            transcripts: number;
+            /** Format: double */
+            bytes: number;
+            waitingTranscripts: number;
+            /** Format: double */
+            waitingBytes: number;
         };
         Status: {
             version: string;
@@ -1219,6 +1348,7 @@ export interface components {
             url?: string;
             /** @description The data folder. */
             home: string;
+            indexing?: components["schemas"]["Indexing"];
             /** @description About the store, the settings and each herdr. */
             warnings: string[];
         };
@@ -1509,7 +1639,7 @@ export interface components {
             baseRevision?: string;
         };
         ForgetRequest: {
-            /** @description Of records, conversations, offers or losses. All are forgotten, or none. */
+            /** @description Of records, conversations, offers, losses or a search's hits. All are forgotten, or none. */
             ids: string[];
             /** @description The revision of the workspace, or partition, that you last read. */
             baseRevision: string;
@@ -1522,7 +1652,7 @@ export interface components {
         Forgetting: {
             /** @description The named saves that have a copy. */
             keptInSaves: string[];
-            /** @description The partition's files that were set aside as damaged. They are not read, and may have a copy. */
+            /** @description The partition's and search's files that were set aside as damaged. They are not read, and may have a copy. */
             keptInDamagedFiles: string[];
             /** @description The agents' own transcripts, which retrace never changes. */
             keptInTranscripts: components["schemas"]["Transcript"][];
@@ -3195,6 +3325,87 @@ export interface operations {
             };
         };
     };
+    search: {
+        parameters: {
+            query: {
+                /** @description Words, of which the last may go on, and "quoted phrases". */
+                q: string;
+                /** @description Only these kinds, with commas between them. */
+                kind?: string;
+                /** @description Such as `2h`, `3d`, `yesterday`, `2026-03-14` or a full time. */
+                since?: string;
+                /** @description Such as `2h`, `3d`, `yesterday`, `2026-03-14` or a full time. */
+                until?: string;
+                /** @description Up to 1000. Default: 20. */
+                limit?: string;
+                /** @description Up to 20 lines before and after each hit. Default: none. */
+                context?: string;
+                /** @description This host, the other hosts, or by default both. */
+                scope?: "all" | "here" | "hosts";
+                /** @description Search only the host of this partition. It also stands in for `herdrSocket`. */
+                partition?: string;
+                /** @description The caller's herdr, in which a conversation with no pane is to be resumed. */
+                herdrSocket?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchResult"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    offerCommand: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommandOffer"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     previewRecord: {
         parameters: {
             query?: never;
@@ -3215,6 +3426,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Preview"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getOutput: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Output"];
                 };
             };
             /** @description A problem. */

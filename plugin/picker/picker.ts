@@ -11,6 +11,7 @@ import { Previews } from './previews.js'
 import { Query } from './query.js'
 import { Results } from './results.js'
 import { Terminal } from './terminal.js'
+import { TextSearch } from './text-search.js'
 
 const moves: Record<string, number> = {
   up: -1,
@@ -35,12 +36,17 @@ export class Picker {
   readonly #results = new Results()
   readonly #list = new List()
   readonly #previews: Previews
+  readonly #textSearch: TextSearch
   /** Blank at first, so that an early resize does not claim that nothing is known. */
   #dialog?: Dialog = { lines: [], keys: '' }
 
   constructor(client: Client) {
     this.#client = client
     this.#previews = new Previews(client, () => this.#draw())
+    this.#textSearch = new TextSearch(client, (answer) => {
+      this.#results.addHits(answer)
+      this.#draw()
+    })
   }
 
   /** Returns when the picker should close. Keys typed before the list has come count as usual. */
@@ -73,8 +79,16 @@ export class Picker {
 
     if (moves[name]) this.#results.move(moves[name])
     else if (name === 'tab') this.#results.turnFilter(key.shift ? -1 : 1)
-    else if (this.#query.press(key)) this.#results.find(this.#query.text)
+    else if (this.#query.press(key)) {
+      this.#findText()
+      this.#results.find(this.#query.text)
+    }
     return true
+  }
+
+  #findText(): void {
+    this.#results.dropHits()
+    this.#textSearch.find(this.#query.text)
   }
 
   async #choose(entry: Entry, recreateWorktrees = false): Promise<boolean> {
@@ -108,8 +122,9 @@ export class Picker {
   }
 
   async #forget(entry: Entry): Promise<boolean> {
-    const { kind, label, detail, note, action } = entry
-    const about = [detail, note].filter(Boolean).join('; ')
+    const { label, detail, note, action, hit } = entry
+    const kind = hit ? `${hit.kind} in` : entry.kind
+    const about = (hit ? [hit.snippet] : [detail, note]).filter(Boolean).join('; ')
     const question = `Forget ${kind === 'loss' ? label : `the ${kind} ${label}`}${about && ` (${about})`}?`
     const effect =
       action === 'focus' && !entry.offerId
@@ -118,7 +133,8 @@ export class Picker {
     if ((await this.#ask([question, effect], 'y forgets   any other key keeps it')).name !== 'y') return true
     const { forget } = await requests()
     const kept = await this.#work(forget(this.#client, entry), 'Forgetting…')
-    if (kept.length > 0) await this.#ask([`Forgot ${label}.`, ...kept], 'any key goes back')
+    if (kept.length > 0)
+      await this.#ask([`Forgot ${hit ? `the ${hit.kind}` : label}.`, ...kept], 'any key goes back')
     await this.#load()
     return true
   }
@@ -141,7 +157,9 @@ export class Picker {
   }
 
   async #load(limit?: number): Promise<void> {
-    this.#results.replace(await this.#work(listEntries(this.#client, limit), 'Loading…'))
+    const entries = await this.#work(listEntries(this.#client, limit), 'Loading…')
+    this.#findText()
+    this.#results.replace(entries)
     this.#previews.clear()
   }
 
@@ -167,8 +185,9 @@ export class Picker {
 
   #draw(): void {
     const { text: query, beforeCursor } = this.#query
-    const { filter, matches, selected } = this.#results
-    const view = { query, beforeCursor, filter, matches, selected, dialog: this.#dialog }
+    const { filter, matches, hits, notes, selected } = this.#results
+    const text = { hits, note: notes[0], isWaiting: this.#textSearch.isWaiting }
+    const view = { query, beforeCursor, filter, matches, selected, ...text, dialog: this.#dialog }
     this.#terminal.paint(frameOf(view, this.#list, this.#previews, this.#terminal.size))
   }
 }

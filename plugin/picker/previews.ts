@@ -4,6 +4,7 @@ import type { Size } from '../../common/picker/screen.js'
 import { dim, fitted } from '../../common/picker/style.js'
 import { bodyOf, type Client, type Schemas } from '../client/client.js'
 import { keyOf, type Entry } from './entries.js'
+import { hitPreview } from './hit-preview.js'
 import { sketch } from './sketch.js'
 
 /** An entry that is only scrolled past is not asked about. */
@@ -29,6 +30,7 @@ export class Previews {
     const { previewId, contents = [] } = entry
     const preview = this.#known.get(keyOf(entry))
     clearTimeout(this.#timer)
+    if (entry.hit) return hitPreview(entry.hit, { width, height })
     if (previewId && preview === undefined)
       this.#timer = setTimeout(() => void this.#fetch(entry, previewId), settleMs)
     const inWords = (lines: string[]) => lines.slice(0, height).map((line) => dim(fitted(`  ${line}`, width)))

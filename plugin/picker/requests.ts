@@ -17,7 +17,11 @@ export interface Outcome {
 
 /** Returns what to say about the copies that remain. */
 export async function forget(client: Client, entry: Entry): Promise<string[]> {
-  const { kind, id, offerId, partition, revision } = entry
+  const { kind, id, offerId, partition } = entry
+  // What was said or typed cannot change, so a hit is forgotten at whatever revision there is.
+  const { revision } = entry.hit
+    ? await bodyOf(client.GET('/v1/partitions/{partition}', { params: { path: { partition } } }))
+    : entry
   if (kind !== 'save')
     return keptCopyLines(
       await forgetAll(client, { partition }, { ids: [offerId ?? id], baseRevision: revision }),
@@ -51,6 +55,10 @@ interface Manner {
 export async function choose(client: Client, entry: Entry, manner: Manner): Promise<Outcome> {
   const { action, id, elsewhere } = entry
   const path = { partition: entry.partition }
+  if (entry.hit?.action === 'offer') {
+    await client.POST('/v1/partitions/{partition}/commands/{id}/offer', { params: { path: { ...path, id } } })
+    return { lines: told('Left an offer in', entry, elsewhere), isDone: true }
+  }
   if (action === 'none') return { lines: [`${entry.label} can be used only in ${elsewhere}.`], isDone: false }
   if (entry.offerId) {
     const request = { params: { path: { ...path, id: entry.offerId } }, body: {} }
@@ -109,8 +117,8 @@ async function bringBack(client: Client, entry: Entry, manner: Manner): Promise<
     action === 'copy' ? back[0] : back.find((item) => [item.id, item.tabId, item.workspaceId].includes(id))
   const wasBackAlready = items.length === 0 && action !== 'copy' && kind !== 'save' && kind !== 'loss'
   const target = wasBackAlready ? id : (own ?? back.find(({ action }) => action !== 'skip'))?.id
-  // Reopening takes the focus by itself, to the pane that had it.
-  if (target && (wasBackAlready || action !== 'reopen')) await focus(client, path, target)
+  // Reopening takes the focus by itself, to the pane that had it, which need not be a hit's.
+  if (target && (wasBackAlready || entry.hit || action !== 'reopen')) await focus(client, path, target)
 
   const verb = action === 'reopen' ? 'reopen' : 'restore'
   const leftovers = leftoversOf(recovery)

@@ -1,6 +1,7 @@
 import { filterNames, filters, firstSelection, type Filter } from '../../common/picker/entries.js'
 import { keyOf, type Entry } from './entries.js'
 import { Search } from './search.js'
+import type { Answer } from './text-search.js'
 import { warmUp } from './warm-up.js'
 
 /** The entries that the search text and the filter leave, and which of them is selected. */
@@ -9,10 +10,14 @@ export class Results {
   #query = ''
   filter: Filter = 'all'
   matches: Entry[] = []
+  /** What was found by its text, and what that search has to say. */
+  hits: Entry[] = []
+  notes: string[] = []
+  #allHits: Entry[] = []
   selected = 0
 
   get chosen(): Entry | undefined {
-    return this.matches[this.selected]
+    return this.matches[this.selected] ?? this.hits[this.selected - this.matches.length]
   }
 
   /** The selection stays on its entry or, if that has gone, in its row. */
@@ -25,8 +30,20 @@ export class Results {
     void warmUp(this.#search)
   }
 
+  /** They go under what is there, so the selection stays where it is. */
+  addHits({ entries, notes }: Answer): void {
+    this.#allHits.push(...entries)
+    this.notes.push(...notes)
+    this.hits = this.#allHits.filter(filters[this.filter])
+  }
+
+  dropHits(): void {
+    ;[this.#allHits, this.hits, this.notes] = [[], [], []]
+  }
+
   find(query = this.#query): void {
     this.#query = query
+    this.hits = this.#allHits.filter(filters[this.filter])
     this.matches = this.#search.find(query, filters[this.filter])
     const isUnasked = this.filter === 'all' && !query.trim()
     this.#select(isUnasked ? firstSelection(this.matches) : 0)
@@ -42,6 +59,6 @@ export class Results {
   }
 
   #select(position: number): void {
-    this.selected = Math.max(0, Math.min(position, this.matches.length - 1))
+    this.selected = Math.max(0, Math.min(position, this.matches.length + this.hits.length - 1))
   }
 }

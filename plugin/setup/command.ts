@@ -6,6 +6,7 @@ import { print, type CommonOptions } from '../cli/command.js'
 import { offeredResumeStep, resumePitch } from './agent-resume.js'
 import { applyPlan, planLines } from './apply.js'
 import { updateJournal } from './journal.js'
+import { offeredOutputStep, outputPitch } from './output-on-disk.js'
 import { planSetup, planUndo, type Plan } from './plan.js'
 import { hookPitch, offeredHookStep, usersShell } from './shell-hook.js'
 
@@ -40,9 +41,12 @@ export async function setUp(options: SetupOptions): Promise<void> {
   if ((yes ?? undo ?? dryRun ?? json ?? options.print) || shell || !process.stdin.isTTY) return
   const hook = offeredHookStep(locations)
   if (hook && (await confirm(`${printable(hook.summary)}.\n${hookPitch}\nAdd it?`))) console.log(hook.run())
-  const resume = offeredResumeStep(locations)
-  if (!resume || !(await confirm(`${resumePitch}\n${resume.summary}?`))) return
-  const { done, failures } = await applyPlan(locations, { steps: [resume] })
+  const [resume, output] = [offeredResumeStep(locations), offeredOutputStep(locations)]
+  const steps = []
+  if (resume && (await confirm(`${resumePitch}\n${resume.summary}?`))) steps.push(resume)
+  if (output && (await confirm(`${output.summary}.\n${outputPitch}\nKeep it on disk?`))) steps.push(output)
+  if (steps.length === 0) return
+  const { done, failures } = await applyPlan(locations, { steps })
   print(options, {}, [...done, ...failures])
   if (failures.length > 0) process.exitCode = 1
 }

@@ -4,12 +4,12 @@ import { pluginId, type Locations } from '../../common/locations.js'
 import { packageRoot } from '../../common/release.js'
 import type { HookShell } from '../../common/shell-hooks.js'
 import { describe, missingFrom } from './additions.js'
-import { removeAutoRestoreSteps } from './agent-resume.js'
 import { commandFile, commandScript, pathAdvice, readCommand, writeCommand } from './command-file.js'
 import { readUsableConfig, replaceConfig } from './config-file.js'
 import { withAddition, withoutEdit, type Edit } from './config-text.js'
 import { changePlugins, readLink } from './herdr-program.js'
 import { readJournal, updateJournal } from './journal.js'
+import { removeOwnSettingSteps } from './own-settings.js'
 import { addHookStep, lacksHook, removeHookSteps } from './shell-hook.js'
 
 export interface Step {
@@ -112,7 +112,7 @@ export async function planUndo(locations: Locations): Promise<Plan> {
       run: configStep(locations, config, text, []),
     })
 
-  steps.push(...removeHookSteps(locations), ...removeAutoRestoreSteps(locations))
+  steps.push(...removeHookSteps(locations), ...removeOwnSettingSteps(locations))
 
   if (readCommand(locations)?.script)
     steps.push({

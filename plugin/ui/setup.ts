@@ -6,6 +6,7 @@ import { remoteAdvice } from '../doctor/remote.js'
 import { offeredResumeStep, resumePitch } from '../setup/agent-resume.js'
 import { applyPlan, planLines } from '../setup/apply.js'
 import { updateJournal } from '../setup/journal.js'
+import { offeredOutputStep, outputPitch } from '../setup/output-on-disk.js'
 import { planSetup } from '../setup/plan.js'
 import { hookPitch, offeredHookStep } from '../setup/shell-hook.js'
 import { ask, draw } from './screen.js'
@@ -56,12 +57,14 @@ async function converse(): Promise<void> {
   await endWithOffers([...done, ...ending, ...(process.env.SSH_CONNECTION ? ['', remoteAdvice] : [])])
 }
 
-/** The hook and the resuming of agents change more than keys, so each takes a key of its own. */
+/** The hook, the resuming of agents and output on disk change more than keys, so each takes a key of its own. */
 async function endWithOffers(lines: string[]): Promise<void> {
   const [hook, resume] = [offeredHookStep(locations), offeredResumeStep(locations)]
+  const output = offeredOutputStep(locations)
   const offers = [
     ...(hook ? [{ key: 's', does: 'adds the hook', step: hook, pitch: hookPitch }] : []),
     ...(resume ? [{ key: 'r', does: 'lets retrace resume', step: resume, pitch: resumePitch }] : []),
+    ...(output ? [{ key: 'o', does: 'keeps output', step: output, pitch: outputPitch }] : []),
   ]
   const answer = await ask(
     [...lines, ...offers.flatMap(({ step, pitch }) => ['', `${step.summary}?`, pitch])],

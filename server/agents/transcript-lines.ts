@@ -81,6 +81,18 @@ export function readLine(format: Format, json: string): Line {
   }
 }
 
+/** Near the start of a line, these mark a tool's result or a repeat. Those are most of a transcript's bytes. */
+const unspoken: Partial<Record<Format, RegExp>> = {
+  claude: /"role":"user","content":\[\{"(tool_use_id":"|type":"tool_result")/,
+  codex: /^\{("\w+":("[^"]*"|\d+),)*"type":"response_item"/,
+  pi: /"message":\{"role":"toolResult"/,
+}
+const startBytes = 600
+
+/** Whether a line surely says nothing, found without parsing it. */
+export const isUnspoken = (format: Format, line: Buffer) =>
+  unspoken[format]?.test(line.toString('latin1', 0, startBytes)) ?? false
+
 const longestTitle = 200
 
 export function titleAmong(lines: Line[]): string | undefined {

@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from 'node:util'
 import { pluginId } from '../../common/locations.js'
 import { observedPanes, type Foreground, type ObservedPane } from '../model/observation.js'
 import type { Kind } from '../model/tree.js'
@@ -13,10 +12,13 @@ import { Popups } from './popups.js'
 import { quirksOf, type Quirks } from './quirks.js'
 import { SessionFile } from './session-file.js'
 import { readAgentPane, readPane, readSnapshot } from './snapshot.js'
+import { withoutStyles } from './styles.js'
 import { checked, type Method, type Result } from './wire.js'
 
 /** herdr cuts a toast's text here. */
 export const longestToast = 240
+/** herdr gives no more of a pane, whatever is asked for. */
+export const mostRowsPerRead = 1000
 
 /** Says what runs in a pane, from its foreground processes and the agent that herdr has detected there. */
 export type JobReader = (job: Job, detectedAgent?: string) => Promise<Foreground | undefined>
@@ -117,7 +119,7 @@ export class Herdr {
 
   /** The last lines of a pane, with wrapped ones joined. */
   async screen(herdrId: string): Promise<string> {
-    return stripVTControlCharacters(await this.styledLines(herdrId, 200, 'recent_unwrapped'))
+    return withoutStyles(await this.styledLines(herdrId, 200, 'recent_unwrapped'))
   }
 
   /** With their colours. Asked for plain text, herdr would scroll an idle agent to get more. */
@@ -125,6 +127,14 @@ export class Herdr {
     const params = { pane_id: herdrId, source, lines, format: 'ansi' }
     const result = await this.call('pane.read', params).catch(ignoreNotFound)
     return (result?.read.text ?? '').replaceAll('\r', '')
+  }
+
+  /** With their colours, and wrapped ones joined. `isCut` says that the pane has more above them. */
+  async lastRows(herdrId: string, rows: number): Promise<{ text: string; isCut: boolean }> {
+    const params = { pane_id: herdrId, source: 'recent_unwrapped', lines: rows, format: 'ansi' }
+    const { text = '', truncated } =
+      (await this.call('pane.read', params, true).catch(ignoreNotFound))?.read ?? {}
+    return { text, isCut: truncated ?? false }
   }
 
   /** One screen's worth, however far the user has scrolled. */

@@ -26,6 +26,9 @@ export function readPane(pane: WirePane): ObservedPane {
     mayHoldAnothers: adapters.get(held?.agent ?? '')?.daemon && true,
     agentStatus: pane.agent_status ?? undefined,
     isFocused: pane.focused ?? undefined,
+    scroll: pane.scroll
+      ? { rows: pane.scroll.max_offset_from_bottom, screenRows: pane.scroll.viewport_rows }
+      : undefined,
     title: pane.terminal_title_stripped?.slice(0, 200).replace(emptyTitle, '') || undefined,
   }
 }

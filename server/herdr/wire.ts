@@ -22,6 +22,7 @@ const PaneSchema = Type.Object({
   focused: maybe(Type.Boolean()),
   restore_error: maybe(text),
   terminal_title_stripped: maybe(text),
+  scroll: maybe(Type.Object({ max_offset_from_bottom: Type.Integer(), viewport_rows: Type.Integer() })),
 })
 
 const AgentSchema = Type.Object({
@@ -90,7 +91,7 @@ const results = {
   'agent.rename': anything,
   'pane.process_info': Type.Object({ process_info: ProcessInfoSchema }),
   'pane.layout': Type.Object({ layout: Type.Object({ zoomed: Type.Boolean() }) }),
-  'pane.read': Type.Object({ read: Type.Object({ text }) }),
+  'pane.read': Type.Object({ read: Type.Object({ text, truncated: maybe(Type.Boolean()) }) }),
   'workspace.create': rootPane,
   'worktree.open': Type.Object({ root_pane: PaneSchema, already_open: Type.Boolean() }),
   'tab.create': rootPane,

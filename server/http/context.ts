@@ -11,13 +11,16 @@ import { findRecord, type Holder, type Place } from '../model/tree.js'
 import type { Workspace } from '../model/workspace.js'
 import type { Launcher } from '../panes/launcher.js'
 import type { Resumer } from '../panes/resumer.js'
+import type { SearchFiles } from '../search/search-file.js'
 import type { Notice } from '../sessions/notices.js'
 import type { Session } from '../sessions/session.js'
 import type { Sessions } from '../sessions/sessions.js'
 import type { Settings } from '../settings.js'
+import type { HookedShells } from '../shells/hooked-shells.js'
 import type { Hosts } from '../ssh/hosts.js'
 import type { Approvals } from '../store/approvals.js'
 import type { Catalog } from '../store/catalog.js'
+import type { Indexing } from '../store/indexing.js'
 import type { Partition } from '../store/partition.js'
 import { Problem } from './problem.js'
 
@@ -45,6 +48,9 @@ export interface Context {
   agents: Agents
   transcripts: Transcripts
   approvals: Approvals
+  hooked: HookedShells
+  indexing: Indexing
+  searchFiles: SearchFiles
   launcher: Launcher
   resumer: Resumer
   settings: Settings

@@ -58,3 +58,31 @@ export function describePartition(context: Context, partition: Partition): Stati
     lost: count('lost'),
   }
 }
+
+/** A partition as a caller in the partition `own` is to address it and hear of it. */
+export function whereaboutsOf(context: Context, partition: Partition, own?: Partition) {
+  const absence = partition === own ? undefined : absenceOf(context, partition)
+  return {
+    // A retired partition's name has passed to its successor.
+    address: absence === 'retired' ? partition.uid : partition.name,
+    elsewhere: partition === own ? undefined : `${nameOf(partition)}${absence ? ` (${absence})` : ''}`,
+    absence,
+  }
+}
+
+/** Why nothing can be done there, if so. */
+function absenceOf(context: Context, partition: Partition): string | undefined {
+  const status = statusOf(context, partition)
+  if (status === 'live') return undefined
+  if (status === 'retired' || partition.records.data.mirror) return status
+  // A herdr that only stalls still has its places.
+  return context.sessions.watcherOf(partition)?.session ? undefined : 'stopped'
+}
+
+/** Such as "session work", "nvim", "devbox" or "session work on devbox". */
+function nameOf({ name, records }: Partition): string {
+  const { host, homeName = name } = records.data.mirror ?? {}
+  if (homeName === 'local') return host ?? 'the default session'
+  const own = homeName.replace(/^local~/, 'session ').replace(/^app:/, '')
+  return host ? `${own} on ${host}` : own
+}

@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import type { ObservedTab, ObservedWorkspace } from './observation.js'
-import type { Place } from './tree.js'
+import type { Kind, PanePlace, Place } from './tree.js'
 import type { Tab } from './workspace.js'
 
 type Label = Pick<Tab, 'label' | 'customLabel'>
@@ -24,4 +24,11 @@ export const labelOf = {
 export function displayLabel({ kind, record }: Place): string {
   if (kind !== 'pane') return record.label
   return record.label ?? record.program?.name ?? (basename(record.cwd ?? '') || 'shell')
+}
+
+/** The names from the workspace down to a record of this kind. */
+export function pathLabel({ workspace, tab, pane }: PanePlace, kind: Kind): string {
+  const path = { workspace: [], tab: [tab.label], pane: [tab.label, pane.label ?? []].flat() }[kind]
+  // A keyed tab's pane has the tab's name.
+  return [workspace.label, ...new Set(path)].join(' › ')
 }

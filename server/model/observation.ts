@@ -46,6 +46,8 @@ export interface ObservedPane {
   agentName?: string
   agentChanges?: number
   isFocused?: boolean
+  /** How many rows have scrolled off its screen and are still kept, and how high that screen is. */
+  scroll?: { rows: number; screenRows: number }
   /** The command that an agent has reported as the way to resume it. Only a snapshot and a list of agents have it. */
   resumeArgv?: string[]
   /** herdr could not restore its folder or its shell. It has no process, and gets none before herdr's next start. */

@@ -43,6 +43,10 @@ interface Events {
   recorded: []
   /** A shell with the hook has started a line in this pane. A hidden line comes without its launch. */
   command: [paneId: string, launch?: Launch]
+  /** Such a shell has started a line or shown its prompt. */
+  reported: [paneId: string]
+  /** The sweeper has read herdr's record of a pane. */
+  seen: [ObservedPane]
   /** herdr has stopped or resumed answering. */
   status: []
   ended: []
@@ -92,7 +96,7 @@ export class Session extends EventEmitter<Events> {
         this.emit('recorded')
       },
     })
-    this.#sweeper = new Sweeper(this.herdr, this.partition, this.recorder)
+    this.#sweeper = new Sweeper(this.herdr, this.partition, this.recorder, (pane) => this.emit('seen', pane))
     followHooks(this, options.hooked, (pane) => this.#sweeper.recheck(pane))
     this.focus = new FocusTracker({
       ...options,

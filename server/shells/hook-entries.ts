@@ -10,6 +10,9 @@ export interface HookEntry {
   parent?: number
   /** Of a prompt: how the last command ended. */
   status: number
+  /** When it was written, from a shell that has a clock. fish has none, and says how long its last command took. */
+  at?: number
+  durationMs?: number
   cwd: string
   env?: Variables
   /** Empty for a line that the user has hidden. */
@@ -37,6 +40,8 @@ export function entriesIn(content: Buffer, names: string[]): HookEntry[] {
         const [, name = '', value = ''] = /^(\w+)=(.+)$/.exec(assignment) ?? []
         return names.includes(name) ? [[name, value]] : []
       })
+    // These stand before the variables, under names that no variable can have.
+    const [, seconds, durationMs] = /^\.(?:at=(\d{10}[.,]\d+)|ms=(\d+))\n/.exec(variables ?? '') ?? []
     const historyItem = detail === 'history' ? decoded(text) : undefined
     const line =
       historyItem === undefined ? decoded(text) : (/^ *\d+[ *] ([^]*)\n$/.exec(historyItem)?.[1] ?? '')
@@ -46,6 +51,8 @@ export function entriesIn(content: Buffer, names: string[]): HookEntry[] {
       takesKeys: takesKeys === '1',
       parent: Number(parent) || undefined,
       status: Number(detail) || 0,
+      at: seconds ? Math.round(Number(seconds.replace(',', '.')) * 1000) : undefined,
+      durationMs: durationMs ? Number(durationMs) : undefined,
       cwd: decoded(cwd),
       env: variablesFrom(env),
       line: line.startsWith(' ') ? '' : line,

@@ -8,6 +8,7 @@ import type { Launch, Variables } from '../model/launch.js'
 import { ancestryOf, isAlive } from '../platform/processes.js'
 import type { HookEntry } from './hook-entries.js'
 import { HookFile } from './hook-file.js'
+import { Runs, type Run } from './runs.js'
 
 export interface RunningLine {
   /** Absent if the user has hidden the line. */
@@ -41,10 +42,24 @@ interface Options {
   onFailure: (error: unknown) => void
 }
 
+interface Followed {
+  file: HookFile
+  runs: Runs
+  shell?: HookedShell
+  lastHistoryItem?: string
+}
+
+interface Events {
+  changed: [HookedShell]
+  started: [HookedShell, Launch?]
+  /** A line has begun or ended, also in a shell that has ended since. */
+  ran: [Run]
+}
+
 /** Follows every shell that reports through the hook. A shell is known by its pid, which a move of its pane keeps. */
-export class HookedShells extends EventEmitter<{ changed: [HookedShell]; started: [HookedShell, Launch?] }> {
+export class HookedShells extends EventEmitter<Events> {
   readonly #options: Options
-  readonly #files = new Map<number, { file: HookFile; shell?: HookedShell; lastHistoryItem?: string }>()
+  readonly #files = new Map<number, Followed>()
   #watcher?: FSWatcher
 
   constructor(options: Options) {
@@ -60,8 +75,8 @@ export class HookedShells extends EventEmitter<{ changed: [HookedShell]; started
       mkdirSync(folder, { recursive: true, mode: 0o700 })
       const bootedAt = Date.now() - uptime() * 1000
       for (const pid of readdirSync(folder).map(Number).filter(Boolean)) {
-        if (statSync(this.#pathOf(pid)).mtimeMs < bootedAt) this.#forget(pid)
-        else this.#read(pid)
+        const writtenAt = Math.floor(statSync(this.#pathOf(pid)).mtimeMs)
+        this.#read(pid, writtenAt, writtenAt >= bootedAt)
       }
       this.#watcher = watch(folder, { persistent: false }, (_event, name) => this.#read(Number(name)))
       this.#watcher.on('error', onFailure)
@@ -92,51 +107,65 @@ export class HookedShells extends EventEmitter<{ changed: [HookedShell]; started
     return join(this.#options.folder, String(pid))
   }
 
-  #read(pid: number): void {
+  /** `writtenAt` is given for a file that is found at the start. */
+  #read(pid: number, writtenAt?: number, isOfThisBoot = true): void {
     if (!(pid > 0)) return
+    const hasEnded = !isOfThisBoot || !isAlive(pid)
     try {
-      if (!isAlive(pid)) return this.#forget(pid)
       const isNew = !this.#files.has(pid)
-      const known = this.#files.get(pid) ?? { file: new HookFile(this.#pathOf(pid)) }
+      const known = this.#files.get(pid) ?? { file: new HookFile(this.#pathOf(pid)), runs: new Runs() }
       const entries = known.file.takeEntries(this.#options.variables)
       this.#files.set(pid, known)
       for (const entry of entries) {
         const historyItem = entry.historyItem === undefined ? undefined : shortHash(entry.historyItem)
-        if (entry.kind === 'history') known.lastHistoryItem = historyItem
-        else
-          known.shell = this.#apply(
-            pid,
-            known.shell,
-            entry,
-            historyItem !== undefined && historyItem === known.lastHistoryItem,
-          )
+        if (entry.kind === 'history') {
+          known.lastHistoryItem = historyItem
+          continue
+        }
+        const isDoubtful = historyItem !== undefined && historyItem === known.lastHistoryItem
+        const ancestry =
+          known.shell?.ancestry ??
+          (hasEnded ? Promise.resolve(isOfThisBoot ? [pid] : []) : checkedAncestry(pid, entry))
+        const shell = (known.shell = Object.assign(
+          known.shell ?? {},
+          { pid, ancestry },
+          this.#stateAfter(entry, isDoubtful),
+        ))
+        const launch = isDoubtful ? undefined : shell.running?.launch
+        if (shell.running && !hasEnded) this.emit('started', shell, launch)
+        const run = known.runs.note(entry, launch && { launch, ancestry }, writtenAt)
+        if (run) this.emit('ran', run)
       }
-      if (known.shell && entries.length > 0) this.emit('changed', known.shell)
+      if (known.shell && entries.length > 0 && !hasEnded) this.emit('changed', known.shell)
       // A shell says nothing when it ends, so those that have ended are cleared away as new ones come.
-      if (isNew) for (const other of this.#files.keys()) if (!isAlive(other)) this.#forget(other)
+      if (isNew && !hasEnded) for (const other of this.#files.keys()) if (!isAlive(other)) this.#read(other)
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') this.#options.onFailure(error)
     }
+    if (hasEnded) this.#forget(pid)
   }
 
-  #apply(pid: number, known: HookedShell | undefined, entry: HookEntry, isDoubtful: boolean): HookedShell {
-    const { kind, shell: name, takesKeys, cwd, env, status, line, parent } = entry
+  #stateAfter(entry: HookEntry, isDoubtful: boolean): Omit<HookedShell, 'pid' | 'ancestry'> {
+    const { kind, shell: name, takesKeys, cwd, env, status, line } = entry
     const launch = kind === 'start' && line.trim() !== '' ? this.#options.launchOf(entry) : undefined
     const running = kind === 'start' ? { launch, line, isDoubtful } : undefined
-    // Another process may have the pid by now. It would hardly have the same parent too.
-    const ancestry =
-      known?.ancestry ??
-      ancestryOf(pid).then(
-        (pids) => (!parent || pids[1] === parent ? pids : []),
-        () => [],
-      )
-    const shell = Object.assign(known ?? {}, { pid, name, takesKeys, cwd, env, running, status, ancestry })
-    if (running) this.emit('started', shell, isDoubtful ? undefined : launch)
-    return shell
+    return { name, takesKeys, cwd, env, running, status }
   }
 
   #forget(pid: number): void {
     this.#files.delete(pid)
-    rmSync(this.#pathOf(pid), { force: true })
+    try {
+      rmSync(this.#pathOf(pid), { force: true })
+    } catch (error) {
+      this.#options.onFailure(error)
+    }
   }
+}
+
+/** Another process may have the pid by now. It would hardly have the same parent too. */
+function checkedAncestry(pid: number, { parent }: HookEntry): Promise<number[]> {
+  return ancestryOf(pid).then(
+    (pids) => (!parent || pids[1] === parent ? pids : []),
+    () => [],
+  )
 }

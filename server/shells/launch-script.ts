@@ -21,7 +21,7 @@ export interface Order {
 /** What the script's files are called. `other_shell`: the line was typed in a shell with another syntax. */
 export const scriptOutcomes = ['started', 'ready', 'typed', 'missing', 'failed', 'other_shell'] as const
 
-const dimmed = (lines: string[]) => lines.map((line) => `\x1b[2m${printable(line)}\x1b[0m\n`).join('')
+export const dimmed = (lines: string[]) => lines.map((line) => `\x1b[2m${printable(line)}\x1b[0m\n`).join('')
 
 interface Dialect {
   syntax: Syntax
@@ -93,7 +93,7 @@ function partsOf(dialect: Dialect, folder: string, { launch, runs, isOurs, isHel
   return {
     claim: `command mv ${file('ticket')} ${file('taken')} 2>/dev/null`,
     steps: [
-      notice.length > 0 && `printf %s ${quote(dimmed(notice))}`,
+      notice.length > 0 && `command cat ${file('notice')}`,
       ...exported.map(([name, value]) => dialect.set(name, quote(value))),
       ...setUp.map((command) => orEnd(command, end('failed'))),
       ...(runs && hasCommand(launch) ? beforeRun : [orEnd('false', end('ready'))]),

@@ -19,7 +19,7 @@ export async function showAbovePrompt(shellPid: number, lines: string[]): Promis
   const { rows: height, columns } = await sizeOf(terminal)
   const room = height - promptRows
   if (room <= 1) return
-  const rows = lines.flatMap((line) => wrap(printable(line), columns))
+  const rows = lines.slice(-room).flatMap((line) => wrap(printable(line), columns))
   await writeFile(terminal, insertedAtTop(rows.slice(-room)), {
     flag: constants.O_WRONLY | constants.O_NOCTTY,
   })

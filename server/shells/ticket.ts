@@ -5,7 +5,14 @@ import { packageRoot } from '../../common/release.js'
 import { shellWord } from '../../common/text.js'
 import type { Variables } from '../model/launch.js'
 import { StorageError } from '../store/disk.js'
-import { fishScript, fishSourceLine, posixScript, scriptOutcomes, type Order } from './launch-script.js'
+import {
+  dimmed,
+  fishScript,
+  fishSourceLine,
+  posixScript,
+  scriptOutcomes,
+  type Order,
+} from './launch-script.js'
 import { quoteIn, readsScripts } from './quote.js'
 
 const shellFolder = join(packageRoot, 'shell')
@@ -26,6 +33,7 @@ export class Ticket {
       mkdirSync(folder, { recursive: true, mode: 0o700 })
       this.#write('launch.sh', posixScript(folder, order))
       this.#write('launch.fish', fishScript(folder, order))
+      if (order.notice?.length) this.#write('notice', dimmed(order.notice))
       this.#write('ticket')
     } catch (error) {
       throw new StorageError(folder, error)

@@ -4,8 +4,8 @@ import { messageOf } from '../../common/errors.js'
 import type { Warning } from '../../common/internal.js'
 
 export class StorageError extends Error {
-  constructor(file: string, cause: unknown) {
-    super(`Could not write ${file}: ${messageOf(cause)}`, { cause })
+  constructor(file: string, cause: unknown, verb = 'write') {
+    super(`Could not ${verb} ${file}: ${messageOf(cause)}`, { cause })
   }
 }
 

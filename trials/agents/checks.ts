@@ -8,6 +8,7 @@ import {
   rightConversation,
   withoutTranscript,
 } from './resuming.js'
+import { searching } from './searching.js'
 
 /** The same checks run with the real agents in the trial, and with their stand-ins in the tests. */
 export function checksFor(agent) {
@@ -20,6 +21,7 @@ export function checksFor(agent) {
     forking,
     parkingGuards,
     parking,
+    searching,
   }
   // pi does not fail to resume: it starts an empty conversation.
   return Object.entries(agent === 'pi' ? checks : { ...checks, failedResume })

@@ -3,8 +3,11 @@ import type { Offer, Variables } from '../../model/launch.js'
 import type { HerdrPane } from '../../model/workspace.js'
 import type { Notice } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
+import type { Partition } from '../../store/partition.js'
 
-export interface FromRecovery {
+export interface FromOthers {
+  /** The id of a conversation's record, for its own id or for that of a search's hit. */
+  recordIdOf: (partition: Partition, id: string) => Promise<string>
   /** Brings a lost pane back as a bare shell. Nothing if it is not lost, or cannot come back. */
   restoreShell: (
     session: Session,
@@ -22,5 +25,4 @@ export interface FromRecovery {
   runNewestOffer: (session: Session, herdrPaneId?: string) => Promise<Notice | undefined> | undefined
 }
 
-export type Means = FromRecovery &
-  Pick<Context, 'agents' | 'transcripts' | 'launcher' | 'resumer' | 'settings'>
+export type Means = FromOthers & Pick<Context, 'agents' | 'transcripts' | 'launcher' | 'resumer' | 'settings'>

@@ -27,6 +27,14 @@ function requireHeld(partition: Partition, id: string): Held {
 }
 
 export function conversationRoutes(app: App, context: Context, means: Means): void {
+  const heldAt = async ({ partition: address, id }: { partition: string; id: string }) => {
+    const partition = requirePartition(context, address)
+    return requireHeld(
+      partition,
+      isApplication(partition.records.data) ? id : await means.recordIdOf(partition, id),
+    )
+  }
+
   app.get(
     path,
     {
@@ -88,7 +96,7 @@ export function conversationRoutes(app: App, context: Context, means: Means): vo
       },
     },
     async ({ params, body }) => {
-      const held = requireHeld(requirePartition(context, params.partition), params.id)
+      const held = await heldAt(params)
       return (body.restart ? restart : resume)(
         means,
         await requireSession(context, params.partition),
@@ -110,7 +118,7 @@ export function conversationRoutes(app: App, context: Context, means: Means): vo
       },
     },
     async ({ params }) => {
-      const held = requireHeld(requirePartition(context, params.partition), params.id)
+      const held = await heldAt(params)
       return park(means, await requireSession(context, params.partition), held)
     },
   )
@@ -127,7 +135,7 @@ export function conversationRoutes(app: App, context: Context, means: Means): vo
       },
     },
     async ({ params }) => {
-      const held = requireHeld(requirePartition(context, params.partition), params.id)
+      const held = await heldAt(params)
       return fork(means, await requireSession(context, params.partition), held)
     },
   )

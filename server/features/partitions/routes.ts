@@ -5,12 +5,13 @@ import { Problem } from '../../http/problem.js'
 import { noContent, PartitionParams } from '../../http/schemas.js'
 import { mostPartitions } from '../../model/limits.js'
 import { homeNamePattern } from '../../model/mirror.js'
+import { herdrSocketOf } from '../../model/records.js'
 import * as schemas from './schemas.js'
 
 const path = '/v1/partitions/:partition'
 const shared = { tags: ['partitions'], params: PartitionParams }
 
-export function partitionRoutes(app: App, context: Context): void {
+export function partitionRoutes(app: App, context: Context, eraseFromSearch: () => Promise<unknown>): void {
   const { catalog, sessions } = context
 
   app.get(
@@ -95,6 +96,7 @@ export function partitionRoutes(app: App, context: Context): void {
       }
       await sessions.forget(partition)
       await catalog.remove(partition)
+      if (herdrSocketOf(partition.records.data)) await eraseFromSearch()
       return reply.code(204).send(null)
     },
   )

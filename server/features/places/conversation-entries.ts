@@ -2,9 +2,10 @@ import { basename } from 'node:path'
 import { isoTime } from '../../http/schemas.js'
 import { conversationOf, partitionConversations, validConversations } from '../../model/bindings.js'
 import type { Conversation } from '../../model/conversation.js'
+import { pathLabel } from '../../model/labels.js'
 import type { Records } from '../../model/records.js'
 import { isOpen, panesIn, type PanePlace } from '../../model/tree.js'
-import { conversationText, labelOf } from './describe.js'
+import { conversationText } from './describe.js'
 import type { Folders } from './folders.js'
 import type { Listed } from './schemas.js'
 
@@ -34,7 +35,7 @@ export function conversationEntries(records: Records, folders?: Folders): Listed
         kind: 'conversation',
         section: 'conversations',
         action: 'resume',
-        label: place ? labelOf(place, 'pane') : basename(conversation.cwd ?? '') || conversation.agent,
+        label: place ? pathLabel(place, 'pane') : basename(conversation.cwd ?? '') || conversation.agent,
         detail: conversationText(conversation),
         cwd: conversation.cwd,
         branch: place?.workspace.worktree?.branch,

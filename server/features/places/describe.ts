@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { conversationOf } from '../../model/bindings.js'
 import type { Conversation } from '../../model/conversation.js'
-import type { Kind, PanePlace } from '../../model/tree.js'
+import type { PanePlace } from '../../model/tree.js'
 import type { Pane } from '../../model/workspace.js'
 
 /** A command can hold a whole script, and a workspace hundreds of panes. */
@@ -25,12 +25,6 @@ export function commandOf(pane: Pane, program = pane.program): string | undefine
 
 /** Of a pane that is to come back. */
 export const programLacking = (pane: Pane) => pane.program ?? pane.interrupted?.program
-
-export function labelOf({ workspace, tab, pane }: PanePlace, kind: Kind): string {
-  const path = { workspace: [], tab: [tab.label], pane: [tab.label, pane.label ?? []].flat() }[kind]
-  // A keyed tab's pane has the tab's name.
-  return [workspace.label, ...new Set(path)].join(' › ')
-}
 
 export function detailOf(parts: (string | undefined)[]): string | undefined {
   return [...new Set(parts.filter(Boolean))].join(', ').slice(0, longestText) || undefined

@@ -1,12 +1,13 @@
 import { counted } from '../../../common/text.js'
 import { isoTime } from '../../http/schemas.js'
 import { closedEntries } from '../../model/closed.js'
+import { pathLabel } from '../../model/labels.js'
 import { panesOfLoss } from '../../model/losses.js'
 import type { Loss, Records } from '../../model/records.js'
 import type { Save } from '../../model/saves.js'
 import { isOpen, kinds, panesIn, type Kind, type PanePlace } from '../../model/tree.js'
 import type { AnyRecord } from '../../model/workspace.js'
-import { commandOf, contentsOf, detailOf, labelOf, programLacking } from './describe.js'
+import { commandOf, contentsOf, detailOf, programLacking } from './describe.js'
 import type { Folders } from './folders.js'
 import type { Listed } from './schemas.js'
 
@@ -34,7 +35,7 @@ function describe(
   const entry = {
     id: record.id,
     kind,
-    label: labelOf(first, kind),
+    label: pathLabel(first, kind),
     detail,
     cwd,
     branch,

@@ -1,4 +1,5 @@
-import { statusOf, type Context } from '../../http/context.js'
+import type { Context } from '../../http/context.js'
+import { whereaboutsOf } from '../../http/partitions.js'
 import { isApplication, revisionText } from '../../model/records.js'
 import type { Visits } from '../../model/visits.js'
 import type { Partition } from '../../store/partition.js'
@@ -16,21 +17,16 @@ export function* listPlaces(
   visitsOf: (partition: Partition) => Visits,
   own: Partition | undefined,
   limit: number,
-  folders: Folders,
+  folders?: Folders,
 ): Generator<Entry> {
   const others = context.catalog.all().filter((partition) => partition !== own)
   let count = 0
   for (const partition of own ? [own, ...others] : others) {
     const records = partition.records.data
     const isOwn = partition === own
-    const absence = isOwn ? undefined : absenceOf(context, partition)
+    const { address, elsewhere, absence } = whereaboutsOf(context, partition, own)
     const isCutOff = records.mirror && (absence === 'retired' || !context.hosts.linkTo(partition)?.remote)
-    const home = {
-      // A retired partition's name has passed to its successor.
-      partition: absence === 'retired' ? partition.uid : partition.name,
-      revision: revisionText(records),
-      elsewhere: isOwn ? undefined : `${nameOf(partition)}${absence ? ` (${absence})` : ''}`,
-    }
+    const home = { partition: address, revision: revisionText(records), elsewhere }
     for (const entry of entriesOf(
       partition,
       visitsOf(partition),
@@ -65,20 +61,3 @@ function* entriesOf(
 }
 
 const canBeCopied = ({ kind }: Listed) => ['workspace', 'tab', 'pane'].includes(kind)
-
-/** Why nothing can be done there, if so. */
-function absenceOf(context: Context, partition: Partition): string | undefined {
-  const status = statusOf(context, partition)
-  if (status === 'live') return undefined
-  if (status === 'retired' || partition.records.data.mirror) return status
-  // A herdr that only stalls still has its places.
-  return context.sessions.watcherOf(partition)?.session ? undefined : 'stopped'
-}
-
-/** Such as "session work", "nvim", "devbox" or "session work on devbox". */
-function nameOf({ name, records }: Partition): string {
-  const { host, homeName = name } = records.data.mirror ?? {}
-  if (homeName === 'local') return host ?? 'the default session'
-  const own = homeName.replace(/^local~/, 'session ').replace(/^app:/, '')
-  return host ? `${own} on ${host}` : own
-}

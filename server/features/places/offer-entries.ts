@@ -1,9 +1,10 @@
 import { isoTime } from '../../http/schemas.js'
+import { pathLabel } from '../../model/labels.js'
 import { isParked, offersIn } from '../../model/offers.js'
 import type { Records } from '../../model/records.js'
 import { isOpen } from '../../model/tree.js'
 import { launchText } from '../../shells/launch-text.js'
-import { detailOf, labelOf } from './describe.js'
+import { detailOf } from './describe.js'
 import type { Listed } from './schemas.js'
 
 /** The offers in open panes. Each is an entry for its pane, so a client that knows no offers only goes there. A parked agent is listed as its conversation. */
@@ -17,7 +18,7 @@ export function offerEntries(records: Records): Listed[] {
       section: 'open',
       action: 'focus',
       label: detailOf([`run ${launchText(offer.launch)}`]) ?? '',
-      detail: `offered in ${labelOf(place, 'pane')}`,
+      detail: `offered in ${pathLabel(place, 'pane')}`,
       cwd: offer.launch.cwd,
       at: isoTime(offer.at),
       previewId: place.pane.id,

@@ -1,9 +1,10 @@
 import { isoTime } from '../../http/schemas.js'
 import { conversationOf } from '../../model/bindings.js'
+import { pathLabel } from '../../model/labels.js'
 import type { Records } from '../../model/records.js'
 import { openPanes, type PanePlace } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
-import { commandOf, conversationText, detailOf, labelOf } from './describe.js'
+import { commandOf, conversationText, detailOf } from './describe.js'
 import type { Folders } from './folders.js'
 import type { Listed } from './schemas.js'
 
@@ -32,7 +33,7 @@ export function openEntries(
       kind: 'pane',
       section: 'open',
       action: 'focus',
-      label: labelOf(place, 'pane'),
+      label: pathLabel(place, 'pane'),
       detail: detailOf([parked ? conversationText(parked) : commandOf(pane), ...(pane.tabKeys ?? [])]),
       cwd: pane.cwd,
       branch: workspace.worktree?.branch,

@@ -110,5 +110,6 @@ export function addPlaces(app: App, context: Context, history: History) {
     return firstFrameOf(entries, size)
   }
 
-  return { actions: { picker }, firstFrame }
+  const list = (own?: Partition) => listPlaces(context, history.visitsOf, own, Infinity)
+  return { actions: { picker }, firstFrame, list }
 }

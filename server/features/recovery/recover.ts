@@ -147,6 +147,18 @@ export function runOffer(
   return recover(means, session, { select, options: { ...options, run: [id] }, takesFocus: true })
 }
 
+/** Reopens or restores a pane, and only offers what was running in it. */
+export async function bringBack(means: Means, session: Session, paneId: string): Promise<void> {
+  const select = (records: HerdrRecords) =>
+    findRecord(records, paneId)?.record.state === 'lost'
+      ? selectToRestore(session.partition, { only: [paneId] })
+      : selectClosed(records, paneId)
+  const steps = await recover(means, session, { select, options: { hold: [paneId] } })
+  const { skip } = steps.find(({ place }) => place.pane.id === paneId) ?? {}
+  if (skip && !openPane(session.partition.records.data, paneId))
+    throw new Problem('record_not_open', `Its pane could not be brought back: ${skip.reason}.`)
+}
+
 /** Brings a lost pane back as a bare shell, for the caller to fill. Nothing if it is not lost, or cannot come back. */
 export async function restoreShell(
   means: Means,

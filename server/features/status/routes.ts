@@ -5,6 +5,7 @@ import { internalPaths } from '../../../common/internal.js'
 import { packageRoot, version } from '../../../common/release.js'
 import type { App, Context } from '../../http/context.js'
 import { named } from '../../http/schemas.js'
+import type { Progress } from '../../search/transcripts/indexer.js'
 import { missingIntegrations } from './integrations.js'
 import { storedSecrets } from './stored-secrets.js'
 
@@ -13,6 +14,18 @@ const identity = { version: Type.String(), pid: Type.Integer() }
 
 const Health = named('Health', Type.Object(identity))
 
+const bytes = Type.Number({ format: 'double' })
+
+const Indexing = named(
+  'Indexing',
+  Type.Object(
+    { transcripts: Type.Integer(), bytes, waitingTranscripts: Type.Integer(), waitingBytes: bytes },
+    {
+      description: "The agents' transcripts that search has found, and how much of them is not indexed yet.",
+    },
+  ),
+)
+
 const Status = named(
   'Status',
   Type.Object({
@@ -20,15 +33,17 @@ const Status = named(
     socket: Type.String(),
     url: Type.Optional(Type.String({ description: 'Of the loopback port, if one is open.' })),
     home: Type.String({ description: 'The data folder.' }),
+    indexing: Type.Optional(Indexing),
     warnings: Type.Array(Type.String(), { description: 'About the store, the settings and each herdr.' }),
   }),
 )
 
-export function statusRoutes(app: App, context: Context): void {
-  const { catalog, locations, lifecycle, sessions, warnings } = context
+export function statusRoutes(app: App, context: Context, indexing: () => Progress | undefined): void {
+  const { catalog, locations, lifecycle, sessions, searchFiles, warnings } = context
   const allWarnings = async () => [
     ...warnings,
     ...(await catalog.problems()),
+    ...(await Promise.all(Object.values(searchFiles).map((file) => file.problems()))).flat(),
     ...sessions.problems(),
     ...(await missingIntegrations(context)),
   ]
@@ -62,6 +77,7 @@ export function statusRoutes(app: App, context: Context): void {
       socket: locations.socket,
       url: lifecycle.url(),
       home: locations.home,
+      indexing: indexing(),
       warnings: (await allWarnings()).map(({ text }) => text),
     }),
   )

@@ -97,7 +97,8 @@ export const ForgetRequest = named(
     ids: Type.Array(Type.String(), {
       minItems: 1,
       maxItems: 200,
-      description: 'Of records, conversations, offers or losses. All are forgotten, or none.',
+      description:
+        "Of records, conversations, offers, losses or a search's hits. All are forgotten, or none.",
     }),
     baseRevision,
   }),
@@ -118,7 +119,7 @@ export const Forgetting = named(
     keptInSaves: Type.Array(Type.String(), { description: 'The named saves that have a copy.' }),
     keptInDamagedFiles: Type.Array(Type.String(), {
       description:
-        "The partition's files that were set aside as damaged. They are not read, and may have a copy.",
+        "The partition's and search's files that were set aside as damaged. They are not read, and may have a copy.",
     }),
     keptInTranscripts: Type.Array(Transcript, {
       description: "The agents' own transcripts, which retrace never changes.",

@@ -3,7 +3,7 @@ import type { Static } from 'typebox'
 import type { Context } from '../../http/context.js'
 import { allConversations } from '../../model/bindings.js'
 import { isSameConversation, type Conversation } from '../../model/conversation.js'
-import type { Records } from '../../model/records.js'
+import { isOfHerdr, revisionText, type Records } from '../../model/records.js'
 import { dropExpired } from '../../model/retention.js'
 import type { Save } from '../../model/saves.js'
 import { everyRecord, findRecord, panesIn } from '../../model/tree.js'
@@ -12,6 +12,21 @@ import { withDraftsOf } from './conflicts.js'
 import type { Forgetting } from './edit-schemas.js'
 import { forgetLoss } from './forget-loss.js'
 import { forget } from './forget.js'
+
+type Transcript = Pick<Conversation, 'agent' | 'sessionId' | 'transcriptPath'>
+
+/** What search does for forgetting. */
+export interface SearchEraser {
+  /** Sorts the ids into those of records and of hits. */
+  beforeErasing(ids: string[]): Promise<{
+    recordIds: string[]
+    commandIds: string[]
+    conversations: Transcript[]
+    conversationRecords: { partition: Partition; conversation: Conversation }[]
+  }>
+  /** Erases these, and what forgotten panes have left. Returns the damaged files that may keep a copy. */
+  erase(forgotten: { conversations: Transcript[]; commandIds: string[] }): Promise<string[]>
+}
 
 interface Erased {
   ids: Set<string>
@@ -56,13 +71,13 @@ async function eraseInFormerHomes(
   }
 }
 
-/** Forgets all of these records, conversations, offers and losses, or none. Returns what keeps a copy. */
-export async function erase(
+async function eraseRecords(
   context: Context,
   partition: Partition,
   named: string[],
   baseRevision: string,
-): Promise<Static<typeof Forgetting>> {
+): Promise<Erased> {
+  if (named.length === 0) return { ids: new Set(), conversations: [] }
   const erased = await partition.records
     .edit((next, revision) => {
       const erased = forgetAll(next, revision, named, baseRevision)
@@ -73,16 +88,38 @@ export async function erase(
   // Whatever of it is still open in herdr is recorded anew.
   context.sessions.watcherOf(partition)?.session?.recorder.refreshSoon()
   await eraseInFormerHomes(context, partition, erased.ids)
+  return erased
+}
+
+/** Forgets all of these records, conversations, offers, losses and hits, or none. Returns what keeps a copy. */
+export async function erase(
+  context: Context,
+  search: SearchEraser,
+  partition: Partition,
+  named: string[],
+  baseRevision: string,
+): Promise<Static<typeof Forgetting>> {
+  const { recordIds, commandIds, ...hits } = await search.beforeErasing(named)
+  const recordsIn = (home: Partition) =>
+    hits.conversationRecords.flatMap((each) => (each.partition === home ? each.conversation.id : []))
+  const erased = await eraseRecords(context, partition, [...recordIds, ...recordsIn(partition)], baseRevision)
+  for (const other of context.catalog.own())
+    if (other !== partition)
+      await eraseRecords(context, other, recordsIn(other), revisionText(other.records.data))
 
   const transcripts = new Map(
-    erased.conversations.map(({ agent, sessionId, transcriptPath }) => [
+    [...erased.conversations, ...hits.conversations].map(({ agent, sessionId, transcriptPath }) => [
       `${agent} ${sessionId}`,
       { agent, sessionId, transcriptPath },
     ]),
   )
+  const conversations = [...transcripts.values()]
+  // An editor forgets often, and its panes have neither commands nor output.
+  const isInSearch = isOfHerdr(partition.records.data) || conversations.length + commandIds.length > 0
+  const setAside = isInSearch ? await search.erase({ conversations, commandIds }) : []
   return {
     keptInSaves: partition.saves.data.items.filter((save) => holdsAny(save, erased)).map(({ name }) => name),
-    keptInDamagedFiles: await context.catalog.setAside(partition.uid),
-    keptInTranscripts: [...transcripts.values()],
+    keptInDamagedFiles: [...(await context.catalog.setAside(partition.uid)), ...setAside],
+    keptInTranscripts: conversations,
   }
 }

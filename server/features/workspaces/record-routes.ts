@@ -9,7 +9,7 @@ import { namedByRemoval, requireUnchanged, withDraftsOf } from './conflicts.js'
 import { describeWorkspace } from './describe.js'
 import { Forgetting, ForgetQuery, ForgetRequest, MoveRequest } from './edit-schemas.js'
 import { requireWorkspace } from './edit.js'
-import { erase } from './erase.js'
+import { erase, type SearchEraser } from './erase.js'
 import { Workspace } from './schemas.js'
 
 const path = '/v1/partitions/:partition/records/:id'
@@ -38,14 +38,11 @@ async function move(source: Partition, target: Partition, id: string, baseRevisi
   await finishMove(source, target, departure)
 }
 
-export function recordRoutes(app: App, context: Context, eraseLastLines: () => Promise<void>): void {
+export function recordRoutes(app: App, context: Context, search: SearchEraser): void {
   const oneMove = pLimit(1)
 
-  const forget = async (address: string, ids: string[], baseRevision: string) => {
-    const kept = await erase(context, requirePartition(context, address), ids, baseRevision)
-    await eraseLastLines()
-    return kept
-  }
+  const forget = (address: string, ids: string[], baseRevision: string) =>
+    erase(context, search, requirePartition(context, address), ids, baseRevision)
 
   app.post(
     '/v1/partitions/:partition/forget',

@@ -6,13 +6,14 @@ import { draftsIn } from '../../model/edits.js'
 import { describeForgotten, describeWorkspace } from './describe.js'
 import { editRoutes } from './edit-routes.js'
 import { requireWorkspace } from './edit.js'
+import type { SearchEraser } from './erase.js'
 import { recordRoutes } from './record-routes.js'
 import * as schemas from './schemas.js'
 
 const path = '/v1/partitions/:partition/workspaces'
 const tags = ['workspaces']
 
-export function workspaceRoutes(app: App, context: Context, eraseLastLines: () => Promise<void>): void {
+export function workspaceRoutes(app: App, context: Context, search: SearchEraser): void {
   app.get(
     path,
     {
@@ -57,5 +58,5 @@ export function workspaceRoutes(app: App, context: Context, eraseLastLines: () =
   )
 
   editRoutes(app, context)
-  recordRoutes(app, context, eraseLastLines)
+  recordRoutes(app, context, search)
 }

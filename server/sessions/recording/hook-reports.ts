@@ -9,6 +9,7 @@ interface Listener {
   partition: HerdrPartition
   logFailure: (error: unknown) => void
   emit(event: 'command', paneId: string, launch?: Launch): unknown
+  emit(event: 'reported', paneId: string): unknown
   on(event: 'recorded', listener: () => void): unknown
   once(event: 'ended', listener: () => void): unknown
 }
@@ -48,6 +49,7 @@ export function followHooks(
         const pane = openPane(partition.records.data, id)
         if (pane) recheck(pane).catch(logFailure)
       }
+      session.emit('reported', id)
       clearTimeout(timers.get(id))
       // A program that has finished must leave the records at once, or a close would find it running.
       timers.set(id, setTimeout(check, program && !shell.running ? 0 : afterReportMs).unref())

@@ -28,6 +28,7 @@ export class Sweeper {
   readonly #herdr: Herdr
   readonly #partition: HerdrPartition
   readonly #recorder: Recorder
+  readonly #onSeen: (pane: ObservedPane) => void
   /** Ids of the workspaces still to read in this round. */
   #round: string[] = []
   #rounds = 0
@@ -35,10 +36,16 @@ export class Sweeper {
   /** Worked out once per version of the records, which an idle session keeps for hours. */
   #summary?: { of: HerdrRecords; panes: number; hasAgents: boolean; endingToOutlive: number }
 
-  constructor(herdr: Herdr, partition: HerdrPartition, recorder: Recorder) {
+  constructor(
+    herdr: Herdr,
+    partition: HerdrPartition,
+    recorder: Recorder,
+    onSeen: (pane: ObservedPane) => void,
+  ) {
     this.#herdr = herdr
     this.#partition = partition
     this.#recorder = recorder
+    this.#onSeen = onSeen
   }
 
   async step(focused?: ObservedPane): Promise<void> {
@@ -116,6 +123,7 @@ export class Sweeper {
   }
 
   async #check(pane: ObservedPane, longestWaitMs?: number): Promise<void> {
+    this.#onSeen(pane)
     const observed = { ...pane, foreground: await this.#recorder.foregrounds.readIfChanged(pane) }
     const known = locatePane(this.#partition.records.data, pane.herdrId)
     if (!known || hasNews(known.pane, observed)) this.#recorder.refreshSoon(longestWaitMs)

@@ -8,7 +8,7 @@ import { inTerminal, withoutTmux } from '../../support/tmux.js'
 
 for (const own of ['', '[session]\nresume_agents_on_restore = true # mine\n']) {
   t.test(
-    `only a yes to its own question hands resuming to retrace, and undo takes it back${own && ', from a stated true'}`,
+    `only a yes to its own question hands resuming to retrace or puts output on disk, and undo takes it back${own && ', from a stated true'}`,
     { skip: withoutTmux },
     async (t) => {
       const { home, herdr, retrace, cli, config, appendConfig } = await createNewUser(t)
@@ -28,10 +28,13 @@ for (const own of ['', '[session]\nresume_agents_on_restore = true # mine\n']) {
       await terminal.press('Enter')
       await terminal.shows(/in herdr's place\?/)
       await terminal.press('y', 'Enter')
+      await terminal.shows(/Keep it on disk\?/)
+      await terminal.press(own ? 'y' : 'n', 'Enter')
       await terminal.shows(/retrace resumes your agents/)
       t.has(parse(config()), { session: { resume_agents_on_restore: false } })
-      t.has(parse(readFileSync(retrace.locations.settings, 'utf8')), {
+      t.same(parse(readFileSync(retrace.locations.settings, 'utf8')), {
         auto_restore: true,
+        ...(own && { keep_last_lines: 'disk' }),
         ...parse(settings),
       })
 

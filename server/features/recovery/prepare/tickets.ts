@@ -2,19 +2,22 @@ import { openPane } from '../../../model/tree.js'
 import type { Launcher } from '../../../panes/launcher.js'
 import type { Session } from '../../../sessions/session.js'
 import type { Partition } from '../../../store/partition.js'
+import { withTimeout } from '../../../timing/timeout.js'
 import type { Plan } from '../plan/plan.js'
 import { orderFor } from '../start/orders.js'
 import type { Step } from '../step.js'
 
+const longestOutputWaitMs = 2000
+
 export interface Issuer {
   launcher: Launcher
-  /** What a pane last showed, if that was kept. */
-  lastLinesOf: (partition: Partition, paneId: string) => string[] | undefined
+  /** What a pane has shown, as far as that was kept. */
+  outputOf: (partition: Partition, paneId: string) => Promise<string[]>
 }
 
 /** Gives each step whose pane will be a new one its ticket, which that pane's shell takes without any key. */
 export async function withTickets(
-  { launcher, lastLinesOf }: Issuer,
+  { launcher, outputOf }: Issuer,
   session: Session,
   plan: Plan,
 ): Promise<Plan> {
@@ -24,9 +27,14 @@ export async function withTickets(
     const { id } = step.place.pane
     const open = step.skip ? undefined : openPane(partition.records.data, id)
     const isNew = !step.skip && (!open || (await herdr.pane(open.herdrId))?.hasFailed)
-    steps.push(
-      isNew ? { ...step, issued: launcher.issue(session, orderFor(step, lastLinesOf(partition, id))) } : step,
-    )
+    // The pane matters more than its output.
+    const output = isNew
+      ? await withTimeout(
+          outputOf(partition, id).catch(() => []),
+          longestOutputWaitMs,
+        )
+      : []
+    steps.push(isNew ? { ...step, issued: launcher.issue(session, orderFor(step, output)) } : step)
   }
   return { ...plan, steps }
 }

@@ -73,6 +73,9 @@ export class RealShells {
 class RealShell {
   pid
   hasLineEditor = true
+  rows = 40
+  #scrolled = { rows: 0, at: 0 }
+  #activeAt = 0
   #tmux
   #options
   #terminal
@@ -94,7 +97,7 @@ class RealShell {
       '-x',
       '120',
       '-y',
-      '40',
+      String(this.rows),
       '-P',
       '-F',
       '#{pane_id} #{pane_pid}',
@@ -132,11 +135,27 @@ class RealShell {
   }
 
   get text() {
+    // A full-screen program hides the scrollback, as it does in herdr.
+    const screen = `capture-pane -p -J -t ${this.#terminal}`
     return (
       unlessGone(() =>
-        this.#tmux('capture-pane', '-p', '-J', '-S', '-', '-t', this.#terminal).replace(/ +$/gm, ''),
+        this.#tmux('if', '-F', '-t', this.#terminal, '#{alternate_on}', screen, `${screen} -S -`).replace(
+          / +$/gm,
+          '',
+        ),
       ) ?? ''
     )
+  }
+
+  /** Each question to tmux costs a process, so a shell that has long been idle is not asked about. */
+  scrolledRows() {
+    const { at } = this.#scrolled
+    if (at < this.#activeAt + 1000 && Date.now() > at + 100) {
+      const format = '#{?alternate_on,0,#{history_size}}'
+      const rows = Number(unlessGone(() => this.#tmux('display', '-p', '-t', this.#terminal, format)) ?? 0)
+      this.#scrolled = { rows, at: Date.now() }
+    }
+    return this.#scrolled.rows
   }
 
   paste(text) {
@@ -154,6 +173,7 @@ class RealShell {
   }
 
   write(keystrokes) {
+    this.#activeAt = Date.now()
     const bytes = Buffer.from(keystrokes).toString('hex').match(/../g) ?? []
     while (bytes.length > 0)
       this.#tmux('send-keys', '-H', '-t', this.#terminal, ...bytes.splice(0, BYTES_PER_WRITE))
@@ -171,6 +191,7 @@ class RealShell {
     // A job takes the terminal before it has become its program.
     const leader = `${group} ${unlessGone(() => readFileSync(`/proc/${group}/cmdline`, 'utf8'))}`
     if (leader !== this.#lastLeader) onChange()
+    if (leader !== this.#lastLeader || group !== this.pid) this.#activeAt = Date.now()
     this.#lastLeader = leader
     return true
   }

@@ -59,7 +59,11 @@ export function paneInfo(app, pane) {
     agent: pane.agent,
     agent_status: agentStatus(pane),
     agent_session: pane.agentSession,
-    scroll: pane.shell && { offset_from_bottom: 0, max_offset_from_bottom: 0, viewport_rows: AREA.height },
+    scroll: pane.shell && {
+      offset_from_bottom: 0,
+      max_offset_from_bottom: pane.shell.scrolledRows(AREA.height),
+      viewport_rows: pane.shell.rows ?? AREA.height,
+    },
     revision: 0,
   }
 }

@@ -35,6 +35,10 @@ export class Shell {
     return [{ pid: this.pid, argv: this.argv }, ...this.job]
   }
 
+  scrolledRows(height) {
+    return Math.max(0, this.text.split('\n').length - height)
+  }
+
   start(argv) {
     this.become(argv)
     const { PROMPT_COMMAND } = this.env

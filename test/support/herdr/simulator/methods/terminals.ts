@@ -3,6 +3,7 @@ import { renameAgent, reportAgent, reportSession } from '../agents.js'
 import { refuse } from '../errors.js'
 import { keystroke } from '../keystrokes.js'
 
+const MOST_READ_LINES = 1000
 const READ_SOURCES = ['visible', 'recent', 'recent_unwrapped', 'detection']
 // Linux keeps this much of a process's name.
 const NAME_LENGTH = 15
@@ -42,11 +43,12 @@ export const terminalMethods = {
       refuse('invalid_request', `invalid request: unknown variant \`${source}\``)
     const { id, tab, shell } = withTerminal(app, pane_id)
     const all = shell.text.trimEnd().split('\n')
-    const text = `${all.slice(-lines).join('\n')}\n`
+    const count = source.startsWith('recent') ? Math.min(lines, MOST_READ_LINES) : lines
+    const text = `${all.slice(-count).join('\n')}\n`
     const where = { pane_id: id, workspace_id: tab.workspace.id, tab_id: tab.id }
     return {
       type: 'pane_read',
-      read: { ...where, source, format, text, revision: 0, truncated: all.length > lines },
+      read: { ...where, source, format, text, revision: 0, truncated: all.length > count },
     }
   },
 

@@ -9,7 +9,11 @@ import {
   type PanePlace,
   type Place,
 } from '../../model/tree.js'
+import { withShortRuns } from './lines.js'
 import type { Preview } from './schemas.js'
+
+export const previewedLines = 40
+const longestPreviewedLine = 240
 
 /** The panes that stand for a record, the one that had the focus first. */
 export function panesToShow({ kind, record, workspace }: Place): PanePlace[] {
@@ -20,7 +24,10 @@ export function panesToShow({ kind, record, workspace }: Place): PanePlace[] {
   return lastFocusedFirst(panesIn([workspace]).filter((place) => place[kind] === record && belongs(place)))
 }
 
-export function describePreview(place: PanePlace | undefined, lines: string[] = []): Static<typeof Preview> {
+export function describePreview(place: PanePlace | undefined, output: string[]): Static<typeof Preview> {
+  const lines = withShortRuns(output, '', 1)
+    .slice(-previewedLines)
+    .map((line) => line.slice(0, longestPreviewedLine))
   if (!place) return { lines, panes: [] }
   const { workspace, tab, pane } = place
   const known = new Map(tab.panes.map((record) => [record.id, record]))

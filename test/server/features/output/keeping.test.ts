@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { encode } from '../../../../server/store/format.js'
 import { isReal } from '../../../support/herdr/index.js'
 import { createRecoveryScene } from '../../../support/recovery.js'
 import { serveInProcess } from '../../../support/serve-in-process.js'
@@ -41,7 +42,7 @@ t.test('a pane closed while focused has its lines, in memory only', async (t) =>
   const { herdr, close, lines, filesWithSecret, retrace, base, closed } = scene
   await scene.visit('w2')
   herdr.requests.length = 0
-  await until(() => readsOf(herdr, 'w2:p1').length > 0, 'a read')
+  await until(() => readsOf(herdr, 'w2:p1').length > 2, 'a few reads')
   await close()
   t.ok((await lines()).includes('hunter2'))
   t.same((await retrace.get(`${base}/records/${(await closed())[0].id}/preview`)).lines, await lines())
@@ -53,7 +54,7 @@ t.test('a pane closed while focused has its lines, in memory only', async (t) =>
 
 t.test('a pane is read as the focus leaves it, within bounds and with its codes spelt out', async (t) => {
   const { herdr, visit, close, lines } = await secretScene(t, { simulated: true })
-  const text = `${'old\n'.repeat(100)}~\n~\n~\n\n\n\x1b[2J${'x'.repeat(1000)}\n\n`
+  const text = `${'old\n'.repeat(100)}~\n~\n~\n\n\n\x1b[2J\x07${'x'.repeat(1000)}\n\n`
   await visit('w2')
   await until(
     () => readsOf(herdr, 'w2:p1').some(({ params }) => params.source === 'detection'),
@@ -62,13 +63,13 @@ t.test('a pane is read as the focus leaves it, within bounds and with its codes 
   herdr.intercept('pane.read', () => ({ type: 'pane_read', read: { text } }))
   herdr.requests.length = 0
   await visit('w1')
-  const [{ params }] = await until(
-    () => readsOf(herdr, 'w2:p1').length > 0 && readsOf(herdr, 'w2:p1'),
-    'a last read',
-  )
+  await until(() => readsOf(herdr, 'w2:p1').some(({ params }) => params.format === 'ansi'), 'a last read')
   await close()
-  t.same(await lines(), [...Array(37).fill('old'), '~', '', `\\x1b[2J${'x'.repeat(233)}`])
-  t.equal(params.source, 'detection', 'by the source for which herdr never scrolls an agent')
+  t.same(await lines(), [...Array(37).fill('old'), '~', '', `\\x07${'x'.repeat(236)}`])
+  t.ok(
+    readsOf(herdr, 'w2:p1').every(({ params }) => params.source === 'detection' || params.format === 'ansi'),
+    'only in ways for which herdr never scrolls an agent',
+  )
 })
 
 t.test('"never" reads nothing, not even for a preview', async (t) => {
@@ -83,7 +84,7 @@ t.test('"never" reads nothing, not even for a preview', async (t) => {
 t.test('"disk" outlasts the server in one private file, until the record is forgotten', async (t) => {
   const scene = await secretScene(t, { settings: 'keep_last_lines = "disk"' })
   const { retrace, base, id, lines, filesWithSecret } = scene
-  const file = join(retrace.locations.home, 'last-lines.json')
+  const file = join(retrace.locations.search, 'output.db')
   const restartWith = async (settings) => {
     await retrace.stop()
     retrace.configure(settings)
@@ -93,7 +94,7 @@ t.test('"disk" outlasts the server in one private file, until the record is forg
   await restartWith('keep_last_lines = "disc"')
   await restartWith('keep_last_lines = "disk"')
   t.ok((await lines()).includes('hunter2'), 'a slip in the settings deletes nothing')
-  t.same(filesWithSecret(), ['last-lines.json'])
+  t.same(filesWithSecret(), ['search/output.db'])
   t.equal(statSync(file).mode & 0o777, 0o600)
 
   await retrace.send('DELETE', `${base}/records/${id}?baseRevision=${(await scene.summary()).revision}`)
@@ -110,9 +111,26 @@ t.test('forgetting a partition drops its lines from the disk', async (t) => {
   await retrace.stop()
   await herdr.stop()
   await retrace.serve()
-  t.same(filesWithSecret(), ['last-lines.json'])
+  t.same(filesWithSecret(), ['search/output.db'])
   t.equal((await retrace.send('DELETE', base)).status, 204)
   await until(() => filesWithSecret().length === 0, 'the secret to leave the disk')
+})
+
+t.test("an earlier release's last lines are moved over, and its file goes", async (t) => {
+  const { retrace, id, lines, close, summary, filesWithSecret } = await secretScene(t)
+  await close()
+  const panes = [{ uid: (await summary()).uid, paneId: id, text: '$ echo hunter2\nhunter2\n$' }]
+  await retrace.stop()
+  retrace.configure('keep_last_lines = "disk"')
+  // The second time is as after a kill that came before the file was removed.
+  for (let round = 0; round < 2; round++) {
+    writeFileSync(join(retrace.locations.home, 'last-lines.json'), encode({ migrations: [] }, { panes }))
+    await retrace.serve()
+    t.same(await lines(), ['$ echo hunter2', 'hunter2', '$'])
+    t.match((await retrace.get('/v1/search?q=hunter2')).items, [{ kind: 'output', id }, { id }])
+    await retrace.stop()
+    t.same(filesWithSecret(), ['search/output.db'])
+  }
 })
 
 const real = { skip: !isReal && 'needs real terminals in herdr: set HERDR_BIN' }

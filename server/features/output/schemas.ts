@@ -15,3 +15,16 @@ export const Preview = named(
     }),
   }),
 )
+
+export const Output = named(
+  'Output',
+  Type.Object({
+    paneId: optionalText('The pane: the one asked for, or the one last focused in the tab or workspace.'),
+    lines: Type.Array(Type.String(), {
+      description: 'Up to 5,000, with secrets masked and control characters spelt out.',
+    }),
+    keptIn: Type.String({
+      description: 'The setting `keep_last_lines`, or `paused` while the settings are wrong.',
+    }),
+  }),
+)

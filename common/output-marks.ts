@@ -1,0 +1,7 @@
+// The lines that retrace adds to a pane's output.
+
+/** The pane printed more between two reads than herdr gives in one. */
+export const gapMark = '── some output is missing here ──'
+
+/** Keeps an old line from passing for the new shell's output. */
+export const reopenMark = '── last lines before it ended ──'

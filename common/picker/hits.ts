@@ -1,0 +1,79 @@
+import { age } from '../text.js'
+import { widthOf } from '../width.js'
+import { bold, dim, fitted, gapAfter, inverse, underlined } from './style.js'
+import type { Size } from './screen.js'
+
+/** The part of a hit of `GET /v1/search` that the picker shows. */
+export interface ShownHit {
+  kind: string
+  snippet: string
+  matches: { start: number; end: number }[]
+  at: string
+  label: string
+  state?: string
+  elsewhere?: string
+  agent?: string
+  exitStatus?: number
+}
+
+/** What tells a hit from others of its kind. */
+export function hitTag({ kind, state, agent, exitStatus }: ShownHit): string {
+  if (kind === 'command') return exitStatus ? `exit ${exitStatus}` : ''
+  return agent ?? (state === 'open' ? '' : (state ?? ''))
+}
+
+/** The text in pieces, every second of which is a match. */
+export function piecesOf(text: string, matches: ShownHit['matches']): string[] {
+  const cuts = [0, ...matches.flatMap(({ start, end }) => [start, end]), text.length]
+  return cuts.slice(1).map((end, index) => text.slice(cuts[index], end))
+}
+
+/** A snippet in `width` cells, moved along if its first match would be out of sight. */
+function snippetIn({ snippet, matches }: ShownHit, width: number): string {
+  const [before = '', ...rest] = piecesOf(snippet, matches)
+  const isLate = widthOf(before) + widthOf(rest[0] ?? '') >= width
+  let room = width
+  const pieces = [isLate ? `…${[...before].slice(-Math.ceil(width / 6)).join('')}` : before, ...rest].map(
+    (piece, index) => {
+      const shown = room > 0 ? fitted(piece, room) : ''
+      room -= widthOf(shown)
+      return index % 2 === 1 ? underlined(shown) : shown
+    },
+  )
+  return pieces.join('') + ' '.repeat(Math.max(0, room))
+}
+
+function rowOf(hit: ShownHit, isSelected: boolean, width: number, labelWidth: number): string {
+  const tag = fitted(
+    [hit.elsewhere, hitTag(hit), age(hit.at)].filter(Boolean).join(' '),
+    Math.floor(width / 3),
+  )
+  const label = fitted(hit.label, labelWidth - 1)
+  const prompt = hit.kind === 'command' ? '$ ' : ''
+  const room = Math.max(0, width - 3 - labelWidth - prompt.length - widthOf(tag))
+  const quiet = isSelected ? (text: string) => text : dim
+  const row = `${isSelected ? '> ' : '  '}${label}${gapAfter(label, labelWidth)}${quiet(prompt)}${snippetIn(hit, room)} ${quiet(tag)}`
+  return isSelected ? inverse(row) : row
+}
+
+/** The hits under their heading, around the selected one. It scrolls no further than it must. */
+export class HitList {
+  #top = 0
+
+  /** `selected` is negative while a name is selected. */
+  rows(hits: ShownHit[], selected: number, note: string | undefined, { width, height }: Size): string[] {
+    const heading =
+      height > 1
+        ? [bold(fitted('TEXT', width)) + dim(fitted(note ? ` · ${note}` : '', Math.max(0, width - 4)))]
+        : []
+    const room = height - heading.length
+    this.#top = Math.max(0, selected - room + 1, Math.min(this.#top, selected, hits.length - room))
+    const longest = Math.max(0, ...hits.map(({ label }) => widthOf(fitted(label, width))))
+    const labelWidth = Math.min(Math.max(14, longest + 2), Math.floor(width * 0.25))
+    const shown = hits.slice(this.#top, this.#top + room)
+    return [
+      ...heading,
+      ...shown.map((hit, row) => rowOf(hit, this.#top + row === selected, width, labelWidth)),
+    ]
+  }
+}

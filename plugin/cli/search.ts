@@ -1,0 +1,102 @@
+import { resolve } from 'node:path'
+import { InvalidArgumentError, type Command } from 'commander'
+import { hitTag } from '../../common/picker/hits.js'
+import { printable } from '../../common/text.js'
+import { clip } from '../../common/width.js'
+import { bodyOf, connect, ProblemError, type Client, type Schemas } from '../client/client.js'
+import { candidatePartitions } from '../present/partition.js'
+import { emphasised } from './colour.js'
+import { addCommand, ago, columns, pathSegment, print, type CommonOptions } from './command.js'
+
+type SearchOptions = CommonOptions & { kind?: string[]; since?: string; until?: string; limit?: string }
+
+const kinds = ['place', 'command', 'output', 'conversation']
+
+function moreKinds(text: string, earlier: string[] = []): string[] {
+  const named = text.split(',')
+  if (named.some((kind) => !kinds.includes(kind)))
+    throw new InvalidArgumentError(`The kinds are ${kinds.join(', ')}.`)
+  return [...earlier, ...named]
+}
+
+/** The shell has taken the quotes off a phrase, and left it as one argument. */
+const asTerm = (word: string) => (/\S\s+\S/.test(word) && !word.includes('"') ? `"${word}"` : word)
+
+function hitLines(hits: Schemas['SearchHit'][]): string[] {
+  const headings = columns(
+    hits.map((hit) => {
+      const where = hit.partition.startsWith('ssh:') ? `--partition ${hit.partition}` : hit.elsewhere
+      return [
+        hit.kind,
+        ago(hit.at),
+        hit.id,
+        [clip(hit.label, 60), hitTag(hit), where].filter(Boolean).join(' · '),
+      ]
+    }),
+  )
+  return hits.flatMap(({ snippet, matches }, index) => [
+    headings[index] ?? '',
+    `    ${emphasised(snippet, matches)}`,
+  ])
+}
+
+async function search(words: string[], options: SearchOptions): Promise<void> {
+  const { kind, since, until, limit, partition } = options
+  const socket = process.env.HERDR_SOCKET_PATH
+  const q = words.map(asTerm).join(' ')
+  const query = {
+    q,
+    kind: kind?.join(),
+    since,
+    until,
+    limit,
+    partition,
+    herdrSocket: socket && resolve(socket),
+  }
+  const found = await bodyOf(connect().GET('/v1/search', { params: { query } }))
+  if (options.json) return print(options, found, [])
+  console.log(found.items.length > 0 ? hitLines(found.items).join('\n') : 'Nothing matches.')
+  for (const note of found.notes) console.error(`retrace: ${printable(note)}`)
+}
+
+/** An id is in one partition only, so without `--partition` each is asked, the caller's first. */
+async function outputOf(client: Client, id: string, options: CommonOptions): Promise<Schemas['Output']> {
+  const all = options.partition ? [] : (await bodyOf(client.GET('/v1/partitions'))).items
+  const likeliest = [
+    ...(await candidatePartitions(client, options)),
+    ...all.filter(({ host }) => !host).map(({ uid }) => uid),
+  ]
+  const mirrors = all.filter(({ host, status }) => host && status === 'live').map(({ id }) => id)
+  for (const partition of [...likeliest, ...mirrors]) {
+    try {
+      const params = { path: { partition, id } }
+      return await bodyOf(client.GET('/v1/partitions/{partition}/records/{id}/output', { params }))
+    } catch (error) {
+      if (options.partition || !(error instanceof ProblemError && error.problem.status === 404)) throw error
+    }
+  }
+  throw new Error(`No pane is known for ${JSON.stringify(id)}.`)
+}
+
+export function addSearchCommands(program: Command): void {
+  addCommand(program, 'search', 'find places, commands, output and conversations')
+    .argument('<word...>', 'all must match, and the last may be only the start of one')
+    .option('--kind <kind>', `only ${kinds.join(', ')}; can be repeated`, moreKinds)
+    .option('--since <when>', 'such as 2h, 3d, yesterday or 2026-03-14')
+    .option('--until <when>', 'the same')
+    .option('--limit <count>', 'up to 1000; default: 20')
+    .action(search)
+
+  addCommand(program, 'output', 'print what a pane has shown')
+    .argument('<id>', 'of a pane, tab or workspace, or from "retrace search"', pathSegment)
+    .action(async (id: string, options: CommonOptions) => {
+      const output = await outputOf(connect(), id, options)
+      if (options.json || output.lines.length > 0) return print(options, output, output.lines)
+      const why: Record<string, string> = {
+        memory: ' It is kept in memory only, unless you set keep_last_lines = "disk".',
+        never: ' keep_last_lines is "never".',
+        paused: ' None is kept while the settings are wrong.',
+      }
+      throw new Error(`There is no output of ${id}.${why[output.keptIn] ?? ''}`)
+    })
+}

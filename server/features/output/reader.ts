@@ -1,0 +1,119 @@
+import { shortHash } from '../../../common/hash.js'
+import { mostRowsPerRead } from '../../herdr/herdr.js'
+import type { ObservedPane } from '../../model/observation.js'
+import { locatePane, openPane } from '../../model/tree.js'
+import type { HerdrPane } from '../../model/workspace.js'
+import type { Session } from '../../sessions/session.js'
+import { endsInBarePrompt } from '../../shells/bare-prompt.js'
+import { KeyedQueue } from '../../timing/keyed-queue.js'
+import { linesOf } from './lines.js'
+import { mostSeenLines, Scrollback, type Read } from './scrollback.js'
+import type { Shelf } from './shelf.js'
+
+export type IsReturning = (session: Session, paneId: string) => boolean
+
+/** What is known of one terminal from its last read. */
+interface Terminal {
+  paneId: string
+  scrollback: Scrollback
+  scrolledRows: number
+  screenHash?: string
+}
+
+/** These rows were above the screen at the last read, so they cannot have changed since. */
+const anchorRows = 20
+const usualScreenRows = 50
+/** Behind these is a shell that the process list does not show. */
+const remoteShells = /^(ssh|mosh-client|et|docker|podman|kubectl|sudo|su)$/
+
+/** Reads what is new in the panes of one herdr onto the shelf. */
+export class Reader {
+  /** By terminal id, so that a pane which is forgotten and recorded anew is not read from its start again. */
+  readonly #terminals = new Map<string, Terminal>()
+  readonly #turns = new KeyedQueue()
+
+  constructor(
+    private readonly session: Session,
+    private readonly shelf: Shelf,
+    private readonly isReturning: IsReturning,
+  ) {}
+
+  /** Whether herdr's record shows the pane to have output that has not been read. */
+  isBehind({ terminalId, scroll }: ObservedPane): boolean {
+    return scroll !== undefined && scroll.rows !== this.#terminals.get(terminalId)?.scrolledRows
+  }
+
+  /** Whether the pane has been forgotten and recorded anew since its last read. */
+  isRenewed({ id, terminalId }: HerdrPane): boolean {
+    return (this.#terminals.get(terminalId)?.paneId ?? id) !== id
+  }
+
+  keepOnly(terminalIds: Set<string>): void {
+    for (const id of this.#terminals.keys()) if (!terminalIds.has(id)) this.#terminals.delete(id)
+  }
+
+  /** Returns whether the output has changed. */
+  read(paneId: string): Promise<boolean> {
+    return this.#turns.take(paneId, () => this.#read(paneId))
+  }
+
+  /** The same, but a screen that has not changed costs herdr only one cheap call. */
+  async readIfScreenChanged(paneId: string): Promise<boolean> {
+    const record = this.#readable(paneId)
+    const screenHash = record && shortHash((await this.session.herdr.bottomOfScreen(record.herdrId)) ?? '')
+    if (!record || screenHash === this.#terminals.get(record.terminalId)?.screenHash) return false
+    const hasChanged = await this.read(paneId)
+    Object.assign(this.#terminals.get(record.terminalId) ?? {}, { screenHash })
+    return hasChanged
+  }
+
+  /** A pane on its way back is still blank, and its old lines are yet to be shown. */
+  #readable(paneId: string): HerdrPane | undefined {
+    const { session } = this
+    return this.isReturning(session, paneId) ? undefined : openPane(session.partition.records.data, paneId)
+  }
+
+  async #read(paneId: string): Promise<boolean> {
+    const { herdr, partition } = this.session
+    const record = this.#readable(paneId)
+    const pane = record && (await herdr.pane(record.herdrId))
+    if (!pane || pane.terminalId !== record.terminalId) return false
+    const key = { uid: partition.uid, paneId }
+    const { rows: scrolledRows = 0, screenRows = usualScreenRows } = pane.scroll ?? {}
+    const known = this.#terminals.get(pane.terminalId)
+    const scrollback = known?.scrollback ?? new Scrollback(await this.shelf.lines(key, mostSeenLines))
+
+    const newRows = Math.max(0, scrolledRows - (known?.scrolledRows ?? 0))
+    const readRows = async (rows: number): Promise<Read> => {
+      const { text, isCut } = await herdr.lastRows(pane.herdrId, rows)
+      const lines = await linesOf(text, isCut)
+      const oldRows = known ? rows - newRows : Infinity
+      return { lines, isCut, screenRows, oldRows, isAtPrompt: await this.#isAtPrompt(pane, lines) }
+    }
+    const wanted = Math.min(mostRowsPerRead, newRows + screenRows + anchorRows)
+    const first = await readRows(wanted)
+    // herdr's count stops growing once a pane's scrollback is full.
+    const read =
+      wanted === mostRowsPerRead || scrollback.fits(first)
+        ? first
+        : await readRows(mostRowsPerRead).catch(() => first)
+
+    const current = locatePane(partition.records.data, pane.herdrId)?.pane
+    if (current && current.id !== paneId) return false
+    this.#terminals.set(pane.terminalId, { paneId, scrollback, scrolledRows })
+    if (read.lines.length === 0) return false
+    const change = scrollback.take(read)
+    if (known && known.paneId !== paneId) {
+      // All that it shows belongs to the record that was forgotten.
+      scrollback.settle()
+      return false
+    }
+    if (change.dropped + change.lines.length > 0) this.shelf.change(key, { ...change, at: Date.now() })
+    return change.dropped + change.lines.length > 0
+  }
+
+  async #isAtPrompt(pane: ObservedPane, lines: string[]): Promise<boolean> {
+    const { program } = (await this.session.recorder.foregrounds.readIfChanged(pane)) ?? {}
+    return !program || (remoteShells.test(program.name) && endsInBarePrompt(lines.at(-1) ?? ''))
+  }
+}

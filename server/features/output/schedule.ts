@@ -1,0 +1,113 @@
+import type { ObservedPane } from '../../model/observation.js'
+import { locatePane, openPanes } from '../../model/tree.js'
+import type { Session } from '../../sessions/session.js'
+import { TokenBucket } from '../../timing/token-bucket.js'
+import type { Reader } from './reader.js'
+
+/** By then herdr has drawn a switch, which a read would have held up, and a shell has drawn its prompt. */
+const afterNewsMs = 50
+/** A pane that has just printed is read again this soon, so that a burst leaves no gap. */
+const whilePrintingMs = 250
+/** A read blocks herdr, so reads get this many milliseconds of each second, and a reserve for a burst. */
+const budgetMs = { perSecond: 50, reserve: 200 }
+/** The focused pane is read at every step while it changes, and at every few once it has been still for long. */
+const stepsUntilStill = 15
+const stepsApartWhenStill = 4
+/** The sweep takes one pane a step, and a round lasts at least this many. */
+const fewestStepsPerRound = 5
+
+/** A read that is to come. Without `isSure` it is made only if the screen has changed. */
+interface Due {
+  at: number
+  isSure: boolean
+}
+
+/** Decides which pane of a session is read when. Reads take turns, the one that has been due longest first. */
+export class Schedule {
+  readonly #due = new Map<string, Due>()
+  readonly #budget = new TokenBucket(budgetMs)
+  #round: (string | undefined)[] = []
+  #stillSteps = 0
+  #timer?: NodeJS.Timeout
+  #isReading = false
+  #hasEnded = false
+
+  constructor(
+    private readonly session: Session,
+    private readonly reader: Reader,
+  ) {
+    session.on('seen', (pane) => this.#noteSeen(pane))
+    session.on('reported', (paneId) => this.#want(paneId, afterNewsMs, true))
+    session.on('left', (paneId) => {
+      this.#stillSteps = 0
+      this.#want(paneId, afterNewsMs, false)
+    })
+    session.on('recorded', () => {
+      for (const { pane } of openPanes(session.partition.records.data))
+        if (reader.isRenewed(pane)) this.#want(pane.id, 0, true)
+    })
+    session.on('stepped', () => this.#step())
+    session.once('ended', () => {
+      this.#hasEnded = true
+      clearTimeout(this.#timer)
+    })
+  }
+
+  #noteSeen(pane: ObservedPane): void {
+    const record =
+      this.reader.isBehind(pane) && locatePane(this.session.partition.records.data, pane.herdrId)?.pane
+    if (record) this.#want(record.id, 0, true)
+  }
+
+  #step(): void {
+    const focused = this.session.focus.latest?.paneId
+    // A close gives no warning, so the focused pane cannot wait until it is left.
+    if (focused && (++this.#stillSteps < stepsUntilStill || this.#stillSteps % stepsApartWhenStill === 0))
+      this.#want(focused, 0, false)
+    if (this.#round.length === 0) {
+      const panes = openPanes(this.session.partition.records.data).map(({ pane }) => pane)
+      this.reader.keepOnly(new Set(panes.map(({ terminalId }) => terminalId)))
+      this.#round = Array.from(
+        { length: Math.max(panes.length, fewestStepsPerRound) },
+        (_, index) => panes[index]?.id,
+      )
+    }
+    const swept = this.#round.shift()
+    if (swept && swept !== focused) this.#want(swept, 0, false)
+  }
+
+  #want(paneId: string, delayMs: number, isSure: boolean): void {
+    const earlier = this.#due.get(paneId)
+    const at = Math.min(performance.now() + delayMs, earlier?.at ?? Infinity)
+    this.#due.set(paneId, { at, isSure: isSure || (earlier?.isSure ?? false) })
+    this.#plan()
+  }
+
+  #plan(): void {
+    if (this.#isReading || this.#hasEnded || this.#due.size === 0) return
+    const [paneId, { at }] = [...this.#due].reduce((first, each) => (each[1].at < first[1].at ? each : first))
+    const untilAffordableMs = (-this.#budget.balance * 1000) / budgetMs.perSecond
+    clearTimeout(this.#timer)
+    this.#timer = setTimeout(
+      () => void this.#read(paneId),
+      Math.max(0, at - performance.now(), untilAffordableMs),
+    ).unref()
+  }
+
+  async #read(paneId: string): Promise<void> {
+    const { isSure } = this.#due.get(paneId) ?? {}
+    const startedAt = performance.now()
+    this.#due.delete(paneId)
+    this.#isReading = true
+    // A read that fails costs only itself. Whether herdr answers is for the session's own step to say.
+    const hasChanged = await (
+      isSure ? this.reader.read(paneId) : this.reader.readIfScreenChanged(paneId)
+    ).catch(() => false)
+    this.#isReading = false
+    // A wait for a worker or a stalled herdr is not herdr's work, so no read costs more than the reserve's quarter.
+    this.#budget.spend(Math.min(performance.now() - startedAt, budgetMs.reserve / 4))
+    if (hasChanged && paneId === this.session.focus.latest?.paneId) this.#stillSteps = 0
+    if (hasChanged) this.#want(paneId, whilePrintingMs, false)
+    this.#plan()
+  }
+}

@@ -1,0 +1,154 @@
+// herdr gives a pane's last rows, and says neither what is new in them nor what was only redrawn. So each read is
+// laid over the one before:
+//
+//   seen   a b c d 40%            The read begins in what was seen, and agrees with it up to `d`.
+//   read       c d 100% e f       The output loses one line, and gains three.
+//
+// Only lines that were on screen can be lost that way. A full-screen program thus replaces its own last frame.
+import { gapMark, reopenMark } from '../../../common/output-marks.js'
+import type { OutputChange } from '../../search/output.js'
+
+export interface Read {
+  lines: string[]
+  /** The terminal has more rows above these. */
+  isCut: boolean
+  screenRows: number
+  /** As far as herdr's count of scrolled rows tells, so many of the read's rows were there at the last one. */
+  oldRows: number
+  /** No program was running, so the screen holds finished output and a prompt. */
+  isAtPrompt: boolean
+}
+
+/** Where a read lies over what was seen: its line `i` is line `i + shift` there, up to its line `agreed`. */
+interface Overlap {
+  shift: number
+  agreed: number
+}
+
+/** A little more than herdr gives in one read. */
+export const mostSeenLines = 1100
+/** Fewer lines can agree by chance. */
+const fewestAgreeing = 3
+/** A prompt and the line being typed may vanish. More than that is output, which has been cleared. */
+const mostPromptLines = 3
+/** If this share of a read is known, a program has drawn its history again. */
+const redrawnShare = 0.25
+
+/** FNV-1a, cut to what V8 stores as a small integer. */
+function hashOf(line: string): number {
+  let hash = 0x811c9dc5
+  for (let index = 0; index < line.length; index++)
+    hash = Math.imul(hash ^ line.charCodeAt(index), 0x01000193)
+  return hash >> 2
+}
+
+const blank = hashOf('')
+
+/** The longest agreement that lasts into the last screen of `seen`. Where output repeats, the scrolling decides. */
+function overlapOf(
+  seen: number[],
+  read: number[],
+  { screenRows, oldRows, isCut }: Read,
+): Overlap | undefined {
+  const expectedShift = seen.length - oldRows + +isCut
+  let best: (Overlap & { length: number }) | undefined
+  for (let shift = seen.length - 1; shift > -read.length; shift--) {
+    if (best && shift < expectedShift) break
+    const first = Math.max(0, -shift)
+    let agreed = first
+    while (agreed < read.length && read[agreed] === seen[agreed + shift]) agreed++
+    const length = agreed - first
+    const isEnough =
+      length >= Math.min(fewestAgreeing, seen.length) && agreed + shift >= seen.length - screenRows
+    if (isEnough && (length > (best?.length ?? 0) || shift === expectedShift))
+      best = { shift, agreed, length }
+  }
+  return best
+}
+
+function overlapFromTop(seen: number[], read: number[]): Overlap | undefined {
+  let agreed = 0
+  while (agreed < read.length && read[agreed] === seen[agreed]) agreed++
+  return agreed > 0 ? { shift: 0, agreed } : undefined
+}
+
+/** Follows one terminal from read to read, and says how its output changes. It keeps hashes, and no text. */
+export class Scrollback {
+  #seen: number[]
+  /** How many of the last lines were on screen, and may still change. */
+  #loose = 0
+  #wasAtPrompt = false
+  /** The last read held all of the terminal. */
+  #wasWhole = false
+  /** What a full-screen program has covered, and gives back when it ends. */
+  #covered: number[] = []
+
+  /** Takes the end of the output that is stored already. */
+  constructor(stored: string[] = []) {
+    this.#seen = stored.map(hashOf)
+  }
+
+  /** Whether a longer read could add nothing. */
+  fits(read: Read): boolean {
+    return !read.isCut || this.#overlap(read.lines.map(hashOf), read) !== undefined
+  }
+
+  /** What is on screen now stays in the output, whatever the terminal shows next. */
+  settle(): void {
+    this.#loose = 0
+  }
+
+  take(read: Read): Omit<OutputChange, 'at'> {
+    const { lines, isCut, screenRows } = read
+    const hashes = lines.map(hashOf)
+    const own = this.#overlap(hashes, read)
+    const uncovered = own ? undefined : overlapOf(this.#covered, hashes, read)
+    const overlap = own ?? uncovered
+    const redrawn = overlap ? undefined : this.#withoutRedrawn(read, hashes)
+    const isGap = isCut && !overlap && !redrawn
+    const fresh = overlap ? lines.slice(overlap.agreed) : (redrawn ?? (isGap ? [gapMark, ...lines] : lines))
+
+    const vanished = this.#seen.length - (own ? own.agreed + own.shift : 0)
+    const keepsScreen = isGap || (this.#wasAtPrompt && vanished > (own ? mostPromptLines : 0))
+    // Of a screen that is kept, only a prompt goes.
+    const dropped = Math.min(this.#loose, keepsScreen ? +this.#wasAtPrompt : vanished)
+    const stillLoose = own && !keepsScreen ? this.#loose - dropped : 0
+    const kept = this.#seen.slice(0, this.#seen.length - dropped)
+    const above = (own ? this.#seen : this.#covered).slice(0, isCut ? Math.max(0, overlap?.shift ?? 0) : 0)
+    if (uncovered) this.#covered = []
+    else if (!own && kept.length > 0) this.#covered = kept
+
+    // A reopened pane shows its old output again, above the mark.
+    const marked = fresh.lastIndexOf(reopenMark)
+    const added = fresh.slice(Math.max(0, marked))
+    this.#loose = Math.min(
+      screenRows,
+      lines.length,
+      marked < 0 ? stillLoose + added.length : added.length - 1,
+    )
+    this.#seen = [...above, ...hashes].slice(-mostSeenLines)
+    this.#wasAtPrompt = read.isAtPrompt
+    this.#wasWhole = !isCut
+    return { dropped, lines: added }
+  }
+
+  #overlap(hashes: number[], read: Read): Overlap | undefined {
+    // Otherwise a pager's every step would look like new output.
+    if (!this.#wasWhole || read.isCut) return overlapOf(this.#seen, hashes, read)
+    const overlap = overlapFromTop(this.#seen, hashes)
+    return overlap && overlap.agreed >= this.#seen.length - Math.max(this.#loose, read.screenRows)
+      ? overlap
+      : undefined
+  }
+
+  /** The read without the lines that are stored already, if a program has drawn those again. */
+  #withoutRedrawn({ lines, screenRows, oldRows, isAtPrompt }: Read, hashes: number[]): string[] | undefined {
+    if (isAtPrompt || this.#wasAtPrompt || oldRows <= 0) return undefined
+    const known = new Set([...this.#seen.slice(0, this.#seen.length - this.#loose), ...this.#covered])
+    const aboveScreen = Math.max(0, lines.length - screenRows)
+    const written = hashes.slice(0, aboveScreen).filter((hash) => hash !== blank)
+    return written.filter((hash) => known.has(hash)).length > redrawnShare * written.length
+      ? lines.filter((_line, index) => index >= aboveScreen || !known.has(hashes[index] ?? 0))
+      : undefined
+  }
+}

@@ -1,0 +1,14 @@
+import type { OutputChange, OutputHit } from '../../search/output.js'
+import type { PaneKey } from '../../search/tables/commands.js'
+import type { Query } from '../../search/text/query.js'
+
+/** Where panes' output is kept. */
+export interface Shelf {
+  change(pane: PaneKey, change: OutputChange): void
+  /** The last so many. */
+  lines(pane: PaneKey, count: number): Promise<string[]>
+  search(query: Query): Promise<OutputHit[]>
+  /** Drops the panes that do not pass. With `erases`, it resolves once no file has a trace of them. */
+  keepOnly(isKept: (pane: PaneKey) => boolean, erases: boolean): Promise<void>
+  close(): Promise<void>
+}

@@ -1,0 +1,118 @@
+import type { App, Context } from '../../http/context.js'
+import { Problem } from '../../http/problem.js'
+import { keepApart } from '../../model/bindings.js'
+import { agentLaunchOf } from '../../model/agent-launch.js'
+import { faultOfSessionId, type ConversationRef } from '../../model/conversation.js'
+import type { PaneKey } from '../../search/tables/commands.js'
+import { isTranscriptId, transcriptIdOf } from '../../search/transcripts/ids.js'
+import { unwritable } from '../../store/disk.js'
+import type { Partition } from '../../store/partition.js'
+import { recordsOfTranscript } from './hits.js'
+import { isCommandId, Journal } from './journal.js'
+import type { Panes } from './offer-command.js'
+import { searchRoutes } from './routes.js'
+import type { Sources } from './search.js'
+import { TranscriptSearch } from './transcript-search.js'
+
+interface Shared extends Panes, Pick<Sources, 'places'> {
+  output: Sources['output'] & { erase: () => Promise<void> }
+}
+
+/** Adds search to the app, and returns what other features need in order to take a hit's id. */
+export function addSearch(app: App, context: Context, shared: Shared) {
+  const { catalog, transcripts, searchFiles, warnings } = context
+  const journal = new Journal(context)
+  const conversations = new TranscriptSearch(context)
+  searchRoutes(app, context, { ...shared, journal, conversations }, shared)
+  app.addHook('onReady', () =>
+    conversations.start().catch((error: unknown) => void warnings.push(unwritable(error))),
+  )
+  app.addHook('onClose', async () => {
+    conversations.stop()
+    await journal.close()
+  })
+
+  const requireTranscript = async (id: string) => {
+    const transcript = await conversations.get(id)
+    if (transcript && !faultOfSessionId(transcript.sessionId)) return transcript
+    throw new Problem('record_not_found', `There is no conversation ${JSON.stringify(id)}.`)
+  }
+
+  return {
+    /** For `status`. Nothing while transcripts are not searched. */
+    indexing() {
+      if (!conversations.progress?.waitingTranscripts) conversations.lookSoon()
+      return conversations.isOn ? conversations.progress : undefined
+    },
+
+    paneOfHit: async (id: string): Promise<PaneKey | undefined> => {
+      const [recorded] = isTranscriptId(id) ? recordsOfTranscript(catalog, id) : []
+      const { uid, paneId } =
+        (isCommandId(id)
+          ? await journal.get(id)
+          : recorded && { ...recorded, uid: recorded.partition.uid }) ?? {}
+      return uid && paneId ? { uid, paneId } : undefined
+    },
+
+    /** The id of a conversation's record in this partition. For a hit that has none there, it makes one. */
+    async recordIdOf(partition: Partition, id: string): Promise<string> {
+      if (!isTranscriptId(id)) return id
+      const recorded = recordsOfTranscript(catalog, id)
+      const own = recorded.find((each) => each.partition === partition)
+      if (own) return own.conversation.id
+      const { agent, sessionId, path, cwd, title, account } = await requireTranscript(id)
+      const report = {
+        agent,
+        sessionId,
+        sessionKind: sessionId === path ? ('path' as const) : ('id' as const),
+        transcriptPath: path,
+        cwd,
+        title,
+      }
+      // Claude Code keeps its login elsewhere once the variable is set, even to the default.
+      const launch = recorded[0]
+        ? agentLaunchOf(recorded[0].conversation)
+        : { account: account === transcripts.accountOf({ agent }) ? undefined : account }
+      return partition.records.edit(
+        (next) =>
+          Object.assign(keepApart(next, report, Date.now()), launch, {
+            hasOwnTitle: title ? true : undefined,
+          }).id,
+      )
+    },
+
+    /** Sorts ids into those of records and of hits. A conversation's hit stands for its records too. */
+    async beforeErasing(ids: string[]) {
+      // A command can be tied to its pane only while that has its record.
+      await journal.written()
+      const hits = ids.filter((id) => isCommandId(id) || isTranscriptId(id))
+      const { forgotten } = context.indexing.data
+      const found = await Promise.all(
+        hits.filter((id) => isTranscriptId(id) && !forgotten.includes(id)).map(requireTranscript),
+      )
+      return {
+        recordIds: ids.filter((id) => !hits.includes(id)),
+        conversations: found.map(({ agent, sessionId, path }) => ({
+          agent,
+          sessionId,
+          transcriptPath: path,
+        })),
+        conversationRecords: hits.flatMap((id) => recordsOfTranscript(catalog, id)),
+        commandIds: hits.filter(isCommandId),
+      }
+    },
+
+    /** Erases these, and all that belonged to forgotten panes. Returns the damaged files that may keep a copy. */
+    async erase(
+      forgotten: { conversations?: ConversationRef[]; commandIds?: string[] } = {},
+    ): Promise<string[]> {
+      const outcomes = await Promise.allSettled([
+        conversations.forget(forgotten.conversations?.map(transcriptIdOf) ?? []),
+        journal.erase(forgotten.commandIds),
+        shared.output.erase(),
+      ])
+      for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason
+      return [...(await searchFiles.commands.setAside()), ...(await searchFiles.output.setAside())]
+    },
+  }
+}

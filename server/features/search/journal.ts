@@ -1,0 +1,112 @@
+import type { Context } from '../../http/context.js'
+import type { Records } from '../../model/records.js'
+import { openPanes, panesIn } from '../../model/tree.js'
+import type { Pane } from '../../model/workspace.js'
+import type { Command, PaneKey } from '../../search/tables/commands.js'
+import type { Query } from '../../search/text/query.js'
+import type { Run } from '../../shells/runs.js'
+import { Delayed } from '../../timing/delayed.js'
+
+export const isCommandId = (id: string) => id.startsWith('command_')
+export const commandIdOf = ({ id }: Command) => `command_${id.toString(36)}`
+const numberIn = (id: string) => parseInt(id.replace(/^command_/, ''), 36) || 0
+
+const writeDelayMs = 1000
+/** A new pane has its record by then. */
+const longestWaitForPaneMs = 5000
+/** While the disk is full. */
+const mostUnwritten = 10_000
+
+/** The lines that hooked shells have run. */
+export class Journal {
+  readonly #context: Context
+  readonly #unwritten = new Map<Run, { heardAt: number }>()
+  /** What each run was first written with. Its end only updates that. */
+  readonly #written = new WeakMap<Run, { id: number; pane?: PaneKey }>()
+  readonly #writing = new Delayed(writeDelayMs, () => this.#write())
+  #lastId = 0
+  #isClosing = false
+
+  constructor(context: Context) {
+    this.#context = context
+    context.hooked.on('ran', (run) => {
+      if (this.#unwritten.size < mostUnwritten) this.#unwritten.set(run, { heardAt: Date.now() })
+      this.#writing.soon()
+    })
+  }
+
+  get #file() {
+    return this.#context.searchFiles.commands
+  }
+
+  async search(query: Query) {
+    await this.#writing.now()
+    return this.#file.exists ? this.#file.call('commands', 'search', query) : []
+  }
+
+  async get(id: string): Promise<Command | undefined> {
+    return this.#file.exists ? this.#file.call('commands', 'get', numberIn(id)) : undefined
+  }
+
+  /** Erases these commands, and those of every pane and partition that has been forgotten. */
+  async erase(ids: string[] = []): Promise<void> {
+    const { catalog } = this.#context
+    await this.#writing.now()
+    if (!this.#file.exists) return
+    const uids = (await this.#file.call('commands', 'uids')).filter((uid) => !catalog.hasFolder(uid))
+    const panes = catalog
+      .own()
+      .flatMap(({ uid, records }) =>
+        records.data.forgotten.flatMap(({ kind, id }) => (kind === 'pane' ? { uid, paneId: id } : [])),
+      )
+    await this.#file.call('commands', 'erase', { uids, panes, ids: ids.map(numberIn) })
+  }
+
+  move(command: Command, pane: PaneKey): Promise<void> {
+    return this.#file.call('commands', 'put', [{ ...command, ...pane }])
+  }
+
+  /** Resolves once the file has all that is known, or a write has failed. */
+  written(): Promise<void> {
+    return this.#writing.now()
+  }
+
+  close(): Promise<void> {
+    this.#isClosing = true
+    return this.#writing.stop()
+  }
+
+  async #write(): Promise<void> {
+    const commands: (Command & { isNew: boolean })[] = []
+    const taken = []
+    for (const [run, heard] of [...this.#unwritten]) {
+      const first = this.#written.get(run)
+      const pane = first ? first.pane : this.#paneOf(await run.ancestry, run)
+      if (!first && !pane && !this.#isClosing && Date.now() - heard.heardAt < longestWaitForPaneMs) continue
+      const { launch, startedAt, status, durationMs } = run
+      const id = first?.id ?? startedAt * 1000 + (++this.#lastId % 1000)
+      commands.push({ id, launch, status, durationMs, ...pane, isNew: !first })
+      taken.push({ run, heard, id, pane })
+    }
+    if (commands.length > 0) await this.#file.call('commands', 'put', commands)
+    for (const { run, heard, id, pane } of taken) {
+      this.#written.set(run, { id, pane })
+      // It may have ended meanwhile.
+      if (this.#unwritten.get(run) === heard) this.#unwritten.delete(run)
+    }
+    if (this.#unwritten.size > 0) this.#writing.soon()
+  }
+
+  /** An open pane, or else one that has ended since the line was entered. */
+  #paneOf(ancestry: number[], { startedAt }: Run): PaneKey | undefined {
+    const among = (panesOf: (records: Records) => { pane: Pane }[]) =>
+      this.#context.catalog.own().flatMap(({ uid, records }) =>
+        panesOf(records.data)
+          .filter(
+            ({ pane }) => ancestry.includes(pane.shellPid ?? 0) && (pane.ended?.at ?? Infinity) >= startedAt,
+          )
+          .map(({ pane }) => ({ uid, paneId: pane.id })),
+      )[0]
+    return among(openPanes) ?? among(({ workspaces }) => panesIn(workspaces))
+  }
+}

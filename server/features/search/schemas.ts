@@ -1,0 +1,100 @@
+import { Type, type Static } from 'typebox'
+import { exactly, named, oneOf, optionalText, timestamp } from '../../http/schemas.js'
+
+export const hitKinds = ['place', 'command', 'output', 'conversation'] as const
+export type HitKind = (typeof hitKinds)[number]
+
+const optionalInteger = (description: string) => Type.Optional(Type.Integer({ description }))
+
+const matchFields = { start: Type.Integer({ minimum: 0 }), end: Type.Integer({ minimum: 0 }) }
+
+const hitFields = {
+  kind: oneOf(hitKinds),
+  id: Type.String({ description: "For output, its pane's. The routes that `action` names take it." }),
+  snippet: Type.String({ description: 'One line of plain text, of about 200 characters at most.' }),
+  at: timestamp('When it was typed, shown or said. For a place, when it was visited or ended.'),
+  partition: Type.String({ description: 'Where to act on it.' }),
+  action: Type.String({
+    description:
+      'What gets there: `focus`, `reopen`, `restore`, `resume`, `offer`, `copy` or `none`. Later releases may add more.',
+  }),
+  label: Type.String({ description: "Its place: workspace, tab and pane, or else its folder's name." }),
+  state: optionalText('Of its place, if that has a record: `open`, `closed` or `lost`.'),
+  paneId: optionalText('The pane that it was in, if that has a record.'),
+  elsewhere: optionalText("Its session or host, unless that is the caller's herdr."),
+  cwd: optionalText(),
+  exitStatus: optionalInteger('Of a command that has ended.'),
+  durationMs: Type.Optional(Type.Number({ format: 'double', description: 'Of a command that has ended.' })),
+  agent: optionalText('Of a conversation.'),
+  title: optionalText('Of a conversation.'),
+  speaker: optionalText('Who said it: `user` or `agent`. Absent if the title matched.'),
+  context: Type.Optional(
+    Type.Array(Type.String(), { description: 'The lines around it, if they were asked for.' }),
+  ),
+  contextIndex: optionalInteger("Which of those lines is the hit's."),
+}
+
+/** With no references in it, so that another host's reply can be checked against it. */
+export const HostsHit = Type.Object({ ...hitFields, matches: Type.Array(Type.Object(matchFields)) })
+
+export type Hit = Static<typeof HostsHit>
+
+const Match = named(
+  'SearchMatch',
+  Type.Object(matchFields, {
+    description: 'Offsets into the snippet, in UTF-16 code units. `end` is not included.',
+  }),
+)
+
+export const SearchResult = named(
+  'SearchResult',
+  Type.Object({
+    items: Type.Array(named('SearchHit', Type.Object({ ...hitFields, matches: Type.Array(Match) })), {
+      description: 'Places first, and then the rest, newest first.',
+    }),
+    notes: Type.Array(Type.String(), { description: 'What could not be searched, or not yet, and why.' }),
+  }),
+)
+
+const kind = `(${hitKinds.join('|')})`
+const when = 'Such as `2h`, `3d`, `yesterday`, `2026-03-14` or a full time.'
+
+export const SearchQuery = exactly({
+  q: Type.String({
+    minLength: 1,
+    maxLength: 1000,
+    description: 'Words, of which the last may go on, and "quoted phrases".',
+  }),
+  kind: Type.Optional(
+    Type.String({
+      pattern: `^${kind}(,${kind})*$`,
+      description: 'Only these kinds, with commas between them.',
+    }),
+  ),
+  since: Type.Optional(Type.String({ maxLength: 100, description: when })),
+  until: Type.Optional(Type.String({ maxLength: 100, description: when })),
+  limit: Type.Optional(
+    Type.String({ pattern: '^([1-9]\\d{0,2}|1000)$', description: 'Up to 1000. Default: 20.' }),
+  ),
+  context: Type.Optional(
+    Type.String({
+      pattern: '^(1?\\d|20)$',
+      description: 'Up to 20 lines before and after each hit. Default: none.',
+    }),
+  ),
+  scope: Type.Optional(
+    oneOf(['all', 'here', 'hosts'], { description: 'This host, the other hosts, or by default both.' }),
+  ),
+  partition: optionalText('Search only the host of this partition. It also stands in for `herdrSocket`.'),
+  herdrSocket: optionalText("The caller's herdr, in which a conversation with no pane is to be resumed."),
+})
+
+export const CommandOffer = named(
+  'CommandOffer',
+  Type.Object({
+    offerId: Type.String(),
+    paneId: Type.String(),
+    herdrPaneId: Type.String(),
+    partition: Type.String(),
+  }),
+)

@@ -1,0 +1,151 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import type { Context } from '../../http/context.js'
+import { openPanes, panesIn } from '../../model/tree.js'
+import type { Query } from '../../search/text/query.js'
+import type { Progress } from '../../search/transcripts/indexer.js'
+import type { Session } from '../../sessions/session.js'
+import { withTimeout } from '../../timing/timeout.js'
+import { noteAccounts, reachableAccounts } from './accounts.js'
+
+/** A restore has the machine to itself first. */
+const afterStartMs = 3000
+/** While agents work. A search looks for itself, so this only keeps short what it has to wait for. */
+const routineLookMs = 10 * 60_000
+/** A search starts a look if the last one is this old, and waits for it if the last is older still. */
+const [freshMs, staleMs] = [1000, 3000]
+const longestWaitMs = 2000
+
+/** Has the index of transcripts kept up, and searches it. Nothing watches the files: a search looks first. */
+export class TranscriptSearch {
+  /** As of the last look or batch. */
+  progress?: Progress
+  readonly #context: Context
+  #reachable: Awaited<ReturnType<typeof reachableAccounts>> = {
+    accounts: [],
+    hasTranscripts: false,
+    silent: [],
+  }
+  #lookedAt = -Infinity
+  /** The look under way, with its first batch. */
+  #looking?: Promise<void>
+  #working?: Promise<void>
+  #isStopped = false
+
+  constructor(context: Context) {
+    this.#context = context
+  }
+
+  /** While the settings are wrong, the user may have meant to turn it off. */
+  get isOn(): boolean {
+    return this.#context.settings.search_transcripts && this.#context.areSettingsSound
+  }
+
+  get problems(): string[] {
+    const silent = this.#reachable.silent.map(
+      (folder) => `${folder} gives no answer, so its conversations are left out.`,
+    )
+    return [...silent, ...(this.progress?.problems ?? [])]
+  }
+
+  get #file() {
+    return this.#context.searchFiles.transcripts
+  }
+
+  async start(): Promise<void> {
+    const { catalog, sessions, areSettingsSound } = this.#context
+    if (!this.isOn) return areSettingsSound ? this.#file.remove() : undefined
+    this.#file.on('removed', () => {
+      this.#lookedAt = -Infinity
+      this.progress = undefined
+      this.lookSoon()
+    })
+    sessions.on('attached', (session) => this.#follow(session))
+    const panes = catalog
+      .own()
+      .flatMap(({ records }) => panesIn(records.data.workspaces).map(({ pane }) => pane))
+    await noteAccounts(this.#context, panes)
+    void delay(afterStartMs, undefined, { ref: false }).then(() => this.lookSoon())
+  }
+
+  stop(): void {
+    this.#isStopped = true
+  }
+
+  /** A failure shows among the warnings. */
+  lookSoon(): void {
+    if (this.isOn && !this.#isStopped && performance.now() - this.#lookedAt > freshMs)
+      this.#look().catch(() => undefined)
+  }
+
+  async search(query: Query) {
+    if (!this.isOn) return []
+    await this.#catchUp()
+    const accounts = this.#reachable.accounts.map(({ account }) => account)
+    const find = async () => (this.#file.exists ? this.#file.call('finder', 'search', query, accounts) : [])
+    const hits = await find()
+    // The index was found damaged just now.
+    return this.#lookedAt === -Infinity ? this.#catchUp().then(find) : hits
+  }
+
+  async get(id: string) {
+    return this.isOn && this.#file.exists ? this.#file.call('finder', 'get', id) : undefined
+  }
+
+  /** Takes conversations out of the index for good, by their hits' ids. */
+  async forget(ids: string[]): Promise<void> {
+    const { indexing } = this.#context
+    if (ids.length === 0) return
+    await indexing.commit((data) => ({ ...data, forgotten: [...new Set([...data.forgotten, ...ids])] }))
+    if (this.#file.exists) await this.#file.call('indexer', 'forget', indexing.data.forgotten, true)
+  }
+
+  async #catchUp(): Promise<void> {
+    if (
+      performance.now() - this.#lookedAt <= staleMs &&
+      (this.#file.exists || !this.#reachable.hasTranscripts)
+    )
+      return this.lookSoon()
+    const looked = this.#look().catch((error: unknown) => {
+      // An index that cannot be written can still be searched.
+      if (!this.#file.exists) throw error
+    })
+    await withTimeout(looked, longestWaitMs)
+  }
+
+  #follow(session: Session): void {
+    session.on('recorded', () => {
+      const panes = openPanes(session.partition.records.data).map(({ pane }) => pane)
+      noteAccounts(this.#context, panes).then((isNew) => isNew && this.lookSoon(), session.logFailure)
+    })
+    session.on('stepped', () => {
+      const isAtWork = session.agentPanes.some(({ agentStatus }) => agentStatus === 'working')
+      if (isAtWork && performance.now() - this.#lookedAt > routineLookMs) this.lookSoon()
+    })
+  }
+
+  #look(): Promise<void> {
+    const look = async () => {
+      const startedAt = performance.now()
+      try {
+        this.#reachable = await reachableAccounts(this.#context)
+        if (!this.#reachable.hasTranscripts && !this.#file.exists) return
+        const { forgotten } = this.#context.indexing.data
+        this.progress = await this.#file.call('indexer', 'look', this.#reachable.accounts, forgotten)
+        if (this.progress.waitingTranscripts > 0) this.progress = await this.#file.call('indexer', 'work')
+        this.#working ??= this.#workToEnd().finally(() => (this.#working = undefined))
+      } finally {
+        this.#lookedAt = startedAt
+      }
+    }
+    return (this.#looking ??= look().finally(() => (this.#looking = undefined)))
+  }
+
+  async #workToEnd(): Promise<void> {
+    try {
+      while (this.progress?.waitingTranscripts && !this.#isStopped)
+        this.progress = await this.#file.call('indexer', 'work')
+    } catch {
+      // The file has the failure among its warnings, and the next look tries again.
+    }
+  }
+}

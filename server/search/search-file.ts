@@ -1,0 +1,119 @@
+import { EventEmitter } from 'node:events'
+import { existsSync } from 'node:fs'
+import { readdir, rename, rm } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
+import { codeOf, ignoreMissing, messageOf } from '../../common/errors.js'
+import type { Warning } from '../../common/internal.js'
+import { asideName, damagedSuffix } from '../store/damage.js'
+import { makePrivateFolder, StorageError } from '../store/disk.js'
+import { Worker, type ArgumentsOf, type JobName, type MethodOf, type ResultOf } from './worker.js'
+
+/** SQLite's own files beside a database. */
+const suffixes = ['', '-wal', '-shm']
+
+const isDamage = (error: unknown) =>
+  /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '') ||
+  /malformed|not a database|invalid fts5 file format|no such table/.test(messageOf(error))
+
+/** One of search's databases as the server sees it: the workers on it, and what becomes of it when it is damaged. */
+export class SearchFile<Name extends JobName> extends EventEmitter<{ removed: [] }> {
+  readonly #workers = new Map<Name, Worker>()
+  /** Why the last call of each method failed, until one succeeds. */
+  readonly #failures = new Map<string, string>()
+  #replacing?: Promise<void>
+  #replacements = 0
+  #isClosed = false
+
+  /** A damaged file is set aside, unless it `isRebuilt` from other files. Then it is removed. */
+  constructor(
+    readonly path: string,
+    private readonly isRebuilt = false,
+  ) {
+    super()
+  }
+
+  get exists(): boolean {
+    return existsSync(this.path)
+  }
+
+  async call<Job extends Name, Method extends MethodOf<Job>>(
+    job: Job,
+    method: Method,
+    ...args: ArgumentsOf<Job, Method>
+  ): Promise<ResultOf<Job, Method>> {
+    const attempt = async () => {
+      await this.#replacing
+      if (!this.exists && !this.#isClosed) await makePrivateFolder(dirname(this.path))
+      return (await this.#workerFor(job).call({ method, args })) as ResultOf<Job, Method>
+    }
+    const replacements = this.#replacements
+    try {
+      const result = await attempt().catch((error: unknown) => {
+        if (!isDamage(error)) throw error
+        if (replacements === this.#replacements) this.#replacing = this.#replace()
+        return attempt()
+      })
+      this.#failures.delete(method)
+      return result
+    } catch (cause) {
+      const error = new StorageError(this.path, cause, 'use')
+      this.#failures.set(method, error.message)
+      throw error
+    }
+  }
+
+  async problems(): Promise<Warning[]> {
+    return [
+      ...[...new Set(this.#failures.values())].map((text): Warning => ({ kind: 'unwritable', text })),
+      ...(await this.setAside()).map((file): Warning => ({
+        kind: 'damagedFile',
+        text: `${file} was set aside as damaged. Delete it to clear this warning.`,
+        about: file,
+      })),
+    ]
+  }
+
+  async setAside(): Promise<string[]> {
+    const names = await readdir(dirname(this.path)).catch(() => [])
+    return names
+      .filter((name) => name.startsWith(basename(this.path) + damagedSuffix) && /\d$/.test(name))
+      .map((name) => join(dirname(this.path), name))
+  }
+
+  async remove(): Promise<void> {
+    for (const suffix of suffixes) await rm(this.path + suffix, { force: true })
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true
+    await Promise.all([...this.#workers.values()].map((worker) => worker.close()))
+  }
+
+  #workerFor(job: Name): Worker {
+    if (this.#isClosed) throw new Error('retrace is stopping.')
+    const worker = this.#workers.get(job) ?? new Worker(job, this.path)
+    this.#workers.set(job, worker)
+    return worker
+  }
+
+  async #replace(): Promise<void> {
+    this.#replacements += 1
+    try {
+      await Promise.all([...this.#workers.values()].map((worker) => worker.stop()))
+      const aside = asideName(this.path)
+      if (this.isRebuilt) await this.remove().then(() => this.emit('removed'))
+      else
+        for (const suffix of suffixes) await rename(this.path + suffix, aside + suffix).catch(ignoreMissing)
+    } finally {
+      this.#replacing = undefined
+    }
+  }
+}
+
+export type SearchFiles = ReturnType<typeof searchFilesIn>
+
+export const searchFilesIn = (folder: string) => ({
+  commands: new SearchFile<'commands'>(join(folder, 'commands.db')),
+  output: new SearchFile<'output'>(join(folder, 'output.db')),
+  transcripts: new SearchFile<'indexer' | 'finder'>(join(folder, 'transcripts.db'), true),
+})

@@ -1,0 +1,116 @@
+import { shortHash } from '../../../common/hash.js'
+import type { Launch } from '../../model/launch.js'
+import { excerptOf, type Excerpt } from '../text/excerpt.js'
+import type { Query } from '../text/query.js'
+import { Database } from './database.js'
+import { itemSchema, WordIndex } from './word-index.js'
+
+/** A pane, by its partition's uid and its own id. */
+export interface PaneKey {
+  uid: string
+  paneId: string
+}
+
+/** One line that was entered in a shell. */
+export interface Command extends Partial<PaneKey> {
+  /** When it started, in microseconds, which makes it unique. */
+  id: number
+  launch: Launch
+  /** Both are absent until it has ended. */
+  status?: number
+  durationMs?: number
+}
+
+const mostCommands = 200_000
+
+/** Runs that a hit could not tell apart have one owner, and are found once. */
+const ownerOf = ({ launch, paneId, status }: Command) =>
+  parseInt(shortHash(JSON.stringify([launch.line, launch.cwd, paneId, status])), 16)
+
+export class CommandsTable {
+  readonly database: Database
+  readonly #index: WordIndex
+
+  constructor(path: string) {
+    const columns = 'uid TEXT, paneId TEXT, line TEXT NOT NULL, json TEXT NOT NULL'
+    this.database = new Database(
+      path,
+      `${itemSchema(columns)}; CREATE INDEX item_by_pane ON item (uid, paneId)`,
+    )
+    this.#index = new WordIndex(this.database)
+  }
+
+  /** Adds the new commands, and updates the others unless they have been erased. */
+  put(commands: (Command & { isNew?: boolean })[]): void {
+    const { database } = this
+    database.writing(() => {
+      for (const { isNew, ...command } of commands) {
+        const { id, uid = null, paneId = null, launch } = command
+        const [owner, text, json] = [ownerOf(command), launch.line ?? '', JSON.stringify(command)]
+        const update = 'UPDATE item SET owner = ?, uid = ?, paneId = ?, json = ? WHERE id = ?'
+        if (database.run(update, owner, uid, paneId, json, id).changes === 0 && isNew)
+          this.#index.add([{ id, owner, text, values: [uid, paneId, text, json] }])
+      }
+      const excess = (database.value<number>('SELECT sum(items) FROM shard') ?? 0) - mostCommands
+      if (excess > 0) this.#index.remove('id IN (SELECT id FROM item ORDER BY id LIMIT ?)', excess)
+    })
+  }
+
+  get(id: number): Command | undefined {
+    const json = this.database.value<string>('SELECT json FROM item WHERE id = ?', id)
+    return json === undefined ? undefined : (JSON.parse(json) as Command)
+  }
+
+  search(query: Query): (Command & Excerpt)[] {
+    const found = new Map<number, Command & Excerpt>()
+    for (const [id, owner] of this.#index.matches(query)) {
+      const command = found.has(owner) ? undefined : this.get(id)
+      const { snippet, matches } = excerptOf(command?.launch.line ?? '', query.phrases) ?? {}
+      if (command && snippet && matches)
+        found.set(owner, { ...command, snippet, matches, ...this.#around(command, query) })
+      if (found.size === query.limit) break
+    }
+    return [...found.values()]
+  }
+
+  /** The partitions that have commands. */
+  uids(): string[] {
+    const rows = this.database.all<PaneKey>('SELECT DISTINCT uid FROM item WHERE uid IS NOT NULL')
+    return rows.map(({ uid }) => uid)
+  }
+
+  /** Erases the commands of these partitions and panes, and every run of these commands' lines. */
+  erase({ uids, panes, ids }: { uids: string[]; panes: PaneKey[]; ids: number[] }): void {
+    const among = '(SELECT value FROM json_each(?))'
+    this.database.writing(() => {
+      this.#index.remove(`uid IN ${among}`, JSON.stringify(uids))
+      this.#index.remove(
+        `(uid, paneId) IN (SELECT value ->> 'uid', value ->> 'paneId' FROM json_each(?))`,
+        JSON.stringify(panes),
+      )
+      const lines = ids.flatMap((id) => this.get(id)?.launch.line ?? [])
+      if (lines.length > 0) this.#index.remove(`line IN ${among}`, JSON.stringify(lines))
+    })
+    this.#index.purge()
+  }
+
+  /** The commands before and after it in its pane. */
+  #around({ id, uid = '', paneId = '', launch }: Command, { context }: Query) {
+    if (context === 0) return {}
+    const linesOf = (side: string) =>
+      this.database
+        .all<{ line: string }>(
+          `SELECT substr(line, 1, 500) AS line FROM item WHERE uid = ? AND paneId = ? AND ${side} LIMIT ?`,
+          uid,
+          paneId,
+          id,
+          context,
+        )
+        .map(({ line }) => line)
+    const before = linesOf('id < ? ORDER BY id DESC').reverse()
+    return {
+      context: [...before, launch.line ?? '', ...linesOf('id > ? ORDER BY id')],
+      contextIndex: before.length,
+    }
+  }
+}

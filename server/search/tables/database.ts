@@ -1,0 +1,74 @@
+import Libsql from 'libsql'
+
+/** The version of all three databases. It is that of the data folder in which they first appeared. */
+const formatVersion = 2
+const longestLockWaitMs = 5000
+
+type Value = string | number | null
+
+/** One SQLite file. Its calls block, so only a worker opens one. */
+export class Database {
+  readonly #sqlite: Libsql.Database
+  readonly #statements = new Map<string, Libsql.Statement>()
+
+  constructor(path: string, schema: string) {
+    this.#sqlite = new Libsql(path, { timeout: longestLockWaitMs })
+    const version = () => this.value<number>('PRAGMA user_version') ?? 0
+    if (version() > formatVersion) throw new Error('A newer retrace wrote it.')
+    // Without secure_delete, a freed page would keep text that is forgotten later.
+    this.exec('PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000')
+    if (version() > 0) return
+    this.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL')
+    this.writing(() => version() === 0 && this.exec(`${schema}; PRAGMA user_version = ${formatVersion}`))
+  }
+
+  exec(sql: string): void {
+    this.#sqlite.exec(sql)
+  }
+
+  run(sql: string, ...values: Value[]) {
+    return this.#prepared(sql).run(values)
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#prepared(sql).all(values) as Row[]
+  }
+
+  /** The first column of the first row. */
+  value<Result>(sql: string, ...values: Value[]): Result | undefined {
+    return (Object.values(this.all<object>(sql, ...values)[0] ?? {})[0] as Result | null) ?? undefined
+  }
+
+  writing<Result>(work: () => Result): Result {
+    return this.#inTransaction('IMMEDIATE', work)
+  }
+
+  /** Sees one state of the file, whatever another process writes meanwhile. */
+  reading<Result>(work: () => Result): Result {
+    return this.#inTransaction('DEFERRED', work)
+  }
+
+  /** Gives free pages back, and empties SQLite's journal, which holds earlier versions of pages. */
+  compact(): void {
+    this.all('PRAGMA incremental_vacuum')
+    if (this.value('PRAGMA wal_checkpoint(TRUNCATE)')) throw new Error('Another program keeps it open.')
+  }
+
+  #inTransaction<Result>(mode: string, work: () => Result): Result {
+    this.exec(`BEGIN ${mode}`)
+    try {
+      const result = work()
+      this.exec('COMMIT')
+      return result
+    } finally {
+      // On a full disk SQLite has rolled back by itself.
+      if (this.#sqlite.inTransaction) this.exec('ROLLBACK')
+    }
+  }
+
+  #prepared(sql: string): Libsql.Statement {
+    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql)
+    this.#statements.set(sql, statement)
+    return statement
+  }
+}

@@ -1,0 +1,136 @@
+import { mostHitsPerPane, mostLinesPerPane, type OutputChange, type OutputHit } from '../output.js'
+import { excerptOf } from '../text/excerpt.js'
+import type { Query } from '../text/query.js'
+import type { PaneKey } from './commands.js'
+import { Database } from './database.js'
+import { itemSchema, timeOf, WordIndex } from './word-index.js'
+
+type Pane = PaneKey & { number: number }
+
+const schema = `${itemSchema('text TEXT NOT NULL')};
+  CREATE TABLE pane (
+    number INTEGER PRIMARY KEY,
+    uid TEXT NOT NULL,
+    paneId TEXT NOT NULL,
+    changedAt INTEGER NOT NULL,
+    UNIQUE (uid, paneId)
+  )`
+
+/** Of one pane's matches only so many are read, in search of different lines. */
+const mostReadPerPane = 100
+/** A write makes room for this much more, so that the next ones need not. */
+const keptShare = 0.9
+
+/** Panes' output on disk, with an item for each line. */
+export class OutputTable {
+  readonly database: Database
+  readonly #index: WordIndex
+
+  constructor(path: string) {
+    this.database = new Database(path, schema)
+    this.#index = new WordIndex(this.database)
+  }
+
+  write(pane: PaneKey, changes: OutputChange[], mostBytes?: number): void {
+    this.database.writing(() => {
+      for (const change of changes) this.#change(pane, change)
+    })
+    if (mostBytes && this.#bytes() > mostBytes) this.#shrinkTo(mostBytes * keptShare)
+  }
+
+  /** The last so many. */
+  lines({ uid, paneId }: PaneKey, count: number): string[] {
+    const sql = `SELECT json_group_array(text) FROM (SELECT text FROM item
+      WHERE owner = (SELECT number FROM pane WHERE uid = ? AND paneId = ?) ORDER BY id DESC LIMIT ?)`
+    return (JSON.parse(this.database.value<string>(sql, uid, paneId, count) ?? '[]') as string[]).reverse()
+  }
+
+  /** The one that changed longest ago first. */
+  panes(): Pane[] {
+    return this.database.all<Pane>('SELECT number, uid, paneId FROM pane ORDER BY changedAt')
+  }
+
+  search(query: Query): OutputHit[] {
+    const { database } = this
+    const hits: OutputHit[] = []
+    const readByPane = new Map<number, { count: number; texts: Set<string> }>()
+    for (const [id, owner] of this.#index.matches(query)) {
+      const read = readByPane.get(owner) ?? { count: 0, texts: new Set() }
+      readByPane.set(owner, read)
+      if (read.texts.size === mostHitsPerPane || ++read.count > mostReadPerPane) continue
+      const sql = 'SELECT text, uid, paneId FROM item JOIN pane ON number = owner WHERE id = ?'
+      const [line] = database.all<PaneKey & { text: string }>(sql, id)
+      const excerpt = line && !read.texts.has(line.text) && excerptOf(line.text, query.phrases)
+      if (!excerpt) continue
+      const { text, ...pane } = line
+      read.texts.add(text)
+      hits.push({ ...pane, ...excerpt, at: timeOf(id), ...this.#around(id, owner, query.context) })
+      if (hits.length === query.limit) break
+    }
+    return hits
+  }
+
+  /** With `erases`, no trace stays of these panes or of anything that was dropped before. */
+  drop(panes: PaneKey[], erases: boolean): void {
+    const sql = 'SELECT number FROM pane WHERE uid = ? AND paneId = ?'
+    this.database.writing(() => {
+      for (const { uid, paneId } of panes) this.#dropPane(this.database.value<number>(sql, uid, paneId) ?? 0)
+    })
+    if (erases) this.#index.purge()
+  }
+
+  #change({ uid, paneId }: PaneKey, { dropped, lines, at }: OutputChange): void {
+    const { database } = this
+    const upsert = `INSERT INTO pane (uid, paneId, changedAt) VALUES (?, ?, ?)
+      ON CONFLICT DO UPDATE SET changedAt = excluded.changedAt RETURNING number`
+    const owner = database.value<number>(upsert, uid, paneId, at) ?? 0
+    /** Of the line that has so many after it. */
+    const idBefore = (count: number) =>
+      database.value<number>(
+        'SELECT id FROM item WHERE owner = ? ORDER BY id DESC LIMIT 1 OFFSET ?',
+        owner,
+        count,
+      ) ?? 0
+    const last = idBefore(dropped)
+    if (dropped > 0) this.#index.remove('owner = ? AND id > ?', owner, last)
+    const id = Math.max(at * 1000, last + 1)
+    this.#index.add(lines.map((text) => ({ id, owner, text, values: [text] })))
+    this.#index.remove('owner = ? AND id <= ?', owner, idBefore(mostLinesPerPane))
+  }
+
+  #around(id: number, owner: number, count: number) {
+    if (count === 0) return {}
+    const linesOf = (side: string, limit: number) =>
+      this.database
+        .all<{ text: string }>(`SELECT text FROM item WHERE owner = ? AND ${side} LIMIT ?`, owner, id, limit)
+        .map(({ text }) => text)
+    const before = linesOf('id < ? ORDER BY id DESC', count).reverse()
+    return { context: [...before, ...linesOf('id >= ? ORDER BY id', count + 1)], contextIndex: before.length }
+  }
+
+  #dropPane(number: number): void {
+    this.#index.remove('owner = ?', number)
+    this.database.run('DELETE FROM pane WHERE number = ?', number)
+  }
+
+  #bytes(): number {
+    const pragma = (name: string) => this.database.value<number>(`PRAGMA ${name}`) ?? 0
+    return (pragma('page_count') - pragma('freelist_count')) * pragma('page_size')
+  }
+
+  /** The panes that changed longest ago go first, and then the oldest lines of the last one. */
+  #shrinkTo(bytes: number): void {
+    const { database } = this
+    const countLines = () => database.value<number>('SELECT sum(items) FROM shard') ?? 0
+    // Only a purge frees the index's pages, so each round goes by the average size of a line.
+    while (this.#bytes() > bytes && countLines() > 0) {
+      const wanted = Math.floor((countLines() * bytes) / this.#bytes())
+      database.writing(() => {
+        for (const { number } of this.panes().slice(0, -1)) if (countLines() > wanted) this.#dropPane(number)
+        const excess = countLines() - wanted
+        if (excess > 0) this.#index.remove('id IN (SELECT id FROM item ORDER BY id LIMIT ?)', excess)
+      })
+      this.#index.purge()
+    }
+  }
+}

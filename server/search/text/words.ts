@@ -1,0 +1,98 @@
+// What counts as a word. The index, a query and the marking of matches all go by this, so they cannot disagree.
+
+export interface Word {
+  /** Without case or accents. */
+  text: string
+  start: number
+  end: number
+}
+
+/** These scripts put no spaces between words, so each of their characters counts as one. */
+const unspaced =
+  /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]/u
+const inWord = /[\p{L}\p{N}\p{M}]/u
+const accents = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]|\p{Variation_Selector}/gu
+/** Letters that Unicode does not take apart. */
+const plainLetters: Record<string, string> = {
+  ß: 'ss',
+  ς: 'σ',
+  ø: 'o',
+  ł: 'l',
+  đ: 'd',
+  ı: 'i',
+  æ: 'ae',
+  œ: 'oe',
+}
+/** A word of more parts than this is encoded data, and no name. */
+const mostParts = 8
+const longestName = 64
+
+const folded = new Map<string, string>()
+
+/** A character as the index has it, with spaces wherever a word ends. */
+function foldCharacter(character: string): string {
+  const known = folded.get(character)
+  if (known !== undefined) return known
+  const parts = inWord.test(character) ? character.normalize('NFKD').toLowerCase().replace(accents, '') : ' '
+  const fold = (part: string) =>
+    inWord.test(part) ? (unspaced.test(part) ? ` ${part} ` : (plainLetters[part] ?? part)) : ' '
+  const result = [...parts].map(fold).join('')
+  folded.set(character, result)
+  return result
+}
+
+/** Leaves ASCII as it is, whose case and punctuation SQLite's tokenizer deals with faster. */
+export const withoutAccents = (text: string) => text.replace(/[^\0-\x7f]/gu, foldCharacter)
+
+export function wholeWordsIn(text: string): Word[] {
+  const words: Word[] = []
+  let growing: Word | undefined
+  for (const { 0: piece, index: start } of text.matchAll(/[a-zA-Z\d]+|[^\0-\x7f]/gu)) {
+    const end = start + piece.length
+    if (growing?.end !== start) growing = undefined
+    const letters = piece < '\x80' ? [piece.toLowerCase()] : foldCharacter(piece).split(' ')
+    letters.forEach((part, index) => {
+      if (index > 0) growing = undefined
+      if (growing) Object.assign(growing, { text: growing.text + part, end })
+      else if (part) words.push((growing = { text: part, start, end }))
+    })
+  }
+  return words
+}
+
+/** `getUserName` is also found by `user`, `name` and `username`, and `TS2345` by `2345`. */
+function partsIn(text: string): Word[] {
+  const parts: Word[] = []
+  const isInName = (index: number) => /[a-zA-Z\d]/.test(text.charAt(index))
+  // Looking for a joint, and then for the ends of its name, is much faster than looking at every word.
+  const joints = /[a-z\d][A-Z]|[A-Z][A-Z][a-z]|[a-zA-Z]\d/g
+  for (let joint; (joint = joints.exec(text));) {
+    let start = joint.index
+    while (isInName(start - 1)) start--
+    const name = /^[a-zA-Z\d]+/.exec(text.slice(start))?.[0] ?? ''
+    const end = (joints.lastIndex = start + name.length)
+    if (name.length > longestName) continue
+    const pieces = name.split(
+      /^[a-zA-Z]+\d+$/.test(name)
+        ? /(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z])|(?<=\D)(?=\d)/
+        : /(?<=[a-z\d])(?=[A-Z])|(?=[A-Z][a-z])/,
+    )
+    if (pieces.length < 2 || pieces.length > mostParts) continue
+    let at = start
+    const own = pieces.map((piece) => ({ text: piece.toLowerCase(), start: at, end: (at += piece.length) }))
+    const endings = own
+      .slice(1, -1)
+      .map(({ start }) => ({ text: text.slice(start, end).toLowerCase(), start, end }))
+    parts.push(...own, ...endings)
+  }
+  return parts
+}
+
+/** In the order of the index. The parts of names come last, where they break no phrase. */
+export const wordsIn = (text: string): Word[] => wholeWordsIn(text).concat(partsIn(text))
+
+/** The text from which SQLite's `ascii` tokenizer makes the words of `wordsIn`. */
+export function indexedText(text: string): string {
+  const parts = partsIn(text).map((part) => part.text)
+  return `${withoutAccents(text).replaceAll('\0', ' ')} ${parts.join(' ')}`
+}

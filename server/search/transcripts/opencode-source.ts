@@ -1,0 +1,64 @@
+import { statSync } from 'node:fs'
+import { shortHash } from '../../../common/hash.js'
+import { openOpencode } from '../../agents/opencode-database.js'
+import type { Line } from '../../agents/transcript-lines.js'
+import type { Listed, Source } from './source.js'
+import type { Position, Transcript } from './table.js'
+
+/** An account of opencode, whose conversations are all in one database. */
+export class OpencodeSource implements Source {
+  #opened?: { inode?: number; database: ReturnType<typeof openOpencode> }
+  #listed = { stamp: '', sessions: [] as Listed[] }
+
+  constructor(private readonly path: string) {}
+
+  list(): Listed[] {
+    const { path } = this
+    const files = [path, `${path}-wal`].map((file) => statSync(file, { throwIfNoEntry: false }))
+    if (!files[0]?.isFile()) return []
+    const stamp = files.map((file) => `${file?.size} ${file?.mtimeMs}`).join()
+    if (stamp === this.#listed.stamp) return this.#listed.sessions
+    const fileChangedAt = Math.max(...files.map((file) => file?.mtimeMs ?? 0))
+    const sessions = this.#database
+      .sessions()
+      .map(({ id, directory, title, changedAt, parts, lastPart, bytes }) => ({
+        key: `${path} ${id}`,
+        path,
+        sessionId: id,
+        cwd: directory,
+        title,
+        stamp: `${parts} ${lastPart} ${bytes} ${shortHash(`${directory} ${title}`)}`,
+        changedAt: changedAt ?? fileChangedAt,
+        bytes,
+      }))
+    this.#listed = { stamp, sessions }
+    return sessions
+  }
+
+  /** opencode rewrites a part while it streams, and deletes parts on an undo, so a changed session is read again. */
+  continues(known: Transcript): boolean {
+    return !known.stamp && known.fingerprint === this.#stampOf(known)
+  }
+
+  *read(transcript: Transcript): Iterable<Line & Position> {
+    transcript.fingerprint = this.#stampOf(transcript)
+    for (const { position, ...line } of this.#database.spokenIn(transcript.sessionId, transcript.readUpTo)) {
+      transcript.readUpTo = position
+      yield { ...line, position, length: 0 }
+    }
+  }
+
+  lineAt({ sessionId }: Transcript, { position }: Position): Line {
+    return this.#database.spokenAt(sessionId, position) ?? {}
+  }
+
+  #stampOf({ sessionId }: Transcript): string | undefined {
+    return this.#listed.sessions.find((session) => session.sessionId === sessionId)?.stamp
+  }
+
+  get #database() {
+    const inode = statSync(this.path).ino
+    if (this.#opened?.inode !== inode) this.#opened = { inode, database: openOpencode(this.path) }
+    return this.#opened.database
+  }
+}

@@ -1,0 +1,27 @@
+import type { Line } from '../../agents/transcript-lines.js'
+import type { Position, Transcript } from './table.js'
+
+export interface Account {
+  agent: string
+  account: string
+}
+
+/** A transcript as a look at its account finds it. */
+export interface Listed extends Pick<Transcript, 'path' | 'sessionId' | 'cwd' | 'title'> {
+  key: string
+  /** Changes whenever the transcript does. */
+  stamp: string
+  changedAt: number
+  bytes: number
+}
+
+/** The transcripts of one account. Its calls can hang with the user's disk, so only a worker makes them. */
+export interface Source {
+  /** Throws unless it is sure, since what is not listed leaves the index. */
+  list(): Listed[]
+  /** Whether what has been read of it is still there, so that reading can go on from its end. */
+  continues(known: Transcript, listed: Listed): boolean
+  /** The lines that say something, from `readUpTo` on. It moves that along. */
+  read(transcript: Transcript): Iterable<Line & Position>
+  lineAt(transcript: Transcript, position: Position): Line
+}

@@ -1,0 +1,28 @@
+import { join } from 'node:path'
+import { maskText } from '../../../common/secrets.js'
+import { adapters } from '../../agents/adapters.js'
+import type { Line } from '../../agents/transcript-lines.js'
+import { FileSource } from './file-source.js'
+import { OpencodeSource } from './opencode-source.js'
+import type { Account, Source } from './source.js'
+
+const longestMessage = 200_000
+
+const sources = new Map<string, Source>()
+
+export function sourceOf({ agent, account }: Account): Source {
+  const { transcripts, titles } = adapters.get(agent) ?? {}
+  if (!transcripts) throw new Error(`The transcripts of ${agent} cannot be read.`)
+  const key = `${agent} ${account}`
+  const source =
+    sources.get(key) ??
+    ('folder' in transcripts
+      ? new FileSource(account, { ...transcripts, titles })
+      : new OpencodeSource(join(account, transcripts.database)))
+  sources.set(key, source)
+  return source
+}
+
+/** What the index and a hit may have of a line. */
+export const searchableText = ({ text, title }: Line) =>
+  maskText((text ?? title ?? '').slice(0, longestMessage))

@@ -1,0 +1,108 @@
+import { fork, type ChildProcess } from 'node:child_process'
+import { once } from 'node:events'
+import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import pLimit from 'p-limit'
+import { packageRoot } from '../../common/release.js'
+import { withTimeout } from '../timing/timeout.js'
+import type { Answer, Call, Jobs } from './worker-main.js'
+
+export type JobName = keyof Jobs
+export type MethodOf<Name extends JobName> = Exclude<keyof Jobs[Name], 'database'> & string
+type Signature<Name extends JobName, Method extends keyof Jobs[Name]> = Extract<
+  Jobs[Name][Method],
+  (...args: never[]) => unknown
+>
+export type ArgumentsOf<Name extends JobName, Method extends keyof Jobs[Name]> = Parameters<
+  Signature<Name, Method>
+>
+export type ResultOf<Name extends JobName, Method extends keyof Jobs[Name]> = ReturnType<
+  Signature<Name, Method>
+>
+
+const idleMs = 30_000
+/** Erasing from a large index is the longest call. Only a disk that hangs takes this long. */
+const deadlineMs = 60_000
+const longestExitMs = 1000
+
+/**
+ * A process that does SQLite's work. It starts at the first call and ends when it has been idle, so that an idle
+ * retrace pays nothing for search. Unlike a thread, it can be killed when a user's disk hangs.
+ */
+export class Worker {
+  readonly #inTurn = pLimit(1)
+  #running?: { child: ChildProcess; ended: Promise<Answer> }
+  #idle?: NodeJS.Timeout
+  #isClosed = false
+
+  constructor(
+    private readonly name: JobName,
+    private readonly path: string,
+  ) {}
+
+  call(call: Call): Promise<unknown> {
+    return this.#inTurn(async () => {
+      if (this.#isClosed) throw new Error('retrace is stopping.')
+      clearTimeout(this.#idle)
+      const { child, ended } = (this.#running ??= this.#start())
+      const { result, failure } = await new Promise<Answer>((resolve) => {
+        const deadline = setTimeout(() => {
+          finish({ failure: { message: `It gave no answer within ${deadlineMs / 1000} s.` } })
+        }, deadlineMs)
+        const onExit = () => void ended.then(finish)
+        const finish = (answer: Answer) => {
+          clearTimeout(deadline)
+          child.off('message', finish).off('disconnect', onExit)
+          resolve(answer)
+        }
+        child
+          .on('message', finish)
+          .on('disconnect', onExit)
+          .send(call, (error) => error && onExit())
+      })
+      // What a worker holds in memory may no longer agree with its file.
+      if (failure) await this.#end('SIGKILL')
+      if (failure) throw Object.assign(new Error(failure.message), { code: failure.code })
+      this.#idle = setTimeout(() => void this.stop(), idleMs).unref()
+      return result
+    })
+  }
+
+  /** Ends the process after the calls so far. A later call starts another. */
+  stop(): Promise<void> {
+    return this.#inTurn(() => this.#end())
+  }
+
+  /** Ends the process for good, at once: SQLite undoes a call that is under way. */
+  close(): Promise<void> {
+    this.#isClosed = true
+    return this.#end(this.#inTurn.activeCount > 0 ? 'SIGKILL' : undefined)
+  }
+
+  #start() {
+    const child = fork(join(packageRoot, 'dist/search-worker.js'), [this.name, this.path], {
+      cwd: '/',
+      env: { ...process.env, NODE_OPTIONS: undefined },
+      execArgv: ['--max-semi-space-size=4'],
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    })
+    const said = child.stderr ? text(child.stderr) : Promise.resolve('')
+    const ended = Promise.all([once(child, 'exit'), said]).then(
+      ([[code, signal], said]) =>
+        /^\w*Error.*/m.exec(said)?.[0] ?? `Its worker ended with ${signal ?? code}.`,
+      (error: Error) => error.message,
+    )
+    const running = { child, ended: ended.then((message) => ({ failure: { message } })) }
+    void ended.then(() => this.#running === running && (this.#running = undefined))
+    return running
+  }
+
+  async #end(signal?: NodeJS.Signals): Promise<void> {
+    const { child, ended } = this.#running ?? {}
+    clearTimeout(this.#idle)
+    this.#running = undefined
+    if (signal) child?.kill(signal)
+    else if (child?.connected) child.disconnect()
+    if (ended) await withTimeout(ended, longestExitMs)
+  }
+}

@@ -1,0 +1,22 @@
+import { Type, type Static } from 'typebox'
+import { readOrLeaveAlone } from './optional-file.js'
+import { StoredFile } from './stored-file.js'
+
+/** What the index of transcripts is made from, and so must outlast it. */
+const IndexingSchema = Type.Object({
+  /** Those that have been seen in a pane. */
+  accounts: Type.Array(Type.Object({ agent: Type.String(), account: Type.String() })),
+  /** Hashes of the conversations that are never indexed again. */
+  forgotten: Type.Array(Type.String()),
+})
+
+export type Indexing = StoredFile<Static<typeof IndexingSchema>>
+
+export async function openIndexing(path: string) {
+  const format = { schema: IndexingSchema, migrations: [] }
+  const { db, warnings } = await readOrLeaveAlone<Indexing['data']>(path, format, {
+    accounts: [],
+    forgotten: [],
+  })
+  return { indexing: new StoredFile(db, () => undefined), warnings }
+}

@@ -1,0 +1,112 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import t from 'tap'
+import { TextSearch } from '../../../plugin/picker/text-search.js'
+import { createDesk } from '../../../trials/agents/desk.js'
+import { createShellScene, needs } from '../../support/real-shells.js'
+import { searchIn } from '../../support/search.js'
+import { serveInProcess } from '../../support/serve-in-process.js'
+import { transcriptOf } from '../../support/transcripts.js'
+import { until } from '../../support/until.js'
+import { openPicker } from './scene.js'
+
+serveInProcess(t)
+
+const options = needs('bash', 'tmux')
+
+t.test(
+  'a line from a closed pane is found, and Enter has that pane back with its output',
+  options,
+  async (t) => {
+    const scene = await createShellScene(t, { names: ['a', 'b'] })
+    const { herdr, write, enter, split, inStep, focused, shows, pane } = scene
+    write('bin/check', '#!/bin/sh\nseq 100\necho "FAIL login.test.ts"\necho "  expected 200"\nseq 5\n', 0o755)
+    const beside = await split('w2:p1', 'right', 0.5).finally(inStep)
+    await enter(beside, 'check')
+    const { id } = await searchIn(scene.retrace).found('fail', 'output')
+    await herdr.call('workspace.close', { workspace_id: 'w2' })
+
+    const picker = await openPicker(scene)
+    await picker.type('FAIL')
+    await picker.shows(
+      /^TEXT\n> b › 1 +FAIL login.test.ts +closed \d+s$/m,
+      /^ {2}100\n {2}FAIL login.test.ts\n {4}expected 200$/m,
+      /enter reopen/,
+    )
+    await picker.press('Enter')
+    await picker.ended()
+    const { pane_id } = await focused()
+    t.equal((await pane(pane_id)).id, id)
+    await t.resolves(shows(pane_id, /FAIL login.test.ts\n[^]*── last lines before it ended ──\n\$\s*$/))
+  },
+)
+
+t.test(
+  'hits come under the names, leave the selection alone, and can be filtered and forgotten',
+  options,
+  async (t) => {
+    const scene = await createShellScene(t, { names: ['a', 'deploy-one', 'deploy-two'] })
+    await scene.enter('w1:p1', 'false deploy prod')
+    await searchIn(scene.retrace).found('deploy', 'command')
+    const picker = await openPicker(scene)
+    await picker.type('deploy')
+    await picker.press('Down')
+    await picker.shows(/^ {2}deploy-\w+ .*\n> deploy-\w+ .*\nTEXT\n/m, /\$ false deploy prod +exit 1 \d+s$/m)
+
+    await picker.press('BTab')
+    t.notMatch(await picker.shows(/\[text\]\nTEXT\n> /), /deploy-one/)
+    if (!/^> .*exit 1/m.test((await picker.rows()).join('\n'))) await picker.press('Down')
+    await picker.shows(/enter offer/, /── ~\/a · exit 1 · 0\.\d s/)
+    await picker.press('C-d')
+    await picker.shows(/Forget the command in a › 1 \(false deploy prod\)\?/)
+    await picker.press('y')
+    await t.resolves(picker.shows(/^TEXT\n> .*\n\n/m, /enter go/))
+  },
+)
+
+t.test('Enter on a command leaves it as an offer', options, async (t) => {
+  const scene = await createShellScene(t, { settings: 'keep_last_lines = "never"' })
+  await scene.enter('w2:p1', 'echo once >>~/runs')
+  const picker = await openPicker(scene)
+  await picker.type('"echo once"')
+  await picker.shows(/enter offer/)
+  await picker.press('Enter')
+  await picker.ended()
+  await scene.shows('w2:p1', /Not run: echo once/)
+  t.same([(await scene.focused()).pane_id, scene.read('runs')], ['w2:p1', 'once\n'])
+})
+
+t.test('Enter on words said before retrace resumes that conversation in its folder', options, async (t) => {
+  const desk = await createDesk(t, 'claude')
+  const talk = transcriptOf(desk.home, 'claude', { cwd: desk.home.directory('b') })
+  talk.say('Why does the retry loop leak? codeword77')
+  const picker = await openPicker(desk)
+  await picker.type('retry leak')
+  await picker.shows(/^> b +Why does the retry loop leak\?.* claude \d+s$/m, /enter resume/)
+  await picker.press('Enter')
+  await picker.ended()
+  const { pane_id, cwd } = await desk.focused()
+  t.equal(cwd, talk.cwd)
+  await t.resolves(desk.remembers(pane_id, ['codeword77'], 'from the picker'))
+})
+
+t.test('an answer for a text that has changed is dropped', async (t) => {
+  const [asked, shown] = [[], []]
+  const client = {
+    GET: (_path, { params }) => new Promise((resolve) => asked.push({ ...params.query, resolve })),
+  }
+  const search = new TextSearch(client, ({ notes }) => shown.push(...notes))
+  const answer = async (q, scope) => {
+    const { resolve } = await until(() => asked.find((each) => each.q === q && each.scope === scope))
+    resolve({ data: { items: [], notes: [`${q} ${scope}`] } })
+    await nextTurn()
+  }
+  search.find('a')
+  await until(() => asked.length === 1)
+  search.find('ab')
+  search.find('abc')
+  await answer('a', 'here')
+  await answer('abc', 'here')
+  search.find('')
+  await answer('abc', 'hosts')
+  t.same([shown, asked.map(({ q }) => q)], [['abc here'], ['a', 'abc', 'abc']])
+})
