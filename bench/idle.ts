@@ -4,7 +4,7 @@ import { exchange } from '../test/support/retrace.js'
 import { familyCpuMs, residentMb } from '../trials/usage.js'
 import { startBareFastify } from './bare-fastify.js'
 import { createWithPlainCalls, largeSession } from './large-session.js'
-import { delay, ratioRow, withTeardown } from './support.js'
+import { delay, inMb, ratioRow, withTeardown } from './support.js'
 
 const warmUpMs = 20_000
 const windowMs = 60_000
@@ -56,7 +56,6 @@ export const idle = () =>
       cpuRow('Idle with 100 shells', pid),
       cpuRow(`Idle with ${agents} agents and ${100 - agents} other programs`, await programs.retrace.pid()),
     ])
-    const inMb = (value) => `${value.toFixed(0)} MB`
     const memoryRow = ratioRow(
       'Its memory, against bare Fastify',
       residentMb(pid),

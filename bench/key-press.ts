@@ -9,8 +9,8 @@ const peerKey =
   '[[keys.command]]\nkey = "prefix+y"\ntype = "plugin_action"\ncommand = "dantehemerson.last-tab.toggle"'
 
 /** Two tabs, each filled with a letter of its own so that a redraw says which is showing. */
-export async function contender(t, key, plugin?) {
-  const scene = await createScene(t, ['a'], { serve: false, config: `${keysConfig}\n${peerKey}` })
+export async function contender(t, key, plugin?, settings = '') {
+  const scene = await createScene(t, ['a'], { serve: false, settings, config: `${keysConfig}\n${peerKey}` })
   await scene.herdr.call('tab.create', { workspace_id: 'w1' })
   const terminal = await attachTerminal(scene.home)
   const letters = ['X', 'Y']

@@ -15,6 +15,8 @@ import { losses } from './losses.js'
 import { picker } from './picker.js'
 import { recovery } from './recovery.js'
 import { relaunch } from './relaunch.js'
+import { indexCost, printingPanes } from './search-cost.js'
+import { search } from './search.js'
 import { shellHook } from './shell-hook.js'
 import { status } from './status.js'
 import { throughput } from './throughput.js'
@@ -40,6 +42,9 @@ const benchmarks = {
   'history-cost': historyCost,
   losses,
   'busy-key-press': busyKeyPress,
+  search,
+  'index-cost': indexCost,
+  'printing-panes': printingPanes,
 }
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks)
 

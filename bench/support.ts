@@ -31,6 +31,7 @@ export async function timed(work) {
   return performance.now() - startedAt
 }
 
+export const inMb = (value) => `${value.toFixed(0)} MB`
 export const ms = (value) => `${value.toFixed(1)} ms`
 
 /** A row for a target that is a ratio to something measured in the same run. */

@@ -58,10 +58,8 @@ export function maskSecrets(line: string): string {
 }
 
 /** Every pattern above has one of these. Most lines have none, and are spared the patterns. */
-const hint = new RegExp(
-  String.raw`${secretName}|[?&]\w*(?:key|sig)|-key|authorization|cookie|:\/\/\S*@|curl|mysql|mariadb|sshpass|mongo| login|redis-cli|${wellKnown.source}`,
-  'gi',
-)
+const hint =
+  /pass|secret|token|credential|key|pwd|auth|cookie|[?&]\w{0,60}sig|:\/\/|curl|mysql|mariadb|mongo|login|redis-cli|sk-|k_live|k_test|gh[pousr]_|github_pat|glpat|xox|AKIA|ASIA|AIza|npm_|hf_|eyJ/gi
 
 /** `password: x` in YAML, and `api_key = "x"` in code. A value with no digit, or a short one, is taken for prose. */
 const inSettings = new RegExp(

@@ -16,8 +16,8 @@ type Signature<Name extends JobName, Method extends keyof Jobs[Name]> = Extract<
 export type ArgumentsOf<Name extends JobName, Method extends keyof Jobs[Name]> = Parameters<
   Signature<Name, Method>
 >
-export type ResultOf<Name extends JobName, Method extends keyof Jobs[Name]> = ReturnType<
-  Signature<Name, Method>
+export type ResultOf<Name extends JobName, Method extends keyof Jobs[Name]> = Awaited<
+  ReturnType<Signature<Name, Method>>
 >
 
 const idleMs = 30_000
@@ -83,7 +83,8 @@ export class Worker {
     const child = fork(join(packageRoot, 'dist/search-worker.js'), [this.name, this.path], {
       cwd: '/',
       env: { ...process.env, NODE_OPTIONS: undefined },
-      execArgv: ['--max-semi-space-size=4'],
+      // With small limits V8 collects sooner, which saves a first indexing about 40 MB.
+      execArgv: ['--max-semi-space-size=4', '--max-old-space-size=256'],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     })
     const said = child.stderr ? text(child.stderr) : Promise.resolve('')

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import t from 'tap'
-import { maskArguments, maskSecrets } from '../../common/secrets.js'
+import { maskArguments, maskSecrets, maskText } from '../../common/secrets.js'
 
 t.test('secrets are masked, and the rest of the line stays', async (t) => {
   for (const line of [
@@ -21,15 +21,41 @@ t.test('secrets are masked, and the rest of the line stays', async (t) => {
     'redis-cli -h db -a SECRET',
     'docker login -u me -p SECRET',
   ])
-    t.equal(maskSecrets(line.replace(/(?<!_)SECRET/, 'hunter2')), line.replace(/(?<!_)SECRET/, '<secret>'))
+    for (const mask of [maskSecrets, maskText])
+      t.equal(mask(line.replace(/(?<!_)SECRET/, 'hunter2')), line.replace(/(?<!_)SECRET/, '<secret>'))
   t.equal(maskSecrets(`deploy --password 'two words' prod`), 'deploy --password <secret> prod')
   for (const key of [
     `ghp_${'a'.repeat(36)}`,
     `sk-${'b'.repeat(30)}`,
     `AKIA${'C'.repeat(16)}`,
     `xoxb-${'1'.repeat(20)}`,
+    ...['rk_live_', 'github_pat_', 'glpat-', 'npm_', 'hf_', 'eyJabcdefgh.eyJabcdefgh.'].map(
+      (start) => start + 'd'.repeat(36),
+    ),
+    `AIza${'e'.repeat(35)}`,
   ])
-    t.equal(maskSecrets(`tool ${key} go`), 'tool <secret> go')
+    t.same([maskSecrets(`tool ${key} go`), maskText(`a\n${key}\nb`)], ['tool <secret> go', 'a\n<secret>\nb'])
+})
+
+t.test('a text loses the secrets of settings and key files too, and keeps its prose', async (t) => {
+  const [begin, end] = ['BEGIN', 'END'].map((word) => `-----${word} RSA PRIVATE KEY-----`)
+  for (const text of [
+    'db:\n  password: SECRET\n  port: 5432',
+    'api_key = "SECRET"',
+    `${begin}\nSECRET\nSECRET\n${end}\nafter`,
+    `SECRET\n${end}`,
+    `{"pem": "${begin}SECRET${end}"}`,
+  ])
+    t.equal(
+      maskText(text.replace('-SECRET', `-\\nSECRET`).replaceAll('SECRET', 'MIIEow9'.repeat(8))),
+      text.replaceAll('SECRET', '<secret>'),
+    )
+  for (const prose of [
+    'Unexpected token: identifier',
+    'The password: 8 characters at least',
+    'tokens: 12345678',
+  ])
+    t.equal(maskText(prose), prose)
 })
 
 t.test('references and everyday lines are no secrets', async (t) => {

@@ -1,6 +1,6 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs'
-import { join } from 'node:path'
 import { phrasesIn } from '../../server/search/text/query.js'
+import { filesHolding } from '../../trials/usage.js'
+import { liveProcesses } from './herdr/processes.js'
 import { until } from './until.js'
 
 /** What a source of hits is asked, for this text. */
@@ -16,15 +16,13 @@ export const queryOf = (text, more = {}) => ({
 /** The parts of a hit's snippet that it says have matched. */
 export const matched = ({ snippet, matches }) => matches.map(({ start, end }) => snippet.slice(start, end))
 
-/** The files below a folder that hold this text, in any case. */
-export const filesHolding = (folder, text) =>
-  readdirSync(folder, { recursive: true }).filter((name) => {
-    const file = join(folder, name)
-    return (
-      statSync(file, { throwIfNoEntry: false })?.isFile() &&
-      readFileSync(file, 'latin1').toLowerCase().includes(text.toLowerCase())
-    )
-  })
+export const progressOf = async (retrace) => (await retrace.get('/v1/status')).indexing
+
+/** The pids of the search workers in a home. */
+export const workersIn = async ({ path }) =>
+  (await liveProcesses()).flatMap(({ pid, command }) =>
+    command.includes('search-worker') && command.includes(path) ? pid : [],
+  )
 
 /** Search, as a client of this retrace has it. */
 export function searchIn(retrace) {

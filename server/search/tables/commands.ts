@@ -2,6 +2,7 @@ import { shortHash } from '../../../common/hash.js'
 import type { Launch } from '../../model/launch.js'
 import { excerptOf, type Excerpt } from '../text/excerpt.js'
 import type { Query } from '../text/query.js'
+import { indexedText } from '../text/words.js'
 import { Database } from './database.js'
 import { itemSchema, WordIndex } from './word-index.js'
 
@@ -49,7 +50,7 @@ export class CommandsTable {
         const [owner, text, json] = [ownerOf(command), launch.line ?? '', JSON.stringify(command)]
         const update = 'UPDATE item SET owner = ?, uid = ?, paneId = ?, json = ? WHERE id = ?'
         if (database.run(update, owner, uid, paneId, json, id).changes === 0 && isNew)
-          this.#index.add([{ id, owner, text, values: [uid, paneId, text, json] }])
+          this.#index.add([{ id, owner, words: indexedText(text), values: [uid, paneId, text, json] }])
       }
       const excess = (database.value<number>('SELECT sum(items) FROM shard') ?? 0) - mostCommands
       if (excess > 0) this.#index.remove('id IN (SELECT id FROM item ORDER BY id LIMIT ?)', excess)

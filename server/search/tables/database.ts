@@ -18,7 +18,7 @@ export class Database {
     // Without secure_delete, a freed page would keep text that is forgotten later.
     this.exec('PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000')
     if (version() > 0) return
-    this.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL')
+    this.exec('PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL')
     this.writing(() => version() === 0 && this.exec(`${schema}; PRAGMA user_version = ${formatVersion}`))
   }
 

@@ -1,6 +1,7 @@
 import { mostHitsPerPane, mostLinesPerPane, type OutputChange, type OutputHit } from '../output.js'
 import { excerptOf } from '../text/excerpt.js'
 import type { Query } from '../text/query.js'
+import { indexedText } from '../text/words.js'
 import type { PaneKey } from './commands.js'
 import { Database } from './database.js'
 import { itemSchema, timeOf, WordIndex } from './word-index.js'
@@ -94,7 +95,7 @@ export class OutputTable {
     const last = idBefore(dropped)
     if (dropped > 0) this.#index.remove('owner = ? AND id > ?', owner, last)
     const id = Math.max(at * 1000, last + 1)
-    this.#index.add(lines.map((text) => ({ id, owner, text, values: [text] })))
+    this.#index.add(lines.map((text) => ({ id, owner, words: indexedText(text), values: [text] })))
     this.#index.remove('owner = ? AND id <= ?', owner, idBefore(mostLinesPerPane))
   }
 

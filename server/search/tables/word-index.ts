@@ -4,7 +4,6 @@
 // So the index is cut into shards of a bounded size. A search stops at the newest shards that fill it, and erasing
 // rewrites only those that have lost something.
 import { matchExpression, type Query } from '../text/query.js'
-import { indexedText } from '../text/words.js'
 import type { Database } from './database.js'
 
 /** An item's id is its time in microseconds, raised until it is unique. Its owner is what a search groups it by. */
@@ -25,16 +24,17 @@ export interface NewItem {
   /** The lowest id that it may get. */
   id: number
   owner: number
-  text: string
+  /** From `indexedText`. */
+  words: string
   values: (string | number | null)[]
 }
 
 type Match = [id: number, owner: number]
 
-const shardCharacters = 12_000_000
+const shardCharacters = 6_000_000
 /** A short item still takes room. */
 const charactersPerItem = 40
-const firstPage = 2000
+const firstPage = 3000
 
 export class WordIndex {
   constructor(private readonly database: Database) {}
@@ -50,12 +50,12 @@ export class WordIndex {
       AND NOT EXISTS (SELECT 1 FROM item WHERE id = taken.id + 1) ORDER BY id LIMIT 1`
     let [id, characters] = [0, 0]
     // FTS5 writes a new segment whenever an id is lower than the one before.
-    for (const { id: lowest, owner, text, values } of items.toSorted((a, b) => a.id - b.id)) {
+    for (const { id: lowest, owner, words, values } of items.toSorted((a, b) => a.id - b.id)) {
       id = Math.max(lowest, id + 1)
       while (database.run(insert, id, shard, owner, ...values).changes === 0)
         id = database.value<number>(firstFreeAfter, id) ?? id + 1
-      database.run(`INSERT INTO words${shard} (rowid, text) VALUES (?, ?)`, id, indexedText(text))
-      characters += text.length + charactersPerItem
+      database.run(`INSERT INTO words${shard} (rowid, text) VALUES (?, ?)`, id, words)
+      characters += words.length + charactersPerItem
     }
     database.run(
       'UPDATE shard SET characters = characters + ?, items = items + ?, newest = max(newest, ?) WHERE number = ?',
@@ -144,7 +144,7 @@ export class WordIndex {
     const number = Number(database.run('INSERT INTO shard DEFAULT VALUES').lastInsertRowid)
     database.exec(`
       CREATE VIRTUAL TABLE words${number} USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'ascii');
-      INSERT INTO words${number} (words${number}, rank) VALUES ('hashsize', 16000000), ('automerge', 8)`)
+      INSERT INTO words${number} (words${number}, rank) VALUES ('hashsize', 4000000), ('pgsz', 16000), ('automerge', 8)`)
     return number
   }
 

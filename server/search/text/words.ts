@@ -42,20 +42,26 @@ function foldCharacter(character: string): string {
 }
 
 /** Leaves ASCII as it is, whose case and punctuation SQLite's tokenizer deals with faster. */
-export const withoutAccents = (text: string) => text.replace(/[^\0-\x7f]/gu, foldCharacter)
+export const withoutAccents = (text: string) =>
+  text.replace(/[\x80-\uffff]+/g, (run) => [...run].map(foldCharacter).join(''))
 
 export function wholeWordsIn(text: string): Word[] {
   const words: Word[] = []
   let growing: Word | undefined
-  for (const { 0: piece, index: start } of text.matchAll(/[a-zA-Z\d]+|[^\0-\x7f]/gu)) {
-    const end = start + piece.length
+  const add = (letters: string, start: number, end: number) => {
+    if (growing) Object.assign(growing, { text: growing.text + letters, end })
+    else if (letters) words.push((growing = { text: letters, start, end }))
+  }
+  const pieces = /[a-zA-Z\d]+|[\ud800-\udbff][\udc00-\udfff]|[\x80-\uffff]/g
+  for (let found; (found = pieces.exec(text));) {
+    const [piece, start, end] = [found[0], found.index, pieces.lastIndex]
     if (growing?.end !== start) growing = undefined
-    const letters = piece < '\x80' ? [piece.toLowerCase()] : foldCharacter(piece).split(' ')
-    letters.forEach((part, index) => {
-      if (index > 0) growing = undefined
-      if (growing) Object.assign(growing, { text: growing.text + part, end })
-      else if (part) words.push((growing = { text: part, start, end }))
-    })
+    if (piece.charCodeAt(0) < 0x80) add(piece.toLowerCase(), start, end)
+    else
+      for (const [index, letters] of foldCharacter(piece).split(' ').entries()) {
+        if (index > 0) growing = undefined
+        add(letters, start, end)
+      }
   }
   return words
 }

@@ -36,12 +36,12 @@ export class OpencodeSource implements Source {
   }
 
   /** opencode rewrites a part while it streams, and deletes parts on an undo, so a changed session is read again. */
-  continues(known: Transcript): boolean {
-    return !known.stamp && known.fingerprint === this.#stampOf(known)
+  continues(known: Transcript, { stamp }: Listed): boolean {
+    return !known.stamp && known.fingerprint === stamp
   }
 
-  *read(transcript: Transcript): Iterable<Line & Position> {
-    transcript.fingerprint = this.#stampOf(transcript)
+  *read(transcript: Transcript, { stamp }: Listed): Iterable<Line & Position> {
+    transcript.fingerprint = stamp
     for (const { position, ...line } of this.#database.spokenIn(transcript.sessionId, transcript.readUpTo)) {
       transcript.readUpTo = position
       yield { ...line, position, length: 0 }
@@ -50,10 +50,6 @@ export class OpencodeSource implements Source {
 
   lineAt({ sessionId }: Transcript, { position }: Position): Line {
     return this.#database.spokenAt(sessionId, position) ?? {}
-  }
-
-  #stampOf({ sessionId }: Transcript): string | undefined {
-    return this.#listed.sessions.find((session) => session.sessionId === sessionId)?.stamp
   }
 
   get #database() {

@@ -22,6 +22,6 @@ export interface Source {
   /** Whether what has been read of it is still there, so that reading can go on from its end. */
   continues(known: Transcript, listed: Listed): boolean
   /** The lines that say something, from `readUpTo` on. It moves that along. */
-  read(transcript: Transcript): Iterable<Line & Position>
+  read(transcript: Transcript, listed: Listed): Iterable<Line & Position>
   lineAt(transcript: Transcript, position: Position): Line
 }

@@ -28,7 +28,8 @@ export async function openPicker({ home, herdr }, options = {}) {
     async search(text) {
       await terminal.press('C-u')
       await terminal.type(text)
-      const isDrawn = (rows) => rows[0].slice(2).split('  ')[0] === text && rows
+      const isDrawn = (rows) =>
+        rows[0].slice(2).split('  ')[0] === text && !rows[1].includes('Searching') && rows
       const rows = await until(async () => isDrawn(await terminal.rows()), `the search for ${text}`)
       return rows.find((row) => row.startsWith('> ')) ?? rows[1]
     },

@@ -18,10 +18,11 @@ t.test(
   options,
   async (t) => {
     const scene = await createShellScene(t, { names: ['a', 'b'] })
-    const { herdr, write, enter, split, inStep, focused, shows, pane } = scene
+    const { herdr, write, prompt, split, inStep, focused, shows, pane } = scene
     write('bin/check', '#!/bin/sh\nseq 100\necho "FAIL login.test.ts"\necho "  expected 200"\nseq 5\n', 0o755)
     const beside = await split('w2:p1', 'right', 0.5).finally(inStep)
-    await enter(beside, 'check')
+    await prompt(beside)
+    await herdr.type(beside, 'check')
     const { id } = await searchIn(scene.retrace).found('fail', 'output')
     await herdr.call('workspace.close', { workspace_id: 'w2' })
 

@@ -2,8 +2,9 @@ import { join } from 'node:path'
 import t from 'tap'
 import { Database } from '../../../server/search/tables/database.js'
 import { itemSchema, WordIndex } from '../../../server/search/tables/word-index.js'
+import { filesHolding } from '../../../trials/usage.js'
 import { createHome } from '../../support/home.js'
-import { filesHolding, queryOf } from '../../support/search.js'
+import { queryOf } from '../../support/search.js'
 
 function open(t) {
   const { path } = createHome(t)
@@ -14,7 +15,9 @@ function open(t) {
     database,
     index,
     add: (items) =>
-      database.writing(() => index.add(items.map((item) => ({ owner: 0, ...item, values: [item.text] })))),
+      database.writing(() =>
+        index.add(items.map((item) => ({ owner: 0, ...item, words: item.text, values: [item.text] }))),
+      ),
     fillShard: () => database.exec('UPDATE shard SET characters = 1e9'),
     ids: (q, more?) => [...index.matches(queryOf(q, more))].map(([id]) => id),
   }
@@ -22,7 +25,7 @@ function open(t) {
 
 t.test('matches come newest first, across shards and pages, and within the times', async (t) => {
   const { add, fillShard, ids, database } = open(t)
-  const all = Array.from({ length: 7500 }, (_, index) => 1000 * (index + 1))
+  const all = Array.from({ length: 10_500 }, (_, index) => 1000 * (index + 1))
   for (const shard of [1, 2, 0]) {
     add(all.filter((_, index) => index % 3 === shard).map((id) => ({ id, text: `common word${id}` })))
     fillShard()

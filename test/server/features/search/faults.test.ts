@@ -3,21 +3,17 @@ import { join } from 'node:path'
 import Database from 'libsql'
 import t from 'tap'
 import { packageRoot } from '../../../../common/release.js'
-import { liveProcesses } from '../../../support/herdr/processes.js'
 import { createHome } from '../../../support/home.js'
 import { createShellScene, needs } from '../../../support/real-shells.js'
 import { retraceIn, run } from '../../../support/retrace.js'
-import { searchIn } from '../../../support/search.js'
+import { searchIn, workersIn } from '../../../support/search.js'
 import { serveInProcess } from '../../../support/serve-in-process.js'
 import { transcriptOf } from '../../../support/transcripts.js'
 import { until } from '../../../support/until.js'
 
 serveInProcess(t)
 
-const workersIn = async ({ path }) =>
-  (await liveProcesses()).filter(({ command }) => command.includes('search-worker') && command.includes(path))
-
-/** A scene in which `word` has been run and printed. */
+/** A scene in which `echo first` has been run. */
 async function createScene(t) {
   const scene = await createShellScene(t, { settings: 'keep_last_lines = "disk"' })
   const search = searchIn(scene.retrace)
@@ -95,7 +91,7 @@ t.test(
     const { home, enter, ask, found, warnings, retrace, base, pane } = await createScene(t)
     // From now on no worker can add to a file, as on a full disk.
     const limit = async () => {
-      for (const { pid } of await workersIn(home)) await run('prlimit', [`--pid=${pid}`, '--fsize=1'], {})
+      for (const pid of await workersIn(home)) await run('prlimit', [`--pid=${pid}`, '--fsize=1'], {})
     }
     await limit()
     await enter('w2:p1', 'echo second')
@@ -105,7 +101,7 @@ t.test(
     t.ok((await found('second', 'command')) && (await found('second', 'output')))
     t.same(await warnings(), [])
 
-    for (const { pid } of await workersIn(home)) process.kill(pid, 'SIGKILL')
+    for (const pid of await workersIn(home)) process.kill(pid, 'SIGKILL')
     await until(async () => (await ask('first')).items.length === 3, 'every hit again')
     await retrace.stop()
     t.same(await workersIn(home), [])

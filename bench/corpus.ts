@@ -1,0 +1,89 @@
+// Transcripts shaped like real ones: most bytes are tools' results, and words follow Zipf's law.
+import { mkdirSync, utimesSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { formats } from '../test/support/transcripts.js'
+import { seededPicker } from './support.js'
+
+const vocabularySize = 60_000
+const commonWords =
+  'the to a and is of in it that for this test with not file error on be we you function'.split(' ')
+const agents = ['claude', 'claude', 'claude', 'codex', 'codex', 'pi']
+const days = 90
+
+export const fullBytes = 2_000_000_000
+export const accounts = ['.claude', '.codex', '.pi']
+
+/** The words that a benchmark asks for. Each rare one is said once. */
+export const rareWords = Array.from(
+  { length: 20 },
+  (_, index) => `zebrafish${String.fromCharCode(97 + index)}x`,
+)
+export const commonQueries = [
+  'the',
+  'test',
+  'error',
+  'file',
+  'function',
+  'the test',
+  'error with',
+  'not in file',
+  'this function',
+  'you',
+]
+
+function writerOf(pick) {
+  const syllable = () => 'bcdfghlmnprstvw'[pick(15)] + 'aeiou'[pick(5)] + (pick(3) ? '' : 'nrstl'[pick(5)])
+  const invented = () => Array.from({ length: 2 + pick(3) }, syllable).join('')
+  const words = [...commonWords, ...Array.from({ length: vocabularySize }, invented)]
+  const word = () => words[Math.floor(words.length ** (pick(1_000_000) / 1_000_000)) - 1]
+  const capital = (text) => text[0].toUpperCase() + text.slice(1)
+  const rarer = [
+    () => `\`${word()}${capital(word())}${capital(word())}\``,
+    () => `src/${word()}/${word()}_${word()}.ts:${pick(900)}`,
+    () => `— ${word()}`,
+    () => `${word()}.\n\n-`,
+    () => (pick(20) ? `${word()},` : 'token'),
+  ]
+  return (count) =>
+    Array.from({ length: count }, () => (pick(10) ? word() : rarer[pick(rarer.length)]())).join(' ')
+}
+
+/** Writes about so many bytes into a home's default accounts. Returns how much of that was said. */
+export function writeCorpus(home, bytes) {
+  const pick = seededPicker(17)
+  const prose = writerOf(pick)
+  const toolOutput = Array.from(
+    { length: 20_000 },
+    (_, line) => `${line}\t  const ${prose(8)} = "${prose(2)}"`,
+  ).join('\n')
+  const totals = { bytes: 0, spokenBytes: 0, transcripts: 0 }
+  let planted = 0
+  while (totals.bytes < bytes) {
+    const format = formats[agents[totals.transcripts++ % agents.length]]
+    const session = { id: crypto.randomUUID(), cwd: `/code/project${pick(30)}` }
+    let at = Date.now() - 86_400_000 * (1 + days * (totals.bytes / bytes))
+    const time = () => new Date((at += 1000 + pick(20_000))).toISOString()
+    const entries = format.first(session, time())
+    const say = (role, text) => {
+      totals.spokenBytes += text.length
+      entries.push(...format.said(session, role, text, time()))
+    }
+    // Most conversations are short, and a few have tens of megabytes.
+    for (let turns = Math.ceil(2 * 300 ** ((pick(1000) / 1000) ** 2)); turns > 0; turns--) {
+      const isDue = planted < rareWords.length && totals.bytes >= (planted * bytes) / (rareWords.length + 1)
+      say('user', `${prose(5 + pick(50))}${isDue ? ` ${rareWords[planted++]}` : ''}`)
+      for (let steps = 1 + pick(8); steps > 0; steps--) {
+        const from = pick(toolOutput.length - 10_000)
+        entries.push(...format.tool(session, toolOutput.slice(from, from + 200 + pick(9000)), time()))
+        say('assistant', prose(steps === 1 ? 50 + pick(250) : 5 + pick(30)))
+      }
+    }
+    const path = join(home.path, format.account, format.path(session))
+    const content = Buffer.from(entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''))
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(path, content)
+    utimesSync(path, at / 1000, at / 1000)
+    totals.bytes += content.length
+  }
+  return totals
+}
