@@ -54,14 +54,13 @@ const whileIndexing = (corpusHome) =>
     })
   })
 
-const printer = (pause) =>
-  `while :; do seq -f 'request %g took 12 ms: GET /api/users 200' 50; sleep ${pause}; done`
+const printer = `while [ -e ~/printing ]; do seq -f 'request %g took 12 ms: GET /api/users 200' 50; sleep 0.1; done`
 
 /** The same panes also print under a retrace that keeps no output, which shows what herdr and the printing cost. */
 const besidePrinting = (mode) =>
   withTeardown(async (t) => {
     const pressing = await contender(t, 'BSpace', undefined, `keep_last_lines = "${mode}"`)
-    const { herdr, open, inStep } = pressing.scene
+    const { home, herdr, open, inStep } = pressing.scene
     const panes = []
     while (panes.length < 20) panes.push(`${await open(`printing${panes.length}`)}:p1`)
     await inStep()
@@ -69,10 +68,11 @@ const besidePrinting = (mode) =>
       `A key press beside 20 printing panes, output in "${mode}", against a quiet one`,
       pressing,
       async () => {
-        for (const pane of panes) await herdr.type(pane, printer(0.1))
+        const flag = home.directory('printing')
+        for (const pane of panes) await herdr.type(pane, printer)
         await delay(1500)
         return async () => {
-          for (const pane_id of panes) await herdr.call('pane.send_keys', { pane_id, keys: ['ctrl+c'] })
+          rmSync(flag, { recursive: true })
           await delay(4000)
         }
       },

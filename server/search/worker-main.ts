@@ -1,5 +1,4 @@
 // A program: opens one database, and answers the server's calls on it until the server lets go.
-import { setPriority } from 'node:os'
 import { parentPort } from 'node:worker_threads'
 import { codeOf, messageOf } from '../../common/errors.js'
 import { CommandsTable } from './tables/commands.js'
@@ -30,7 +29,6 @@ function serve(name: keyof Jobs, path: string): void {
     }
   }
   process.umask(0o077)
-  if (name === 'indexer') setPriority(19)
   // At a shutdown the server is signalled too, and still has its last lines to write.
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => undefined)
   process.on(

@@ -1,5 +1,6 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
+import { constants, setPriority } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import pLimit from 'p-limit'
@@ -87,6 +88,8 @@ export class Worker {
       execArgv: ['--max-semi-space-size=4', '--max-old-space-size=256'],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     })
+    // On Linux a priority is one thread's, so it is set before Node has started the others.
+    if (child.pid && this.name === 'indexer') setPriority(child.pid, constants.priority.PRIORITY_LOW)
     const said = child.stderr ? text(child.stderr) : Promise.resolve('')
     const ended = Promise.all([once(child, 'exit'), said]).then(
       ([[code, signal], said]) =>

@@ -42,9 +42,10 @@ export class Schedule {
       this.#stillSteps = 0
       this.#want(paneId, afterNewsMs, false)
     })
+    // That read is thrown away, so it cannot wait its turn.
     session.on('recorded', () => {
       for (const { pane } of openPanes(session.partition.records.data))
-        if (reader.isRenewed(pane)) this.#want(pane.id, 0, true)
+        if (reader.isRenewed(pane)) reader.read(pane.id).catch(() => undefined)
     })
     session.on('stepped', () => this.#step())
     session.once('ended', () => {

@@ -45,21 +45,18 @@ function hashOf(line: string): number {
 const blank = hashOf('')
 
 /** The longest agreement that lasts into the last screen of `seen`. Where output repeats, the scrolling decides. */
-function overlapOf(
-  seen: number[],
-  read: number[],
-  { screenRows, oldRows, isCut }: Read,
-): Overlap | undefined {
+function overlapOf(seen: number[], read: number[], about: Read, seenFromTop = false): Overlap | undefined {
+  const { screenRows, oldRows, isCut } = about
   const expectedShift = seen.length - oldRows + +isCut
   let best: (Overlap & { length: number }) | undefined
-  for (let shift = seen.length - 1; shift > -read.length; shift--) {
+  for (let shift = seen.length - 1; shift > (seenFromTop ? -1 : -read.length); shift--) {
     if (best && shift < expectedShift) break
     const first = Math.max(0, -shift)
     let agreed = first
     while (agreed < read.length && read[agreed] === seen[agreed + shift]) agreed++
     const length = agreed - first
-    const isEnough =
-      length >= Math.min(fewestAgreeing, seen.length) && agreed + shift >= seen.length - screenRows
+    const isSameStart = !isCut && shift === 0 && length === seen.length
+    const isEnough = (isSameStart || length >= fewestAgreeing) && agreed + shift >= seen.length - screenRows
     if (isEnough && (length > (best?.length ?? 0) || shift === expectedShift))
       best = { shift, agreed, length }
   }
@@ -134,7 +131,7 @@ export class Scrollback {
 
   #overlap(hashes: number[], read: Read): Overlap | undefined {
     // Otherwise a pager's every step would look like new output.
-    if (!this.#wasWhole || read.isCut) return overlapOf(this.#seen, hashes, read)
+    if (!this.#wasWhole || read.isCut) return overlapOf(this.#seen, hashes, read, this.#wasWhole)
     const overlap = overlapFromTop(this.#seen, hashes)
     return overlap && overlap.agreed >= this.#seen.length - Math.max(this.#loose, read.screenRows)
       ? overlap

@@ -138,7 +138,7 @@ t.test(
 )
 
 t.test('a pane that is forgotten while open is not read again', needs('bash'), async (t) => {
-  const { type, found, forget, traces, search, id, pane } = await createScene(t, {
+  const { type, found, forget, traces, search, id, pane, retrace } = await createScene(t, {
     settings: 'keep_last_lines = "disk"',
   })
   await type('echo zebrafish')
@@ -146,7 +146,8 @@ t.test('a pane that is forgotten while open is not read again', needs('bash'), a
   await found('zebrafish', 'command')
   await forget('local', id)
   t.same(traces('zebrafish'), [])
-  await until(() => pane('w2:p1'))
+  const renewed = await until(() => pane('w2:p1'))
+  t.same((await retrace.get(`/v1/partitions/local/records/${renewed.id}/output`)).lines, [])
   for (const word of ['first', 'second']) {
     await type(`echo ${word}`)
     await found(word, 'command')

@@ -72,6 +72,14 @@ t.test('a gap is marked where output outran the reader, also once the scrollback
   }
 })
 
+t.test('a prompt that comes again is no sign that nothing is new', async (t) => {
+  const read = follow()
+  read(['$'], atPrompt)
+  // herdr's count can be older than the read.
+  const terminal = ['$ seq', ...numbered('line', 300), '$']
+  t.same(read(terminal, { isAtPrompt: true, counts: false }), terminal)
+})
+
 t.test('a full-screen program leaves its last frame while it runs, and nothing afterwards', async (t) => {
   for (const earlier of [3, 300]) {
     const read = follow()
