@@ -272,6 +272,46 @@ components:
           type: string
         herdrPaneId:
           type: string
+    TerminalPane:
+      type: object
+      required:
+        - id
+        - partition
+        - state
+      properties:
+        id:
+          type: string
+          description: It lasts through moves, reopens and reboots. A document's
+            `terminalPaneId` takes it.
+        partition:
+          type: string
+        state:
+          type: string
+          description: "`open`, `closed` or `lost`."
+        herdrId:
+          type: string
+        launchId:
+          type: string
+          description: New each time that retrace starts a command in the pane. Absent if
+            this server has not.
+    TerminalPaneList:
+      type: object
+      required:
+        - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/TerminalPane"
+    Shown:
+      type: object
+      properties:
+        partition:
+          type: string
+          description: Of the herdr in which a pane was focused. Absent if the editor has
+            named none.
+        herdrPaneId:
+          type: string
     Scope:
       type: string
       enum:
@@ -617,6 +657,26 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Partition"
+    Show:
+      type: object
+      required:
+        - workspaceId
+      properties:
+        workspaceId:
+          type: string
+        documentId:
+          type: string
+          description: Absent if the user chose the workspace as a whole.
+        key:
+          type: string
+          description: The document's.
+        path:
+          type: string
+          description: The document's.
+        terminalPaneId:
+          type: string
+          description: The herdr pane that was focused for it.
+      description: The user wants to see this. The editor that has it open is to show it.
     Change:
       type: object
       required:
@@ -628,6 +688,26 @@ components:
         revision:
           type: string
           description: Opaque. It changes with the records, and is never used twice.
+        deleted:
+          type: boolean
+          description: The partition has been forgotten.
+        show:
+          $ref: "#/components/schemas/Show"
+    ChangeList:
+      type: object
+      required:
+        - cursor
+        - items
+      properties:
+        cursor:
+          type: string
+          description: Opaque. Send it with the next request.
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/Change"
+          description: Oldest first, and empty if the wait has run out. Each says to read
+            its partition again.
     PlaceEntry:
       type: object
       required:
@@ -712,6 +792,10 @@ components:
           type: string
           description: The entry is this offer in that pane. Run or forget the offer by
             this id.
+        showId:
+          type: string
+          description: The entry is this document or workspace of an editor's. `POST
+            …/records/{showId}/show` gets there.
         conversationId:
           type: string
           description: The conversation that runs there, or that it is. Park or fork it by
@@ -1659,6 +1743,9 @@ components:
           type: string
         path:
           type: string
+        terminalPaneId:
+          type: string
+          description: The herdr pane in which its editor runs.
         draftHash:
           type: string
           description: Set if it has a draft. Equal drafts have equal hashes.
@@ -1858,6 +1945,11 @@ components:
         path:
           type: string
           maxLength: 4096
+        terminalPaneId:
+          type: string
+          maxLength: 4096
+          description: The herdr pane in which its editor runs, from `GET /v1/panes`.
+            Empty for none.
         draft:
           type: string
           description: Its unsaved text, up to 10 MiB of UTF-8. It may be empty.
@@ -2169,6 +2261,56 @@ paths:
             text/event-stream:
               schema:
                 $ref: "#/components/schemas/Change"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/changes:
+    get:
+      operationId: listChanges
+      summary: List what has changed since a cursor, and wait if nothing has
+      tags:
+        - partitions
+      description: Ask first with no cursor, and then with the one from each reply. A
+        cursor that is too old gets a 410.
+      parameters:
+        - schema:
+            type: string
+            pattern: ^[0-9a-f]{1,20}\.\d{1,15}$
+          in: query
+          name: cursor
+          required: false
+          description: Without one, every partition is listed at once.
+        - schema:
+            type: string
+          in: query
+          name: partition
+          required: false
+          description: Only the changes of this one.
+        - schema:
+            type: string
+            enum:
+              - shows
+          in: query
+          name: only
+          required: false
+          description: Only the changes that have `show`.
+        - schema:
+            type: string
+            pattern: ^([1-5]?\d|60)$
+          in: query
+          name: waitSeconds
+          required: false
+          description: "Up to 60. Default: 25."
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ChangeList"
         default:
           description: A problem.
           content:
@@ -3605,6 +3747,87 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Output"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/panes:
+    get:
+      operationId: findPanes
+      summary: Find a herdr pane's record, by the variables of a program in it or by
+        its id
+      tags: &a16
+        - editors
+      parameters:
+        - schema:
+            type: string
+            pattern: ^/[^\u0000]*$
+            maxLength: 4096
+          in: query
+          name: herdrSocket
+          required: false
+          description: The program's `HERDR_SOCKET_PATH`.
+        - schema:
+            type: string
+            pattern: ^w[0-9A-Z]+:p[0-9A-Z]+$
+          in: query
+          name: herdrPaneId
+          required: false
+          description: The program's `HERDR_PANE_ID`.
+        - schema:
+            type: string
+            pattern: ^[1-9]\d{0,9}$
+          in: query
+          name: pid
+          required: false
+          description: The program's pid. One that has only inherited those variables, as
+            under tmux, is then in no pane.
+        - schema:
+            type: string
+          in: query
+          name: id
+          required: false
+          description: "Instead of those: retrace's id of the pane."
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TerminalPaneList"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/records/{id}/show:
+    post:
+      operationId: showRecord
+      summary: Go to the pane of a document's or a workspace's editor, and tell the
+        editor to show it
+      tags: *a16
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Shown"
         default:
           description: A problem.
           content:

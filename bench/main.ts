@@ -12,6 +12,7 @@ import { keyPress } from './key-press.js'
 import { keyedTabs } from './keyed-tabs.js'
 import { launches } from './launches.js'
 import { losses } from './losses.js'
+import { changes, neovim } from './neovim.js'
 import { picker } from './picker.js'
 import { recovery } from './recovery.js'
 import { relaunch } from './relaunch.js'
@@ -45,6 +46,8 @@ const benchmarks = {
   search,
   'index-cost': indexCost,
   'printing-panes': printingPanes,
+  neovim,
+  changes,
 }
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks)
 

@@ -9,7 +9,7 @@ import { createShellScene } from '../test/support/real-shells.js'
 import { searchIn } from '../test/support/search.js'
 import { transcriptOf } from '../test/support/transcripts.js'
 
-const size = { width: 92, height: 20 }
+const size = { width: 92, height: 19 }
 const [cellWidth, cellHeight, margin] = [8.4, 19, 14]
 const [paper, ink] = ['#16181d', '#d8dee9']
 
@@ -24,9 +24,10 @@ async function screen(t) {
   const scene = await createShellScene(t, { names: ['api', 'login-page', 'shop'] })
   const { home, herdr, write, enter, retrace } = scene
   write('bin/npm', `#!/bin/sh\necho '${testRun}'\nexit 1\n`, 0o755)
+  scene.repository('api')
   const talk = transcriptOf(home, 'claude', { cwd: home.directory('api') })
   talk.say('Why does login drop the cookie after a redirect?', { at: Date.now() - 3 * 86_400_000 })
-  await enter('w1:p1', 'git checkout -b fix-login 2>/dev/null || true')
+  await enter('w1:p1', 'git switch -c fix-login')
   await enter('w3:p1', 'npm test')
   await searchIn(retrace).found('fail login', 'output')
   await herdr.call('workspace.close', { workspace_id: 'w3' })
@@ -85,7 +86,7 @@ const [width, height] = [
   size.height * cellHeight + 2 * margin,
 ]
 const svg = [
-  `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" font-family="Menlo, 'DejaVu Sans Mono', Consolas, monospace" font-size="14">`,
+  `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" font-family="monospace" font-size="14">`,
   `<rect width="${width}" height="${height}" rx="8" fill="${paper}"/>`,
   ...shapesOf(await withTeardown(screen)),
   '</svg>\n',

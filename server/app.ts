@@ -4,6 +4,7 @@ import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox'
 import Fastify, { LogController, type FastifyBaseLogger } from 'fastify'
 import { addConversations } from './features/conversations/index.js'
 import { newPane } from './features/conversations/new-pane.js'
+import { editorRoutes } from './features/editors/routes.js'
 import { createHistory } from './features/history/history.js'
 import { historyRoutes } from './features/history/routes.js'
 import { hookRoutes } from './features/hooks/routes.js'
@@ -12,6 +13,8 @@ import { hostRoutes } from './features/hosts/routes.js'
 import { importRoutes } from './features/imports/routes.js'
 import { keepOutput } from './features/output/index.js'
 import { outputRoutes } from './features/output/routes.js'
+import { ChangeLog } from './features/partitions/change-log.js'
+import { changeRoute } from './features/partitions/changes.js'
 import { eventRoutes } from './features/partitions/events.js'
 import { partitionRoutes } from './features/partitions/routes.js'
 import { addPlaces } from './features/places/routes.js'
@@ -69,7 +72,9 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   const history = createHistory(context)
   statusRoutes(app, context, () => search.indexing())
   partitionRoutes(app, context, () => search.erase())
-  eventRoutes(app, context)
+  const changes = new ChangeLog(context)
+  eventRoutes(app, context, changes)
+  changeRoute(app, context, changes)
   hostRoutes(app, context)
   workspaceRoutes(app, context, {
     beforeErasing: (ids) => search.beforeErasing(ids),
@@ -88,6 +93,11 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   const places = addPlaces(app, context, history)
   const search = addSearch(app, context, { ...recovery, newPane, output, places: places.list })
   outputRoutes(app, context, output, search.paneOfHit)
+  editorRoutes(app, context, {
+    ...recovery,
+    isReturning: returning.has,
+    tell: (partition, show) => changes.show(partition, show),
+  })
   hookRoutes(
     app,
     context,

@@ -6,6 +6,7 @@ export interface ShownEntry {
   section: 'open' | 'closed' | 'lost' | 'conversations' | 'saves'
   action: 'focus' | 'reopen' | 'restore' | 'resume' | 'copy' | 'none'
   offerId?: string
+  showId?: string
   conversationId?: string
   parked?: boolean
   label: string

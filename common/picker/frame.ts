@@ -54,7 +54,7 @@ function keysFor(entry: ShownEntry | undefined, width: number): string {
     restore: 'restore',
     resume: 'resume',
     copy: 'copy here',
-    none: '',
+    none: entry?.showId ? 'go' : '',
   }
   const verb = entry?.offerId
     ? 'run'

@@ -18,7 +18,7 @@ export interface ShownHit {
 
 /** What tells a hit from others of its kind. */
 export function hitTag({ kind, state, agent, exitStatus }: ShownHit): string {
-  if (kind === 'command') return exitStatus ? `exit ${exitStatus}` : ''
+  if (kind === 'command') return exitStatus === undefined ? '' : `exit ${exitStatus}`
   return agent ?? (state === 'open' ? '' : (state ?? ''))
 }
 

@@ -107,6 +107,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List what has changed since a cursor, and wait if nothing has
+         * @description Ask first with no cursor, and then with the one from each reply. A cursor that is too old gets a 410.
+         */
+        get: operations["listChanges"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/hosts": {
         parameters: {
             query?: never;
@@ -733,6 +753,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/panes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find a herdr pane's record, by the variables of a program in it or by its id */
+        get: operations["findPanes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/partitions/{partition}/records/{id}/show": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go to the pane of a document's or a workspace's editor, and tell the editor to show it */
+        post: operations["showRecord"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -855,6 +909,24 @@ export interface components {
         Forked: {
             paneId: string;
             herdrPaneId: string;
+        };
+        TerminalPane: {
+            /** @description It lasts through moves, reopens and reboots. A document's `terminalPaneId` takes it. */
+            id: string;
+            partition: string;
+            /** @description `open`, `closed` or `lost`. */
+            state: string;
+            herdrId?: string;
+            /** @description New each time that retrace starts a command in the pane. Absent if this server has not. */
+            launchId?: string;
+        };
+        TerminalPaneList: {
+            items: components["schemas"]["TerminalPane"][];
+        };
+        Shown: {
+            /** @description Of the herdr in which a pane was focused. Absent if the editor has named none. */
+            partition?: string;
+            herdrPaneId?: string;
         };
         /** @enum {string} */
         Scope: "workspace" | "tab" | "pane";
@@ -1013,10 +1085,31 @@ export interface components {
         PartitionList: {
             items: components["schemas"]["Partition"][];
         };
+        /** @description The user wants to see this. The editor that has it open is to show it. */
+        Show: {
+            workspaceId: string;
+            /** @description Absent if the user chose the workspace as a whole. */
+            documentId?: string;
+            /** @description The document's. */
+            key?: string;
+            /** @description The document's. */
+            path?: string;
+            /** @description The herdr pane that was focused for it. */
+            terminalPaneId?: string;
+        };
         Change: {
             partition: string;
             /** @description Opaque. It changes with the records, and is never used twice. */
             revision: string;
+            /** @description The partition has been forgotten. */
+            deleted?: boolean;
+            show?: components["schemas"]["Show"];
+        };
+        ChangeList: {
+            /** @description Opaque. Send it with the next request. */
+            cursor: string;
+            /** @description Oldest first, and empty if the wait has run out. Each says to read its partition again. */
+            items: components["schemas"]["Change"][];
         };
         PlaceEntry: {
             /** @description Of the record, conversation or loss, or the name of the save. */
@@ -1058,6 +1151,8 @@ export interface components {
             lossId?: string;
             /** @description The entry is this offer in that pane. Run or forget the offer by this id. */
             offerId?: string;
+            /** @description The entry is this document or workspace of an editor's. `POST …/records/{showId}/show` gets there. */
+            showId?: string;
             /** @description The conversation that runs there, or that it is. Park or fork it by this id. */
             conversationId?: string;
             /**
@@ -1507,6 +1602,8 @@ export interface components {
             order?: number;
             label?: string;
             path?: string;
+            /** @description The herdr pane in which its editor runs. */
+            terminalPaneId?: string;
             /** @description Set if it has a draft. Equal drafts have equal hashes. */
             draftHash?: string;
             /** @description Only when one workspace is read. Absent there if its file is damaged. */
@@ -1606,6 +1703,8 @@ export interface components {
             order?: number;
             data?: components["schemas"]["Data"];
             path?: string;
+            /** @description The herdr pane in which its editor runs, from `GET /v1/panes`. Empty for none. */
+            terminalPaneId?: string;
             /** @description Its unsaved text, up to 10 MiB of UTF-8. It may be empty. */
             draft?: string;
             clearDraft?: boolean;
@@ -1906,6 +2005,44 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["Change"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listChanges: {
+        parameters: {
+            query?: {
+                /** @description Without one, every partition is listed at once. */
+                cursor?: string;
+                /** @description Only the changes of this one. */
+                partition?: string;
+                /** @description Only the changes that have `show`. */
+                only?: "shows";
+                /** @description Up to 60. Default: 25. */
+                waitSeconds?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeList"];
                 };
             };
             /** @description A problem. */
@@ -3459,6 +3596,77 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Output"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    findPanes: {
+        parameters: {
+            query?: {
+                /** @description The program's `HERDR_SOCKET_PATH`. */
+                herdrSocket?: string;
+                /** @description The program's `HERDR_PANE_ID`. */
+                herdrPaneId?: string;
+                /** @description The program's pid. One that has only inherited those variables, as under tmux, is then in no pane. */
+                pid?: string;
+                /** @description Instead of those: retrace's id of the pane. */
+                id?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalPaneList"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    showRecord: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Shown"];
                 };
             };
             /** @description A problem. */

@@ -14,7 +14,7 @@ export interface Call {
   body?: string
   headers?: Record<string, string>
   signal?: AbortSignal
-  /** Whether the server answers at once. That is the default for a GET. */
+  /** Whether the server answers at once. That is the default for most GETs. */
   isQuick?: boolean
   /** Off for a call that must not make an older server make way. */
   statesVersion?: boolean
@@ -23,21 +23,25 @@ export interface Call {
 export type Reply = Pick<Response, 'ok' | 'status' | 'text' | 'json'>
 export type Transport<Answer extends Reply = Reply> = (url: string, call: Call) => Promise<Answer>
 
+/** These wait for a change, for workers and other hosts, or for a restore. */
+const waitingReads = ['/v1/changes', '/v1/search', '/v1/panes']
+
 export const noReplyWithin = (ms: number) => new Error(`no reply within ${ms / 1000} s`)
 
 /** What every transport checks, sends and waits for. */
 export function prepare(
   locations: Locations,
   url: string,
-  { method, headers, signal, statesVersion = true, isQuick = method === 'GET' }: Call,
+  { method, headers, signal, statesVersion = true, isQuick }: Call,
 ) {
   assertSocketFolderIsOurs(locations)
   const address = new URL(url, origin)
+  const waits = method !== 'GET' || waitingReads.includes(address.pathname)
   return {
     address,
     headers: statesVersion ? { ...headers, [versionHeader]: version } : headers,
     signal,
-    timeout: isQuick ? longestReadMs : longestChangeMs,
+    timeout: (isQuick ?? !waits) ? longestReadMs : longestChangeMs,
   }
 }
 

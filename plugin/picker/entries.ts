@@ -43,5 +43,5 @@ export async function listEntries(client: Client, limit?: number): Promise<Entry
 }
 
 /** An interrupted pane is listed both as open and as lost. */
-export const keyOf = ({ partition, section, id, offerId }: Entry) =>
-  `${partition} ${section} ${offerId ?? id}`
+export const keyOf = ({ partition, section, id, offerId, showId }: Entry) =>
+  `${partition} ${section} ${offerId ?? showId ?? id}`

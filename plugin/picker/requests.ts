@@ -59,6 +59,7 @@ export async function choose(client: Client, entry: Entry, manner: Manner): Prom
     await client.POST('/v1/partitions/{partition}/commands/{id}/offer', { params: { path: { ...path, id } } })
     return { lines: told('Left an offer in', entry, elsewhere), isDone: true }
   }
+  if (entry.showId) return showInEditor(client, entry, entry.showId)
   if (action === 'none') return { lines: [`${entry.label} can be used only in ${elsewhere}.`], isDone: false }
   if (entry.offerId) {
     const request = { params: { path: { ...path, id: entry.offerId } }, body: {} }
@@ -84,6 +85,18 @@ export async function choose(client: Client, entry: Entry, manner: Manner): Prom
     return { lines: told(resumed.outcome === 'resumed' ? 'Resumed' : 'Focused', entry, where), isDone: true }
   }
   return bringBack(client, entry, manner)
+}
+
+async function showInEditor(client: Client, entry: Entry, id: string): Promise<Outcome> {
+  const params = { path: { partition: entry.partition, id } }
+  const { partition } = await bodyOf(client.POST('/v1/partitions/{partition}/records/{id}/show', { params }))
+  if (!partition)
+    return {
+      lines: [`Asked ${entry.elsewhere} to show ${entry.label}. It has no pane in herdr to go to.`],
+      isDone: true,
+    }
+  const isHere = partition === (await partitionPath(client, {})).partition
+  return { lines: told('Focused', entry, isHere ? undefined : partition), isDone: true }
 }
 
 function focus(client: Client, path: { partition: string }, id: string) {

@@ -31,6 +31,7 @@ export const problemStatuses = {
   resume_failed: 409,
   transcript_missing: 409,
   agent_not_idle: 409,
+  cursor_expired: 410,
   body_too_large: 413,
   draft_too_large: 413,
   data_too_large: 413,

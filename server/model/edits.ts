@@ -29,8 +29,14 @@ export function withContents(entry: Entry): Entry[] {
 }
 
 /** The fields that only some kinds of entry have, and that an application writes. */
-export function ownFieldsOf({ kind, record }: Entry): { cwd?: string; path?: string; draft?: Draft } {
-  if (kind === 'document') return { path: record.path, draft: record.draft }
+export function ownFieldsOf({ kind, record }: Entry): {
+  cwd?: string
+  path?: string
+  draft?: Draft
+  terminalPaneId?: string
+} {
+  if (kind === 'document')
+    return { path: record.path, draft: record.draft, terminalPaneId: record.terminalPaneId }
   return kind === 'tab' ? {} : { cwd: record.cwd }
 }
 

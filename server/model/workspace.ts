@@ -42,6 +42,8 @@ const DocumentSchema = Type.Object({
   label: optionalText,
   path: optionalText,
   draft: Type.Optional(DraftSchema),
+  /** The id of the herdr pane in which its editor runs. That pane is in another partition, and may have gone. */
+  terminalPaneId: optionalText,
 })
 
 const record = {

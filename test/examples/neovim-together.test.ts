@@ -63,7 +63,7 @@ t.test('a Neovim whose entry was taken stores its text anew', withNeovim, async 
   neovim.type('gtA still')
   await t.resolves(stored(['theirs', 'mine still']), 'beside the other text')
 
-  const [, mine] = (await workspace()).documents
+  const mine = (await workspace()).documents.find(({ draft }) => draft === 'mine still')
   await edit({ documents: [{ key: mine.key, draft: 'theirs too', data: { owner: '/another' } }] })
   neovim.type('!')
   await t.resolves(stored(['theirs', 'theirs too', 'mine still!']), 'also after a 409')

@@ -113,7 +113,7 @@ t.test('typing goes on while the server is frozen, killed or missing', withNeovi
   }
   await t.resolves(stored(['a'.padEnd(60, 'b')]), 'a new server gets all of it')
 
-  const alone = start([], 'no-such-program')
+  const alone = start([], 'no-such-program', { RETRACE_HOME: '/nonexistent' })
   await until(async () => /not saving: no-such-program is not a command/.test((await alone.look()).messages))
   alone.type('itext')
   await alone.shows([[': text']], 'the warning takes no key')

@@ -1,9 +1,13 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import t from 'tap'
-import { packageRoot } from '../../common/release.js'
+import { packageRoot, version } from '../../common/release.js'
+import { buildCommit } from '../compatibility/earlier-build.js'
 import { createHome } from '../support/home.js'
 import { retraceIn, run } from '../support/retrace.js'
+import { until } from '../support/until.js'
 import { needs } from '../examples/tools.js'
 
 // Where the generators are not installed yet, CI has to fetch and compile them.
@@ -21,8 +25,8 @@ const generated = (language, output) => ({
   ...needs(existsSync(example(language, output)), `run examples/${language}/generate once to test this`),
 })
 
-async function generate(t, language) {
-  const { code, stdout, stderr } = await run(example(language, 'generate'), [], {})
+async function generate(t, folder) {
+  const { code, stdout, stderr } = await run(join(folder, 'generate'), [], {})
   t.equal(code, 0, 'the generator succeeds', { stdout, stderr })
   t.notMatch(stdout + stderr, /warn|skip|error/i, 'with no warning')
 }
@@ -36,7 +40,7 @@ async function roundTrip(t, language, start) {
 
   const path = `/v1/partitions/app:${language}-example/workspaces`
   const { items } = await retrace.get(path)
-  t.equal(items.length, 1)
+  t.same([items.length, (await retrace.get('/v1/health')).version], [1, version], "on today's server")
   t.has(await retrace.get(`${path}/${items[0].id}`), {
     key: 'demo',
     tabs: [{ key: 'main', label: 'Main', panes: [{ key: 'left', data: { cursor: [3, 14] } }] }],
@@ -44,27 +48,75 @@ async function roundTrip(t, language, start) {
   })
 }
 
+/** The example waits, hears of an edit, and then finds what that has added. */
+async function follow(t, [program, ...args], cwd, takesSocket = true) {
+  const home = createHome(t)
+  const retrace = retraceIn(home)
+  const socket = (await retrace.cli(['endpoint'])).stdout.trim()
+  await retrace.send('PUT', '/v1/partitions/app:other')
+  const child = spawn(program, [...args, ...(takesSocket ? [socket] : []), 'zebra', 'cro'], {
+    cwd,
+    env: retrace.env,
+  })
+  home.onTeardown(() => child.kill())
+  let printed = ''
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (printed += chunk))
+  const closed = once(child, 'close')
+  await until(() => printed, 'the first search', 60_000)
+  await retrace.post('/v1/partitions/app:other/workspaces', { key: 'k', label: 'Zebra crossing' })
+  t.same(await closed, [0, null])
+  t.equal(printed, 'waiting\nchanged: app:other\nfound: place Zebra crossing in app:other\n')
+}
+
+const python = example('python/.venv/bin/python')
+const tsx = [process.execPath, '--import=tsx']
+
+/** How each round trip is started, in the folder of some release's examples. */
+const roundTrips = {
+  python: (cwd) => (socket, env) => run(python, ['round_trip.py', socket], { cwd, env }),
+  go: (cwd) => (socket) => run('go', ['run', '.', socket], { cwd }),
+  typescript: (cwd) => (_socket, env) => run(tsx[0], [tsx[1], 'round-trip.ts'], { cwd, env }),
+}
+
 t.test('a generated Python client', generated('python', 'retrace_client'), async (t) => {
-  await generate(t, 'python')
+  await generate(t, example('python'))
   const modules = readdirSync(example('python/retrace_client/api'), { recursive: true })
     .filter((file) => /[^_]\.py$/.test(file))
     .map((file) => basename(file, '.py'))
   t.same(plain(modules), plain(operations), 'it has every operation')
-  await roundTrip(t, 'python', (socket, env) =>
-    run(example('python/.venv/bin/python'), ['round_trip.py', socket], { cwd: example('python'), env }),
-  )
+  await roundTrip(t, 'python', roundTrips.python(example('python')))
+  await follow(t, [python, 'follow.py'], example('python'))
 })
 
 t.test('a generated Go client', generated('go', 'retrace/client.go'), async (t) => {
-  await generate(t, 'go')
+  await generate(t, example('go'))
   const source = readFileSync(example('go/retrace/client.go'), 'utf8')
   const parsers = [...source.matchAll(/^func Parse(\w+)Response\(/gm)].map(([, name]) => name)
   t.same(plain(parsers), plain(operations), 'it has every operation')
-  await roundTrip(t, 'go', (socket) => run('go', ['run', '.', socket], { cwd: example('go') }))
+  await roundTrip(t, 'go', roundTrips.go(example('go')))
+  const built = join(createHome(t).path, 'follow')
+  execFileSync('go', ['build', '-o', built, './follow'], { cwd: example('go') })
+  await follow(t, [built], example('go'))
 })
 
 t.test("the package's TypeScript client", async (t) => {
-  await roundTrip(t, 'typescript', (_socket, env) =>
-    run(process.execPath, ['--import=tsx', 'round-trip.ts'], { cwd: example('typescript'), env }),
+  await roundTrip(t, 'typescript', roundTrips.typescript(example('typescript')))
+  await follow(t, [...tsx, 'follow.ts'], example('typescript'), false)
+})
+
+t.test("the first release's examples, with clients from its own contract", { timeout }, async (t) => {
+  const old = join(buildCommit('204cc01', createHome(t).directory('old')), 'examples')
+  await t.test('Python', generated('python', 'retrace_client'), async (t) => {
+    // Its generator is installed already.
+    symlinkSync(example('python/.venv'), join(old, 'python/.venv'))
+    await generate(t, join(old, 'python'))
+    await roundTrip(t, 'python', roundTrips.python(join(old, 'python')))
+  })
+  await t.test('Go', generated('go', 'retrace/client.go'), async (t) => {
+    await generate(t, join(old, 'go'))
+    await roundTrip(t, 'go', roundTrips.go(join(old, 'go')))
+  })
+  await t.test('TypeScript', (t) =>
+    roundTrip(t, 'typescript', roundTrips.typescript(join(old, 'typescript'))),
   )
 })

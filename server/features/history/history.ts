@@ -4,9 +4,9 @@ import type { HerdrPlace, Kind, Place } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
 import type { Session } from '../../sessions/session.js'
 import type { Partition } from '../../store/partition.js'
+import { stepped, withReported } from './application-history.js'
 import { nextOnTrail, previousPlace } from './destinations.js'
 import { markPreviousWorkspace } from './marker.js'
-import { withoutClosed, withRecent } from './record-visit.js'
 import { returnAfterClose } from './return-after-close.js'
 import { SessionHistory } from './session-history.js'
 import type { Direction } from './trail.js'
@@ -60,18 +60,18 @@ export function createHistory({ sessions, settings }: Context) {
       const session = sessions.watcherOf(partition)?.session
       return session ? follow(session).history.current() : partition.visits.data
     },
-    async report(partition: Partition, { kind, record, workspace, tab }: Place): Promise<void> {
+    async report(partition: Partition, place: Place): Promise<void> {
       // What was seen before the report must be stored before it.
       await sessions.watcherOf(partition)?.session?.focus.flush()
-      const place = { workspaceId: workspace.id, tabId: tab?.id, [`${kind}Id`]: record.id }
       await partition.visits.commit((visits) =>
-        withoutClosed(
-          { ...visits, recent: withRecent(visits.recent, place, Date.now()) },
-          partition.records.data,
-          Date.now(),
-        ),
+        withReported(visits, place, partition.records.data, Date.now()),
       )
     },
+    stepInApplication: ({ visits, records }: Partition, direction: Direction) =>
+      visits.update((current) => ({
+        result: undefined,
+        ...stepped(current, direction, records.data, Date.now()),
+      })),
     /** A token that nobody maintains would soon point to the wrong place. */
     async removeMarkers(): Promise<void> {
       await Promise.all(sessions.live().map((session) => follow(session).unmark()))

@@ -129,8 +129,14 @@ export function historyRoutes(app: App, context: Context, history: History): voi
           response: { 200: schemas.Jump },
         },
       },
-      async ({ params }) =>
-        outcomeOf(await history.step(await requireSession(context, params.partition), direction)),
+      async ({ params }) => {
+        const partition = requirePartition(context, params.partition)
+        return outcomeOf(
+          isApplication(partition.records.data)
+            ? await history.stepInApplication(partition, direction)
+            : await history.step(await requireSession(context, params.partition), direction),
+        )
+      },
     )
   }
 }

@@ -1,10 +1,10 @@
 import type {} from '@fastify/sse'
 import type { App, Context } from '../../http/context.js'
-import { revisionText } from '../../model/records.js'
 import type { Partition } from '../../store/partition.js'
-import { Change } from './schemas.js'
+import { changeOf, type Change, type ChangeLog } from './change-log.js'
+import * as schemas from './schemas.js'
 
-export function eventRoutes(app: App, { catalog, sessions }: Context): void {
+export function eventRoutes(app: App, { catalog }: Context, log: ChangeLog): void {
   const closers = new Set<() => void>()
   app.addHook('preClose', async () => closers.forEach((close) => close()))
 
@@ -20,13 +20,13 @@ export function eventRoutes(app: App, { catalog, sessions }: Context): void {
         description:
           'An event says to read again. After a change of history or status, `revision` is the same.',
         response: {
-          200: { description: 'The stream.', content: { 'text/event-stream': { schema: Change } } },
+          200: { description: 'The stream.', content: { 'text/event-stream': { schema: schemas.Change } } },
         },
       },
     },
     async (_request, { sse, raw }) => {
-      // A set, so that a slow listener costs one entry per partition however much changes meanwhile.
-      const changed = new Set(catalog.all())
+      // By partition, so that a slow listener costs an entry or two for each however much changes meanwhile.
+      const changed = new Map(catalog.all().map((partition) => [partition.uid, changeOf(partition)]))
       let sent = 0
       let isSending = false
       const close = () => sse.close()
@@ -34,15 +34,14 @@ export function eventRoutes(app: App, { catalog, sessions }: Context): void {
       const sendChanges = async () => {
         if (isSending) return
         isSending = true
-        for (const partition of changed) {
-          changed.delete(partition)
-          const data = { partition: partition.name, revision: revisionText(partition.records.data) }
+        for (const [key, data] of changed) {
+          changed.delete(key)
           await sse.send({ id: String(++sent), data })
         }
         isSending = false
       }
-      const onChange = (partition: Partition) => {
-        changed.add(partition)
+      const onChange = ({ uid }: Partition, change: Change) => {
+        changed.set(change.show ? `${uid} show` : uid, change)
         sendChanges().catch(close)
       }
 
@@ -50,12 +49,10 @@ export function eventRoutes(app: App, { catalog, sessions }: Context): void {
       sse.sendHeaders()
       raw.flushHeaders()
       closers.add(close)
-      catalog.on('changed', onChange)
-      sessions.on('status', onChange)
+      log.on('change', onChange)
       sse.onClose(() => {
         closers.delete(close)
-        catalog.off('changed', onChange)
-        sessions.off('status', onChange)
+        log.off('change', onChange)
       })
       sendChanges().catch(close)
     },

@@ -3,6 +3,7 @@ import { whereaboutsOf } from '../../http/partitions.js'
 import { isApplication, revisionText } from '../../model/records.js'
 import type { Visits } from '../../model/visits.js'
 import type { Partition } from '../../store/partition.js'
+import { terminalPaneOf } from '../../store/terminal-panes.js'
 import { applicationEntries } from './application-entries.js'
 import { conversationEntries } from './conversation-entries.js'
 import { closedPlaces, lostPlaces, saveEntry } from './ended-entries.js'
@@ -28,6 +29,7 @@ export function* listPlaces(
     const isCutOff = records.mirror && (absence === 'retired' || !context.hosts.linkTo(partition)?.remote)
     const home = { partition: address, revision: revisionText(records), elsewhere }
     for (const entry of entriesOf(
+      context,
       partition,
       visitsOf(partition),
       isOwn,
@@ -35,20 +37,21 @@ export function* listPlaces(
     )) {
       if (count++ >= limit) return
       if (absence && entry.action !== 'none') entry.action = canBeCopied(entry) ? 'copy' : 'none'
-      if (isCutOff) entry.forgettable = entry.previewId = undefined
+      if (isCutOff) entry.forgettable = entry.previewId = entry.showId = undefined
       yield Object.assign(entry, home)
     }
   }
 }
 
 function* entriesOf(
+  { catalog }: Context,
   { records: { data: records }, saves }: Partition,
   visits: Visits,
   isOwn: boolean,
   folders?: Folders,
 ): Generator<Listed> {
   if (isApplication(records)) {
-    yield* applicationEntries(records, visits)
+    yield* applicationEntries(records, visits, (id) => terminalPaneOf(catalog, id, records.mirror?.host))
     for (const entry of conversationEntries(records)) yield { ...entry, action: 'none' }
     return
   }

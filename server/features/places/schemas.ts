@@ -33,6 +33,9 @@ export const PlaceEntry = named(
     at: Type.Optional(timestamp('When it was visited, ended or saved.')),
     lossId: optionalText(),
     offerId: optionalText('The entry is this offer in that pane. Run or forget the offer by this id.'),
+    showId: optionalText(
+      "The entry is this document or workspace of an editor's. `POST …/records/{showId}/show` gets there.",
+    ),
     conversationId: optionalText(
       'The conversation that runs there, or that it is. Park or fork it by this id.',
     ),

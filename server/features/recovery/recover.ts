@@ -147,13 +147,18 @@ export function runOffer(
   return recover(means, session, { select, options: { ...options, run: [id] }, takesFocus: true })
 }
 
-/** Reopens or restores a pane, and only offers what was running in it. */
-export async function bringBack(means: Means, session: Session, paneId: string): Promise<void> {
+/** Reopens or restores a pane, or what a restart took from it. */
+export async function bringBack(
+  means: Means,
+  session: Session,
+  paneId: string,
+  options: Pick<Options, 'hold'> = {},
+): Promise<void> {
   const select = (records: HerdrRecords) =>
-    findRecord(records, paneId)?.record.state === 'lost'
+    findRecord(records, paneId)?.record.state === 'lost' || openPane(records, paneId)?.interrupted?.lossId
       ? selectToRestore(session.partition, { only: [paneId] })
       : selectClosed(records, paneId)
-  const steps = await recover(means, session, { select, options: { hold: [paneId] } })
+  const steps = await recover(means, session, { select, options })
   const { skip } = steps.find(({ place }) => place.pane.id === paneId) ?? {}
   if (skip && !openPane(session.partition.records.data, paneId))
     throw new Problem('record_not_open', `Its pane could not be brought back: ${skip.reason}.`)

@@ -8,8 +8,8 @@ import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 
 export interface Panes {
-  /** Reopens or restores a pane, and only offers what ran in it. */
-  bringBack: (session: Session, paneId: string) => Promise<void>
+  /** Reopens or restores a pane. What ran in a pane that is held is only offered. */
+  bringBack: (session: Session, paneId: string, options: { hold: string[] }) => Promise<void>
   newPane: (
     session: Session,
     workspaceId: string | undefined,
@@ -24,7 +24,7 @@ export async function offerCommand(panes: Panes, session: Session, { paneId, lau
   const { herdr, partition, recorder } = session
   await withDeadline(() => recorder.refresh())
   const state = findRecord(partition.records.data, paneId)?.record.state
-  if (paneId && state && state !== 'open') await panes.bringBack(session, paneId)
+  if (paneId && state && state !== 'open') await panes.bringBack(session, paneId, { hold: [paneId] })
   let pane = openPane(partition.records.data, paneId)
   if (!pane) {
     const cwd = await files.usableDirectory(launch.cwd)

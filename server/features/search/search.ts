@@ -45,6 +45,15 @@ function merged(hits: Hit[], limit: number): Hit[] {
     .sort(newestFirst)
 }
 
+/** A command's own line is in its pane's output too, after the prompt. */
+function withoutEchoes(hits: Hit[]): Hit[] {
+  const commands = hits.filter(({ kind }) => kind === 'command')
+  const isEcho = ({ kind, paneId, snippet }: Hit) =>
+    kind === 'output' &&
+    commands.some((command) => command.paneId === paneId && snippet.endsWith(` ${command.snippet}`))
+  return hits.filter((hit) => !isEcho(hit))
+}
+
 function notesOn({ progress, problems }: TranscriptSearch): string[] {
   const { waitingTranscripts = 0, transcripts = 0 } = progress ?? {}
   const done = transcripts - waitingTranscripts
@@ -116,10 +125,7 @@ export async function search(
     ...(kindsThere.length > 0 ? askHosts(context.hosts, passedOn, onlyHost) : []),
   ])
   return {
-    items: merged(
-      found.flatMap(({ items }) => items),
-      query.limit,
-    ),
+    items: merged(withoutEchoes(found.flatMap(({ items }) => items)), query.limit),
     notes: found.flatMap(({ notes }) => notes),
   }
 }

@@ -13,7 +13,9 @@ export interface Put {
   unchangedSince?: string
   parentKey?: string
   state?: 'open' | 'closed'
-  fields: Partial<Pick<Pane & DocumentRecord, 'label' | 'order' | 'data' | 'cwd' | 'path' | 'draft'>>
+  fields: Partial<
+    Pick<Pane & DocumentRecord, 'label' | 'order' | 'data' | 'cwd' | 'path' | 'draft' | 'terminalPaneId'>
+  >
 }
 
 /** A request to edit one workspace, with parents before their children. */
@@ -65,7 +67,8 @@ export function batchOf(request: WorkspaceEdit, drafts: Draft[]): Batch {
         : draft === undefined
           ? {}
           : { draft: stored.next().value }
-      return { kind: 'document', key, unchangedSince, state, fields: { ...fields, ...change } }
+      const untied = fields.terminalPaneId === '' && { terminalPaneId: undefined }
+      return { kind: 'document', key, unchangedSince, state, fields: { ...fields, ...change, ...untied } }
     }),
   ]
 

@@ -75,13 +75,14 @@ export function describeWorkspace(records: Records, workspace: Workspace, option
   // Unsaved text is never out of sight, even in a document that was closed.
   const shown = workspace.documents?.filter((document) => withClosed || isOpen(document) || document.draft)
   const documents = inOrder(shown ?? []).map((document) => {
-    const { key, label, path, draft } = document
+    const { key, label, path, draft, terminalPaneId } = document
     const content = draft && drafts?.get(draft.hash)
     return {
       ...entry(document),
       key,
       label,
       path,
+      terminalPaneId,
       state: isOpen(document) ? workspace.state : document.state,
       draftHash: draft?.hash,
       draft: content && decodeDraft(content),

@@ -51,6 +51,9 @@ const DocumentEdit = named(
     order,
     data,
     path: Type.Optional(text()),
+    terminalPaneId: Type.Optional(
+      text('The herdr pane in which its editor runs, from `GET /v1/panes`. Empty for none.'),
+    ),
     draft: Type.Optional(
       Type.String({ description: 'Its unsaved text, up to 10 MiB of UTF-8. It may be empty.' }),
     ),

@@ -110,6 +110,7 @@ const Document = named(
     order,
     label: optionalText(),
     path: optionalText(),
+    terminalPaneId: optionalText('The herdr pane in which its editor runs.'),
     draftHash: optionalText('Set if it has a draft. Equal drafts have equal hashes.'),
     draft: optionalText('Only when one workspace is read. Absent there if its file is damaged.'),
   }),

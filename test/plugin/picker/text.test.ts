@@ -55,7 +55,6 @@ t.test(
 
     await picker.press('BTab')
     t.notMatch(await picker.shows(/\[text\]\nTEXT\n> /), /deploy-one/)
-    if (!/^> .*exit 1/m.test((await picker.rows()).join('\n'))) await picker.press('Down')
     await picker.shows(/enter offer/, /── ~\/a · exit 1 · 0\.\d s/)
     await picker.press('C-d')
     await picker.shows(/Forget the command in a › 1 \(false deploy prod\)\?/)

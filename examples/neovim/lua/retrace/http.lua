@@ -17,6 +17,12 @@ local function await(start)
   return coroutine.yield()
 end
 
+function M.pause(ms)
+  await(function(done)
+    vim.defer_fn(done, ms)
+  end)
+end
+
 --- Returns a pipe, or nothing and libuv's name for the error.
 local function dial(socket)
   local pipe = uv.new_pipe()
@@ -57,9 +63,36 @@ function M.endpoint(command)
   return code == 0 and output.stdout or error(output.stderr, 0)
 end
 
+function M.query(values)
+  local parts = {}
+  for name, value in pairs(values) do
+    table.insert(parts, name .. '=' .. tostring(value):gsub('[^%w._~-]', function(byte)
+      return ('%%%02X'):format(byte:byte())
+    end))
+  end
+  return '?' .. table.concat(parts, '&')
+end
+
+--- The body as a list of strings. A `draft` in it that is a key of `encoded` stands for those pieces, which are JSON already.
+local function pieces_of(body, encoded)
+  local json, pieces, from, length = body and vim.json.encode(body) or '', {}, 1, 0
+  for start, text, stop in json:gmatch('"draft":()"(%x+)"()') do
+    if encoded and encoded[text] then
+      table.insert(pieces, json:sub(from, start - 1))
+      vim.list_extend(pieces, encoded[text])
+      from = stop
+    end
+  end
+  table.insert(pieces, json:sub(from))
+  for _, piece in ipairs(pieces) do
+    length = length + #piece
+  end
+  return pieces, length
+end
+
 --- Returns the reply's body. Throws the problem that the server sent, or a string if it sent none.
-function M.request(socket, method, path, body)
-  local json = body and vim.json.encode(body) or ''
+function M.request(socket, method, path, body, encoded)
+  local pieces, length = pieces_of(body, encoded)
   local pipe, failure = dial(socket)
   if not pipe then
     error(socket .. ': ' .. failure, 0)
@@ -70,7 +103,7 @@ function M.request(socket, method, path, body)
       done('the server did not answer')
     end)
     -- An HTTP/1.0 reply is never chunked, and ends with its connection.
-    pipe:write({ ('%s %s HTTP/1.0\r\nContent-Length: %d\r\n\r\n'):format(method, path, #json), json })
+    pipe:write(vim.list_extend({ ('%s %s HTTP/1.0\r\nContent-Length: %d\r\n\r\n'):format(method, path, length) }, pieces))
     pipe:read_start(function(read_failure, chunk)
       if chunk then
         table.insert(chunks, chunk)

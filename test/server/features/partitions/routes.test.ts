@@ -54,7 +54,7 @@ t.test('an application makes its partition once, under a name that is no path', 
   t.equal(replies[0].body.uid, replies[1].body.uid)
   for (const name of ['local~x', 'app:', 'app:../x', 'app:a\nb'])
     t.equal((await put(name)).status, 400, JSON.stringify(name))
-  t.has(await retrace.send('POST', '/v1/partitions/app:nvim/history/back'), {
+  t.has(await retrace.send('POST', '/v1/partitions/app:nvim/offers/any/run'), {
     status: 409,
     body: { code: 'not_a_herdr_session' },
   })

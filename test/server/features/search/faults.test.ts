@@ -102,7 +102,9 @@ t.test(
     t.same(await warnings(), [])
 
     for (const pid of await workersIn(home)) process.kill(pid, 'SIGKILL')
-    await until(async () => (await ask('first')).items.length === 3, 'every hit again')
+    const snippets = async () => (await ask('first')).items.map(({ snippet }) => snippet).sort()
+    await until(async () => (await ask('first')).notes.length === 0, 'new workers')
+    t.same(await snippets(), ['echo first', 'first'], 'and not the echo of the command')
     await retrace.stop()
     t.same(await workersIn(home), [])
   },

@@ -1,0 +1,129 @@
+// What an editor that runs in a herdr pane needs: which pane that is, and to be told what to show.
+import { requirePartition, type App, type Context } from '../../http/context.js'
+import { Problem } from '../../http/problem.js'
+import { IdParams } from '../../http/schemas.js'
+import { findRecord, isOpen, locatePane, openPane } from '../../model/tree.js'
+import type { DocumentRecord, Pane, Workspace } from '../../model/workspace.js'
+import { ancestryOf } from '../../platform/processes.js'
+import { withDeadline } from '../../sessions/deadline.js'
+import type { Session } from '../../sessions/session.js'
+import type { Partition } from '../../store/partition.js'
+import { terminalPaneOf } from '../../store/terminal-panes.js'
+import { pollUntil } from '../../timing/poll.js'
+import * as schemas from './schemas.js'
+
+interface Shared {
+  isReturning: (session: Session, paneId: string) => boolean
+  /** Reopens or restores a pane, with what ran in it. */
+  bringBack: (session: Session, paneId: string) => Promise<void>
+  tell: (
+    partition: Partition,
+    show: { workspaceId: string; documentId?: string; key?: string; path?: string; terminalPaneId?: string },
+  ) => void
+}
+
+const tags = ['editors']
+/** A restore makes all its panes before it notes what it starts in each. */
+const longestReturnMs = 10_000
+
+function requireShown(
+  { name, records }: Partition,
+  id: string,
+): { workspace: Workspace; document?: DocumentRecord } {
+  for (const workspace of records.data.workspaces) {
+    const document = workspace.documents?.find((each) => each.id === id)
+    if (workspace.id !== id && !document) continue
+    if (isOpen(workspace) && isOpen(document ?? workspace)) return { workspace, document }
+    throw new Problem('record_not_open', `That ${document ? 'document' : 'workspace'} is closed now.`)
+  }
+  throw new Problem('record_not_found', `${name} has no workspace or document ${JSON.stringify(id)}.`)
+}
+
+export function editorRoutes(app: App, context: Context, { isReturning, bringBack, tell }: Shared): void {
+  const { catalog, sessions, launcher } = context
+  const describe = (partition: Partition, pane: Pane) => ({
+    id: pane.id,
+    partition: partition.name,
+    state: pane.state,
+    herdrId: isOpen(pane) ? pane.herdrId : undefined,
+    launchId: launcher.latestLaunchIn(partition, pane.id),
+  })
+
+  async function callersPane(herdrSocket: string, herdrPaneId: string, pid?: string) {
+    const session = await sessions.onSocket(herdrSocket)
+    const { herdr, recorder, partition } = session
+    const pane = await withDeadline(async () => {
+      // A moved pane's shell still has its old id, which herdr resolves.
+      const observed = await herdr.pane(herdrPaneId)
+      const recorded = () => observed && locatePane(partition.records.data, observed.herdrId)?.pane
+      if (recorded()?.terminalId !== observed?.terminalId) await recorder.refresh()
+      return recorded()
+    })
+    if (!pane || (pid && pane.shellPid && !(await ancestryOf(Number(pid))).includes(pane.shellPid))) return []
+    const isSettled = async () =>
+      !isReturning(session, pane.id) || launcher.latestLaunchIn(partition, pane.id) !== undefined
+    await pollUntil(longestReturnMs, isSettled, Boolean, 20)
+    return [describe(partition, pane)]
+  }
+
+  app.get(
+    '/v1/panes',
+    {
+      schema: {
+        tags,
+        operationId: 'findPanes',
+        summary: "Find a herdr pane's record, by the variables of a program in it or by its id",
+        querystring: schemas.PaneQuery,
+        response: { 200: schemas.TerminalPaneList },
+      },
+    },
+    async ({ query: { id, herdrSocket, herdrPaneId, pid } }) => {
+      if (herdrSocket && herdrPaneId && !id)
+        return { items: await callersPane(herdrSocket, herdrPaneId, pid) }
+      if (!id || herdrSocket || herdrPaneId)
+        throw new Problem('invalid_request', 'Give either id, or herdrSocket and herdrPaneId.')
+      const found = terminalPaneOf(catalog, id)
+      return { items: found ? [describe(found.partition, found.pane)] : [] }
+    },
+  )
+
+  app.post(
+    '/v1/partitions/:partition/records/:id/show',
+    {
+      config: { forwarding: { runs: 'home', reply: 'namesPartition' } },
+      schema: {
+        tags,
+        operationId: 'showRecord',
+        summary: "Go to the pane of a document's or a workspace's editor, and tell the editor to show it",
+        params: IdParams,
+        response: { 200: schemas.Shown },
+      },
+    },
+    async ({ params }) => {
+      const partition = requirePartition(context, params.partition)
+      const { workspace, document } = requireShown(partition, params.id)
+      const latestFirst = (workspace.documents ?? []).filter(isOpen).sort((a, b) => b.revision - a.revision)
+      const [host] = (document ? [document] : latestFirst).flatMap(
+        ({ terminalPaneId }) => terminalPaneOf(catalog, terminalPaneId) ?? [],
+      )
+      const session = host && (await sessions.of(host.partition))
+      const { id: documentId, key, path } = document ?? {}
+      const show = () =>
+        tell(partition, { workspaceId: workspace.id, documentId, key, path, terminalPaneId: host?.pane.id })
+      if (!session) {
+        show()
+        return {}
+      }
+
+      await withDeadline(() => session.recorder.refresh())
+      const now = findRecord(session.partition.records.data, host.pane.id)
+      if (now?.kind === 'pane' && (!isOpen(now.record) || now.record.interrupted))
+        await bringBack(session, host.pane.id)
+      const pane = openPane(session.partition.records.data, host.pane.id)
+      if (!pane || !(await session.herdr.focus('pane', pane.herdrId)))
+        throw new Problem('record_not_open', "The editor's pane has gone.")
+      show()
+      return { partition: session.partition.name, herdrPaneId: pane.herdrId }
+    },
+  )
+}
