@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { writeFileSync } from 'node:fs'
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { packageRoot } from '../common/release.js'
@@ -37,6 +37,14 @@ async function timeUntil({ retrace, file }, args, condition) {
   return time
 }
 
+/** By Neovim's own clock, up to its first screen. */
+async function startupTime(project, args) {
+  const log = project.file('../startup.log')
+  rmSync(log, { force: true })
+  await timeUntil(project, [...args, '--startuptime', log], 'vim.v.vim_did_enter == 1')
+  return Number(/^([\d.]+) .*NVIM STARTED/m.exec(readFileSync(log, 'utf8'))[1])
+}
+
 async function inTurns(ours, theirs) {
   const times = [[], []]
   for (let round = 0; round < rounds; round++)
@@ -49,6 +57,7 @@ async function startRows(t) {
   const { retrace, start, file, holds } = project
   await retrace.serve()
   const entered = 'vim.v.vim_did_enter == 1'
+  const drawn = await inTurns(() => startupTime(project, plugin), () => startupTime(project, []))
   const bare = await inTurns(
     () => timeUntil(project, plugin, entered),
     () => timeUntil(project, [], entered),
@@ -67,7 +76,8 @@ async function startRows(t) {
     () => timeUntil(project, ['-S', '../session.vim'], isBack),
   )
   return [
-    moreRow("Neovim's start with nothing to restore, against no plugin", ...bare),
+    moreRow("Neovim's start with nothing to restore, against no plugin", ...drawn),
+    moreRow('The same from outside, until a timer of its main loop has run', ...bare),
     ratioRow('Restoring 20 buffers in 6 windows, against nvim -S', ...restored, 1.5),
   ]
 }

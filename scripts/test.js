@@ -19,6 +19,7 @@ const root = join(import.meta.dirname, '..')
 const separatePaths = [
   'test/agents',
   'test/compatibility',
+  'test/examples/neovim-panes.test.ts',
   'test/launches',
   'test/plugin/package.test.ts',
   'test/sdks',

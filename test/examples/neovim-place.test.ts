@@ -128,12 +128,12 @@ t.test('a draft whose file has gone is kept, and makes no file', withNeovim, asy
 t.test('a session is not doubled, and a draft that it wipes is put back', withNeovim, async (t) => {
   const { start, stored, file } = neovimProject(t)
   for (const name of ['a', 'b']) writeFileSync(file(name), `${name}\n`)
-  const first = start(['-n'])
-  first.type(':edit a<CR>:tabedit b<CR>:mksession ../session.vim<CR>A!<Esc>')
+  const first = start()
+  first.type(':edit a<CR>:tabedit b<CR>:mksession ../session.vim<CR>A!<Esc>:preserve<CR>')
   await stored(['b!'], ['a', 'b'])
   await first.kill()
 
-  const second = start(['-n', '--cmd', 'autocmd VimEnter * ++nested source ../session.vim'])
+  const second = start(['--cmd', 'autocmd VimEnter * ++nested source ../session.vim'])
   await second.shows([['a: a'], ['b: b!']], 'the session, and the draft in it')
   await stored(['b!'], ['a', 'b'])
   second.type(':silent %bwipeout! | source ../session.vim | let g:mark = 1<CR>')

@@ -93,8 +93,13 @@ end
 --- Lists a file without reading it. It opens at `line`.
 function M.add(path, line)
   local name = vim.fn.fnamemodify(path, ':.')
-  vim.cmd(('badd +%d %s'):format(line or 1, vim.fn.fnameescape(name)))
-  return vim.fn.bufadd(name)
+  -- `:badd` fails on the current buffer if that is unsaved.
+  if vim.fn.bufloaded(path) == 0 then
+    vim.cmd(('badd +%d %s'):format(line or 1, vim.fn.fnameescape(name)))
+  end
+  local buffer = vim.fn.bufadd(name)
+  vim.fn.setbufvar(buffer, '&buflisted', 1)
+  return buffer
 end
 
 --- A killed Neovim leaves its swap file, and the question about it would hold everything up. Returns as `pcall` does.

@@ -99,12 +99,12 @@ function M.find(workspace, start)
 end
 
 --- The edit that makes them ours. Of two Neovims that send it at once, the second gets a 409.
-function M.claim(found)
+function M.claim(found, pane)
   local edit = {}
   for _, kind in ipairs({ 'tabs', 'documents' }) do
     edit[kind] = found[kind][1] and vim.tbl_map(function(entry)
       local data = vim.tbl_extend('force', entry.data, { owner = entries.owner })
-      return { key = entry.key, data = data, terminalPaneId = kind == 'documents' and '' or nil }
+      return { key = entry.key, data = data, terminalPaneId = kind == 'documents' and (pane and pane.id or '') or nil }
     end, found[kind])
   end
   return edit

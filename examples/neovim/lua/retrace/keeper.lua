@@ -15,6 +15,7 @@ local VIEW_MS = 1500
 local PATIENCE = 3
 local RETRY_MS = 3000
 local LAST_WRITE_MS = 2000
+local FORESIGHT_MS = 3000
 -- Until then, what is on screen is only what the arguments or a session have opened.
 local START_MS = 5000
 
@@ -25,7 +26,7 @@ M.state = {}
 
 local state = M.state
 local arguments, started, started_ms, is_visitor, has_session
-local is_busy, is_settled, is_quitting, is_leaving, is_pane_known
+local is_busy, is_settled, is_quitting, is_leaving, is_pane_known, is_foreseeing
 --- What is still to be taken over, what has been and is not on screen yet, and what the picker wants shown.
 local wants, taken, request
 local failures, retry_at, written_at = 0, 0, 0
@@ -112,7 +113,7 @@ local function synchronise()
   end
   if wanted then
     local found = find_what_is_left(wanted)
-    local claim = inherit.claim(found)
+    local claim = inherit.claim(found, state.pane)
     state.workspace = next(claim) and server.edit(state.workspace, claim) or state.workspace
     found.is_asked_for = wanted == 'all'
     taken, wants = (next(claim) or found.wait > 0) and found or nil, wants ~= wanted and wants or nil
@@ -141,7 +142,7 @@ local function recover(failure)
 end
 
 local function look()
-  if not is_alive() then
+  if not is_alive() or is_foreseeing then
     return
   end
   show_what_waits()
@@ -194,12 +195,27 @@ local function note_start()
   arguments = arguments or vim.fn.sha256((table.concat(vim.v.argv, '\n', 2):gsub('^%-%-embed\n?', '')))
 end
 
---- What this Neovim will take over once it has started. It yields.
+--- What this Neovim is about to take over, for which it waits. Nothing once it has, or if the server is slow.
 function M.foresee()
+  if started and (is_busy or wants ~= 'place' and wants ~= 'its files') then
+    return taken
+  end
   note_start()
-  state.workspace = server.workspace_of(state.directory)
-  find_pane()
-  return find_what_is_left('its files')
+  local found
+  is_busy, is_foreseeing = true, true
+  coroutine.wrap(function()
+    pcall(function()
+      state.workspace = server.workspace_of(state.directory)
+      find_pane()
+      found = find_what_is_left('its files')
+    end)
+    is_busy = false
+  end)()
+  vim.wait(FORESIGHT_MS, function()
+    return not is_busy
+  end, 5)
+  is_foreseeing = false
+  return found
 end
 
 function M.start(group)

@@ -28,7 +28,7 @@ local function report(faults, found)
   say(faults.changed[1], 'changed since: ' .. table.concat(faults.changed, ', '))
   say(faults.windows > 0, 'no room for ' .. message.counted(faults.windows, 'window'))
   say(faults.is_older, 'an older plugin kept no cursors or sizes')
-  say(faults.failure, 'not all came back: ' .. tostring(faults.failure))
+  say(faults.failure, 'not all came back: ' .. tostring(faults.failure):gsub('^.*(E%d+:)', '%1'))
   say(found.wait > 0, (':Retrace restore takes %s of another pane'):format(message.counted(found.wait, 'draft')))
   if parts[1] then
     message.warn(table.concat(parts, '; '))
