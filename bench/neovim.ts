@@ -57,7 +57,10 @@ async function startRows(t) {
   const { retrace, start, file, holds } = project
   await retrace.serve()
   const entered = 'vim.v.vim_did_enter == 1'
-  const drawn = await inTurns(() => startupTime(project, plugin), () => startupTime(project, []))
+  const drawn = await inTurns(
+    () => startupTime(project, plugin),
+    () => startupTime(project, []),
+  )
   const bare = await inTurns(
     () => timeUntil(project, plugin, entered),
     () => timeUntil(project, [], entered),
@@ -126,7 +129,7 @@ async function followerRow(t) {
   const retrace = retraceIn(home)
   await retrace.serve()
   await retrace.send('PUT', '/v1/partitions/app:editor')
-  let { id, revision } = await retrace.post('/v1/partitions/app:editor/workspaces', { key: 'k', label: 'k' })
+  let workspace = await retrace.post('/v1/partitions/app:editor/workspaces', { key: 'k', label: 'k' })
   const cwd = join(packageRoot, 'examples/python')
   execFileSync('./generate', { cwd })
   const child = spawn('.venv/bin/python', ['follow.py', retrace.locations.socket, 'never'], { cwd })
@@ -139,8 +142,9 @@ async function followerRow(t) {
     await delay(50)
     heard.length = 0
     const startedAt = performance.now()
-    const body = { baseRevision: revision, documents: [{ key: 'd', draft: `text ${edit}` }] }
-    ;({ revision } = (await retrace.send('PATCH', `/v1/partitions/app:editor/workspaces/${id}`, body)).body)
+    const body = { baseRevision: workspace.revision, documents: [{ key: 'd', draft: `text ${edit}` }] }
+    workspace = (await retrace.send('PATCH', `/v1/partitions/app:editor/workspaces/${workspace.id}`, body))
+      .body
     times.push((await until(() => heard[0])).at - startedAt)
   }
   const worst = Math.max(...times)

@@ -47,6 +47,7 @@ export async function contract(t, { size, seed, isQuick = false }) {
     const parameters = {
       ...target,
       'query.herdrSocket': herdr.socket,
+      'query.waitSeconds': '0',
       'body.path': join(home.path, 'import.json'),
     }
     const config = join(home.path, 'schemathesis.toml')

@@ -34,6 +34,7 @@ export class Worker {
   readonly #inTurn = pLimit(1)
   #running?: { child: ChildProcess; ended: Promise<Answer> }
   #idle?: NodeJS.Timeout
+  #isAnswering = false
   #isClosed = false
 
   constructor(
@@ -46,6 +47,7 @@ export class Worker {
       if (this.#isClosed) throw new Error('retrace is stopping.')
       clearTimeout(this.#idle)
       const { child, ended } = (this.#running ??= this.#start())
+      this.#isAnswering = true
       const { result, failure } = await new Promise<Answer>((resolve) => {
         const deadline = setTimeout(() => {
           finish({ failure: { message: `It gave no answer within ${deadlineMs / 1000} s.` } })
@@ -61,6 +63,7 @@ export class Worker {
           .on('disconnect', onExit)
           .send(call, (error) => error && onExit())
       })
+      this.#isAnswering = false
       // What a worker holds in memory may no longer agree with its file.
       if (failure) await this.#end('SIGKILL')
       if (failure) throw Object.assign(new Error(failure.message), { code: failure.code })
@@ -77,7 +80,7 @@ export class Worker {
   /** Ends the process for good, at once: SQLite undoes a call that is under way. */
   close(): Promise<void> {
     this.#isClosed = true
-    return this.#end(this.#inTurn.activeCount > 0 ? 'SIGKILL' : undefined)
+    return this.#end(this.#isAnswering ? 'SIGKILL' : undefined)
   }
 
   #start() {

@@ -28,7 +28,7 @@ export class TranscriptSearch {
   #lookedAt = -Infinity
   /** The look under way, with its first batch. */
   #looking?: Promise<void>
-  #working?: Promise<void>
+  #isWorking = false
   #isStopped = false
 
   constructor(context: Context) {
@@ -132,7 +132,7 @@ export class TranscriptSearch {
         const { forgotten } = this.#context.indexing.data
         this.progress = await this.#file.call('indexer', 'look', this.#reachable.accounts, forgotten)
         if (this.progress.waitingTranscripts > 0) this.progress = await this.#file.call('indexer', 'work')
-        this.#working ??= this.#workToEnd().finally(() => (this.#working = undefined))
+        if (!this.#isWorking) void this.#workToEnd()
       } finally {
         this.#lookedAt = startedAt
       }
@@ -141,11 +141,13 @@ export class TranscriptSearch {
   }
 
   async #workToEnd(): Promise<void> {
+    this.#isWorking = true
     try {
       while (this.progress?.waitingTranscripts && !this.#isStopped)
         this.progress = await this.#file.call('indexer', 'work')
     } catch {
       // The file has the failure among its warnings, and the next look tries again.
     }
+    this.#isWorking = false
   }
 }

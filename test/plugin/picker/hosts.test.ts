@@ -1,9 +1,8 @@
 import t from 'tap'
-import { createRecoveryScene } from '../../support/recovery.js'
+import { createLinkedHerdrs } from '../../support/linked-herdrs.js'
 import { serveInProcess } from '../../support/serve-in-process.js'
-import { createMachine, withoutSshd } from '../../support/ssh.js'
+import { withoutSshd } from '../../support/ssh.js'
 import { withoutTmux } from '../../support/tmux.js'
-import { until } from '../../support/until.js'
 import { openPicker } from './scene.js'
 
 serveInProcess(t)
@@ -11,13 +10,7 @@ serveInProcess(t)
 const options = { skip: withoutTmux || withoutSshd }
 
 t.test('it acts on another host and says so, and copies from one that is away', options, async (t) => {
-  const there = await createRecoveryScene(t, ['first', 'billing'])
-  const here = await createRecoveryScene(t, ['mine'], { serve: false })
-  const [devbox, laptop] = [createMachine(t, there), createMachine(t, here)]
-  await laptop.knows(devbox, 'devbox')
-  await here.retrace.cli(['host', 'add', 'devbox'], { PATH: here.home.env.PATH })
-  await laptop.sees('ssh:devbox', 'live')
-  await until(async () => (await there.screenOf('w2:p1')).trim(), 'a prompt')
+  const { there, here, devbox, laptop } = await createLinkedHerdrs(t)
   await there.herdr.type('w2:p1', 'echo from afar')
 
   const picker = await openPicker(here)

@@ -88,6 +88,7 @@ for (const format of readdirSync(join(packageRoot, 'test/fixtures/stores'))) {
     const { home, retrace, program } = createMachine(t)
     program(join(home.path, 'bin/ssh'), 'false')
     cpSync(join(fixture, 'data'), retrace.locations.home, { recursive: true })
+    retrace.configure('keep_last_lines = "disk"')
     await retrace.serve()
     t.same((await retrace.get('/v1/status')).warnings, [])
     for (const [path, reply] of Object.entries(

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { encode } from '../../../../server/store/format.js'
+import { filesHolding } from '../../../../trials/usage.js'
 import { isReal } from '../../../support/herdr/index.js'
 import { createRecoveryScene } from '../../../support/recovery.js'
 import { serveInProcess } from '../../../support/serve-in-process.js'
@@ -25,11 +26,10 @@ async function secretScene(t, options = {}) {
     ...scene,
     id,
     lines: async () => (await retrace.get(`${base}/records/${id}/preview`)).lines,
-    filesWithSecret: () =>
-      readdirSync(home, { recursive: true }).filter(
-        (file) =>
-          statSync(join(home, file)).isFile() && readFileSync(join(home, file), 'utf8').includes('hunter2'),
-      ),
+    // SQLite's journal counts as its database.
+    filesWithSecret: () => [
+      ...new Set(filesHolding(home, 'hunter2').map((name) => name.replace(/-wal$/, ''))),
+    ],
     async close() {
       await herdr.call('workspace.close', { workspace_id: 'w2' })
       await scene.inStep()

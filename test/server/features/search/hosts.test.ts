@@ -1,21 +1,17 @@
 import t from 'tap'
-import { createRecoveryScene } from '../../../support/recovery.js'
+import { createLinkedHerdrs } from '../../../support/linked-herdrs.js'
 import { searchIn } from '../../../support/search.js'
 import { serveInProcess } from '../../../support/serve-in-process.js'
-import { createMachine, withoutSshd } from '../../../support/ssh.js'
+import { withoutSshd } from '../../../support/ssh.js'
 import { transcriptOf } from '../../../support/transcripts.js'
 import { until } from '../../../support/until.js'
 
 serveInProcess(t)
 
 t.test('another host is asked, and nothing of its text is kept here', { skip: withoutSshd }, async (t) => {
-  const there = await createRecoveryScene(t, ['first', 'billing'], { settings: 'keep_last_lines = "disk"' })
-  const here = await createRecoveryScene(t, ['mine'], { serve: false })
-  const [devbox, laptop] = [createMachine(t, there), createMachine(t, here)]
-  await laptop.knows(devbox, 'devbox')
-  await here.retrace.cli(['host', 'add', 'devbox'], { PATH: here.home.env.PATH })
-  await laptop.sees('ssh:devbox', 'live')
-  await until(async () => (await there.screenOf('w2:p1')).trim(), 'a prompt')
+  const { there, here, devbox, laptop } = await createLinkedHerdrs(t, {
+    settings: 'keep_last_lines = "disk"',
+  })
   await there.herdr.type('w2:p1', 'echo zebrafish')
   transcriptOf(there.home, 'claude').say('about the zebrafish')
   transcriptOf(here.home, 'pi').say('a zebrafish at home')
