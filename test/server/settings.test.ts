@@ -91,7 +91,7 @@ t.test('a syntax error relaunches nothing, keeps no output and loses nothing', a
   await until(() => runs().length === 1)
   await linesOf((await panes())[1])
   await retrace.stop()
-  const linesFile = join(retrace.locations.home, 'last-lines.json')
+  const linesFile = join(retrace.locations.search, 'output.db')
   const stored = readFileSync(linesFile, 'utf8')
 
   retrace.configure(`${settings}relaunch = "none"\nport = \n`)

@@ -18,7 +18,15 @@ t.test('every field that can be written is read back after a kill', { ownProcess
   const own = { label: 'Проект', cwd: 'C:\\src', data }
   const tab = { key: 'a:b:c', label: 'one', order: 2, data }
   const pane = { key: 'a:b:c:d', label: 'left', cwd: '~/x', order: -1.5, data }
-  const document = { key: '../a', label: 'A', path: '/a', order: 1, data, draft: '' }
+  const document = {
+    key: '../a',
+    label: 'A',
+    path: '/a',
+    order: 1,
+    data,
+    draft: '',
+    terminalPaneId: 'pane_1',
+  }
   const edit = {
     ...own,
     tabs: [tab, { key: 'first', order: 1 }],

@@ -35,7 +35,7 @@ t.test('a forgotten pane leaves no trace but in a save, and the reply names that
   await herdr.call('workspace.close', { workspace_id: 'w2' }).then(inStep)
   await retrace.send('PUT', `${base}/saves/without`)
   await retrace.stop()
-  t.ok(holders('987654').includes('last-lines.json'))
+  t.ok(holders('987654').some((name) => name.startsWith('output.db')))
   await retrace.serve().then(inStep)
 
   t.same((await forget(retrace, base, id)).body, {
