@@ -10,7 +10,7 @@ import { withAddition, withoutEdit, type Edit } from './config-text.js'
 import { changePlugins, readLink } from './herdr-program.js'
 import { readJournal, updateJournal } from './journal.js'
 import { removeOwnSettingSteps } from './own-settings.js'
-import { addHookStep, lacksHook, removeHookSteps } from './shell-hook.js'
+import { addHookStep, hookPitch, lacksHook, removeHookSteps } from './shell-hook.js'
 
 export interface Step {
   summary: string
@@ -86,7 +86,10 @@ export async function planSetup(locations: Locations, hookFor?: HookShell): Prom
       run: configStep(locations, config, text, [...readJournal(locations).edits, ...edits]),
     })
   }
-  if (hookFor && lacksHook(locations, hookFor)) steps.push(addHookStep(locations, hookFor))
+  if (hookFor && lacksHook(locations, hookFor)) {
+    steps.push(addHookStep(locations, hookFor))
+    notes.push(hookPitch)
+  }
   return { steps, notes, configText: text }
 }
 

@@ -39,14 +39,15 @@ export function offeredHookStep(locations: Locations) {
 }
 
 export const hookPitch =
-  'With it, commands come back as you typed them: with their aliases, pipes, variables and virtualenv.'
+  'The hook tells retrace each command line that you type in herdr. Search then finds them, and they come back as you ' +
+  'typed them: with their aliases, pipes, variables and virtualenv.'
 
 export function addHookStep(locations: Locations, shell: HookShell) {
   const [profile, hook] = [profileOf(locations, shell), shellWord(hookCopy(locations, shell))]
   const line =
     shell === 'fish' ? `if test -r ${hook}; source ${hook}; end` : `if [ -r ${hook} ]; then . ${hook}; fi`
   return {
-    summary: `Add the shell hook to ${profile}. It tells retrace each command line that you type in herdr`,
+    summary: `Add the shell hook to ${profile}`,
     run() {
       writeHookCopy(locations, shell)
       mkdirSync(dirname(profile), { recursive: true })
