@@ -37,18 +37,18 @@ const whileIndexing = (corpusHome) =>
   withTeardown(async (t) => {
     const pressing = await contender(t, 'BSpace')
     const { home, retrace } = pressing.scene
+    const progressAfterSearch = () =>
+      searchIn(retrace)
+        .search('the', { kind: 'conversation' })
+        .then(() => progressOf(retrace))
     return keyPressRow('A key press during indexing, against a quiet one', pressing, async () => {
       shareTranscripts(corpusHome, home)
-      await until(async () => (await progressOf(retrace))?.waitingTranscripts > 0, 'indexing to begin')
+      await until(async () => (await progressAfterSearch()).waitingTranscripts > 0, 'indexing to begin')
       return async () => {
         if (!(await progressOf(retrace)).waitingTranscripts)
           throw new Error('The indexing was over too soon.')
         for (const name of accounts) rmSync(join(home.path, name))
-        await until(
-          async () =>
-            (await searchIn(retrace).search('the', { kind: 'conversation' }), await progressOf(retrace))
-              .transcripts === 0,
-        )
+        await until(async () => (await progressAfterSearch()).transcripts === 0)
         await delay(1000)
       }
     })

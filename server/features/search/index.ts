@@ -18,6 +18,9 @@ interface Shared extends Panes, Pick<Sources, 'places'> {
   output: Sources['output'] & { erase: () => Promise<void> }
 }
 
+/** A status line may ask every second. */
+const statusLookMs = 60_000
+
 /** Adds search to the app, and returns what other features need in order to take a hit's id. */
 export function addSearch(app: App, context: Context, shared: Shared) {
   const { catalog, transcripts, searchFiles, warnings } = context
@@ -41,7 +44,7 @@ export function addSearch(app: App, context: Context, shared: Shared) {
   return {
     /** For `status`. Nothing while transcripts are not searched. */
     indexing() {
-      if (!conversations.progress?.waitingTranscripts) conversations.lookSoon()
+      if (!conversations.progress?.waitingTranscripts) conversations.lookSoon(statusLookMs)
       return conversations.isOn ? conversations.progress : undefined
     },
 

@@ -72,8 +72,8 @@ export class TranscriptSearch {
   }
 
   /** A failure shows among the warnings. */
-  lookSoon(): void {
-    if (this.isOn && !this.#isStopped && performance.now() - this.#lookedAt > freshMs)
+  lookSoon(unlessWithinMs = freshMs): void {
+    if (this.isOn && !this.#isStopped && performance.now() - this.#lookedAt > unlessWithinMs)
       this.#look().catch(() => undefined)
   }
 
@@ -119,7 +119,7 @@ export class TranscriptSearch {
     })
     session.on('stepped', () => {
       const isAtWork = session.agentPanes.some(({ agentStatus }) => agentStatus === 'working')
-      if (isAtWork && performance.now() - this.#lookedAt > routineLookMs) this.lookSoon()
+      if (isAtWork) this.lookSoon(routineLookMs)
     })
   }
 
