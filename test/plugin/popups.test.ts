@@ -97,7 +97,8 @@ t.test('a checklist that the user has left behind makes way, and a toast leads b
   const { client, open, shape } = await lossScene(t, { config: withToasts })
   await open('second', { focus: true })
   await shows(client, '5 panes can be restored')
-  t.notMatch(await client.screen(), 'workspaces lost')
+  // The popup's process may take a moment longer to end.
+  await t.resolves(until(async () => !(await client.screen()).includes('workspaces lost')))
   await client.press('shift+u')
   await shows(client, 'Enter restores')
   await client.send('enter')
