@@ -1368,6 +1368,10 @@ components:
           items:
             type: string
           description: What could not be searched, or not yet, and why.
+        stillIndexing:
+          type: boolean
+          description: This host's conversations are not all indexed yet, so asking again
+            may find more.
     CommandOffer:
       type: object
       required:

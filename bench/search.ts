@@ -20,16 +20,16 @@ async function firstIndexing(t, bytes) {
   const corpus = writeCorpus(home, bytes)
   execFileSync('sync')
   const retrace = retraceIn(home)
-  const time = await timed(async () => {
-    await retrace.serve()
-    await until(
-      async () => (await progressOf(retrace))?.waitingTranscripts === 0 || delay(100),
-      'the index',
-      600_000,
-    )
-  })
-  const pids = [await retrace.pid(), ...(await workersIn(home))]
-  return { home, retrace, corpus, time, memoryMb: pids.map(peakMb).reduce((sum, each) => sum + each) }
+  let [indexer, indexerMb] = [undefined, 0]
+  const isIndexed = async () => {
+    if ((await progressOf(retrace))?.waitingTranscripts === 0) return true
+    // The indexer ends with its job, so its peak is read as it works.
+    indexer ??= (await workersIn(home, 'indexer'))[0]
+    if (indexer) indexerMb = peakMb(indexer)
+    return delay(100)
+  }
+  const time = await timed(() => retrace.serve().then(() => until(isIndexed, 'the index', 600_000)))
+  return { home, retrace, corpus, time, memoryMb: peakMb(await retrace.pid()) + indexerMb }
 }
 
 async function queryRows({ home, retrace }) {

@@ -1415,6 +1415,8 @@ export interface components {
             items: components["schemas"]["SearchHit"][];
             /** @description What could not be searched, or not yet, and why. */
             notes: string[];
+            /** @description This host's conversations are not all indexed yet, so asking again may find more. */
+            stillIndexing?: boolean;
         };
         CommandOffer: {
             offerId: string;

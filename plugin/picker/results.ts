@@ -33,7 +33,7 @@ export class Results {
   /** They go under what is there, so the selection stays where it is. */
   addHits({ entries, notes }: Answer): void {
     this.#allHits.push(...entries)
-    this.notes.push(...notes)
+    this.notes = notes
     this.hits = this.#allHits.filter(filters[this.filter])
   }
 

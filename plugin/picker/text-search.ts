@@ -1,15 +1,20 @@
 import { resolve } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.js'
 import { bodyOf, type Client, type Schemas } from '../client/client.js'
 import { entryOfHit, type Entry } from './entries.js'
 
+/** More entries, and all the notes that hold now. */
 export interface Answer {
   entries: Entry[]
   notes: string[]
 }
 
+type Scope = 'here' | 'hosts'
+
 /** A text that is only typed past is not asked about. */
 const settleMs = 40
+const whileIndexingMs = 1000
 const asked = { kind: 'command,output,conversation', limit: '45', context: '8' }
 
 /** Asks the server for commands, output and conversations. This host answers first, since another may be slow. */
@@ -21,6 +26,7 @@ export class TextSearch {
   #round = 0
   #timer?: NodeJS.Timeout
   #isAsking = false
+  #notes: Record<Scope, string[]> = { here: [], hosts: [] }
 
   constructor(
     private readonly client: Client,
@@ -44,17 +50,36 @@ export class TextSearch {
     this.#isAsking = false
     if (round !== this.#round) return this.#askInTurn()
     this.isWaiting = false
-    this.onAnswer(here)
+    this.#notes = { here: [], hosts: [] }
+    this.#add('here', here)
+    if (here.stillIndexing) void this.#followIndexing(round, here.entries)
     const elsewhere = await this.#ask('hosts')
-    if (round === this.#round) this.onAnswer(elsewhere)
+    if (round === this.#round) this.#add('hosts', elsewhere)
   }
 
-  async #ask(scope: 'here' | 'hosts'): Promise<Answer> {
+  /** Adds the conversations that match as they are indexed. */
+  async #followIndexing(round: number, shown: Entry[]): Promise<void> {
+    await delay(whileIndexingMs, undefined, { ref: false })
+    if (round !== this.#round) return
+    const { entries, notes, stillIndexing } = await this.#ask('here')
+    if (round !== this.#round) return
+    const ids = new Set(shown.map(({ id }) => id))
+    const fresh = entries.filter(({ kind, id }) => kind === 'conversation' && !ids.has(id))
+    this.#add('here', { entries: fresh, notes })
+    if (stillIndexing) void this.#followIndexing(round, [...shown, ...fresh])
+  }
+
+  #add(scope: Scope, { entries, notes }: Answer): void {
+    this.#notes[scope] = notes
+    this.onAnswer({ entries, notes: Object.values(this.#notes).flat() })
+  }
+
+  async #ask(scope: Scope) {
     const socket = process.env.HERDR_SOCKET_PATH
     const query = { ...asked, q: this.#text, scope, herdrSocket: socket ? resolve(socket) : undefined }
-    const { items, notes } = await bodyOf(this.client.GET('/v1/search', { params: { query } })).catch(
+    const { items, ...rest } = await bodyOf(this.client.GET('/v1/search', { params: { query } })).catch(
       (error: unknown): Schemas['SearchResult'] => ({ items: [], notes: [messageOf(error)] }),
     )
-    return { entries: items.map(entryOfHit), notes }
+    return { entries: items.map(entryOfHit), ...rest }
   }
 }

@@ -84,6 +84,11 @@ export class SearchFile<Name extends JobName> extends EventEmitter<{ removed: []
     for (const suffix of suffixes) await rm(this.path + suffix, { force: true })
   }
 
+  /** Ends a worker after the calls so far. */
+  async stop(job: Name): Promise<void> {
+    await this.#workers.get(job)?.stop()
+  }
+
   async close(): Promise<void> {
     this.#isClosed = true
     await Promise.all([...this.#workers.values()].map((worker) => worker.close()))

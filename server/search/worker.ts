@@ -1,7 +1,5 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { writeFile } from 'node:fs/promises'
-import { constants, setPriority } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import pLimit from 'p-limit'
@@ -26,13 +24,6 @@ const idleMs = 30_000
 /** Erasing from a large index is the longest call. Only a disk that hangs takes this long. */
 const deadlineMs = 60_000
 const longestExitMs = 1000
-
-/** Linux has a priority for each thread, so this comes before Node has started its others, and one for each session too. */
-function lowerPriority(sessionLeader: number): void {
-  const lowest = constants.priority.PRIORITY_LOW
-  setPriority(sessionLeader, lowest)
-  writeFile(`/proc/${sessionLeader}/autogroup`, String(lowest)).catch(() => undefined)
-}
 
 /**
  * A process that does SQLite's work. It starts at the first call and ends when it has been idle, so that an idle
@@ -94,13 +85,13 @@ export class Worker {
   #start() {
     const child = fork(join(packageRoot, 'dist/search-worker.js'), [this.name, this.path], {
       cwd: '/',
+      // In a session of its own, a worker can lower its priority and leave the server's alone.
       detached: true,
       env: { ...process.env, NODE_OPTIONS: undefined },
       // With small limits V8 collects sooner, which saves a first indexing about 40 MB.
       execArgv: ['--max-semi-space-size=4', '--max-old-space-size=256'],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     })
-    if (child.pid && this.name === 'indexer') lowerPriority(child.pid)
     const said = child.stderr ? text(child.stderr) : Promise.resolve('')
     const ended = Promise.all([once(child, 'exit'), said]).then(
       ([[code, signal], said]) =>

@@ -18,10 +18,10 @@ export const matched = ({ snippet, matches }) => matches.map(({ start, end }) =>
 
 export const progressOf = async (retrace) => (await retrace.get('/v1/status')).indexing
 
-/** The pids of the search workers in a home. */
-export const workersIn = async ({ path }) =>
+/** The pids of the search workers in a home, or of those with this job. */
+export const workersIn = async ({ path }, job = '') =>
   (await liveProcesses()).flatMap(({ pid, command }) =>
-    command.includes('search-worker') && command.includes(path) ? pid : [],
+    command.includes(`search-worker.js ${job}`) && command.includes(path) ? pid : [],
   )
 
 /** Search, as a client of this retrace has it. */

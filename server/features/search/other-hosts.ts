@@ -10,6 +10,7 @@ import { HostsHit, type Hit } from './schemas.js'
 export interface Found {
   items: Hit[]
   notes: string[]
+  stillIndexing?: boolean
 }
 
 const longestWaitMs = 4000

@@ -53,6 +53,11 @@ export const SearchResult = named(
       description: 'Places first, and then the rest, newest first.',
     }),
     notes: Type.Array(Type.String(), { description: 'What could not be searched, or not yet, and why.' }),
+    stillIndexing: Type.Optional(
+      Type.Boolean({
+        description: "This host's conversations are not all indexed yet, so asking again may find more.",
+      }),
+    ),
   }),
 )
 

@@ -54,15 +54,11 @@ function withoutEchoes(hits: Hit[]): Hit[] {
   return hits.filter((hit) => !isEcho(hit))
 }
 
-function notesOn({ progress, problems }: TranscriptSearch): string[] {
+function indexingNote({ progress }: TranscriptSearch): string {
   const { waitingTranscripts = 0, transcripts = 0 } = progress ?? {}
-  const done = transcripts - waitingTranscripts
-  return [
-    ...(waitingTranscripts > 0
-      ? [`Still indexing: ${done} of ${transcripts} conversations, the newest first.`]
-      : []),
-    ...problems,
-  ]
+  return waitingTranscripts > 0
+    ? `Still indexing: ${transcripts - waitingTranscripts} of ${transcripts} conversations, the newest first.`
+    : 'Still indexing what is new in conversations.'
 }
 
 /** A caller outside herdr is taken to mean the only one that runs. */
@@ -94,21 +90,23 @@ export async function search(
   const kinds = hitKinds.filter((kind) => asked.kind?.split(',').includes(kind) ?? true)
   const own = named && isHerdrPartition(named) ? named : callersPartition(context, herdrSocket)
   const hits = new Hits(context, own)
-  const finders: Record<HitKind, () => Promise<Hit[]>> = {
-    place: () => findPlaces(sources.places(own), query),
-    command: async () => (await sources.journal.search(query)).map((hit) => hits.ofCommand(hit)),
-    output: async () => (await sources.output.search(query)).flatMap((hit) => hits.ofOutput(hit)),
-    conversation: async () =>
-      (await sources.conversations.search(query)).map((hit) => hits.ofConversation(hit)),
+  const { journal, output, conversations } = sources
+  const whole = (items: Hit[]): Found => ({ items, notes: [] })
+  const finders: Record<HitKind, () => Promise<Found>> = {
+    place: () => findPlaces(sources.places(own), query).then(whole),
+    command: async () => whole((await journal.search(query)).map((hit) => hits.ofCommand(hit))),
+    output: async () => whole((await output.search(query)).flatMap((hit) => hits.ofOutput(hit))),
+    async conversation() {
+      const { hits: said, stillIndexing } = await conversations.search(query)
+      const notes = [...(stillIndexing ? [indexingNote(conversations)] : []), ...conversations.problems]
+      return { items: said.map((hit) => hits.ofConversation(hit)), notes, stillIndexing }
+    },
   }
   const findHere = (kind: HitKind): Promise<Found> =>
-    finders[kind]().then(
-      (items) => ({ items, notes: kind === 'conversation' ? notesOn(sources.conversations) : [] }),
-      (error: unknown) => ({
-        items: [],
-        notes: [`${plurals[kind]} could not be searched. ${messageOf(error)}`],
-      }),
-    )
+    finders[kind]().catch((error: unknown) => ({
+      items: [],
+      notes: [`${plurals[kind]} could not be searched. ${messageOf(error)}`],
+    }))
   // Another host's places are in its mirror.
   const kindsThere = scope === 'here' ? [] : kinds.filter((kind) => kind !== 'place')
   const passedOn = {
@@ -127,5 +125,6 @@ export async function search(
   return {
     items: merged(withoutEchoes(found.flatMap(({ items }) => items)), query.limit),
     notes: found.flatMap(({ notes }) => notes),
+    stillIndexing: found.some(({ stillIndexing }) => stillIndexing) || undefined,
   }
 }

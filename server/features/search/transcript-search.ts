@@ -77,14 +77,18 @@ export class TranscriptSearch {
       this.#look().catch(() => undefined)
   }
 
+  /** `stillIndexing` says that the index had not caught up. */
   async search(query: Query) {
-    if (!this.isOn) return []
-    await this.#catchUp()
-    const accounts = this.#reachable.accounts.map(({ account }) => account)
-    const find = async () => (this.#file.exists ? this.#file.call('finder', 'search', query, accounts) : [])
-    const hits = await find()
+    if (!this.isOn) return { hits: [], stillIndexing: false }
+    const find = async () => {
+      const stillIndexing = !(await this.#catchUp()) || Boolean(this.progress?.waitingTranscripts)
+      const accounts = this.#reachable.accounts.map(({ account }) => account)
+      const hits = this.#file.exists ? await this.#file.call('finder', 'search', query, accounts) : []
+      return { hits, stillIndexing }
+    }
+    const found = await find()
     // The index was found damaged just now.
-    return this.#lookedAt === -Infinity ? this.#catchUp().then(find) : hits
+    return this.#lookedAt === -Infinity && !found.stillIndexing ? find() : found
   }
 
   async get(id: string) {
@@ -99,17 +103,19 @@ export class TranscriptSearch {
     if (this.#file.exists) await this.#file.call('indexer', 'forget', indexing.data.forgotten, true)
   }
 
-  async #catchUp(): Promise<void> {
-    if (
-      performance.now() - this.#lookedAt <= staleMs &&
-      (this.#file.exists || !this.#reachable.hasTranscripts)
-    )
-      return this.lookSoon()
+  /** Returns whether it did in time. */
+  async #catchUp(): Promise<boolean> {
+    const hasIndex = this.#file.exists || !this.#reachable.hasTranscripts
+    if (hasIndex && performance.now() - this.#lookedAt <= staleMs) {
+      this.lookSoon()
+      return true
+    }
     const looked = this.#look().catch((error: unknown) => {
       // An index that cannot be written can still be searched.
       if (!this.#file.exists) throw error
     })
-    await withTimeout(looked, longestWaitMs)
+    const isDone = looked.then(() => true)
+    return (await withTimeout(isDone, longestWaitMs)) ?? false
   }
 
   #follow(session: Session): void {
@@ -132,7 +138,7 @@ export class TranscriptSearch {
         const { forgotten } = this.#context.indexing.data
         this.progress = await this.#file.call('indexer', 'look', this.#reachable.accounts, forgotten)
         if (this.progress.waitingTranscripts > 0) this.progress = await this.#file.call('indexer', 'work')
-        if (!this.#isWorking) void this.#workToEnd()
+        if (this.progress.waitingTranscripts > 0 && !this.#isWorking) void this.#workToEnd()
       } finally {
         this.#lookedAt = startedAt
       }
@@ -143,8 +149,13 @@ export class TranscriptSearch {
   async #workToEnd(): Promise<void> {
     this.#isWorking = true
     try {
-      while (this.progress?.waitingTranscripts && !this.#isStopped)
+      while (this.progress?.waitingTranscripts && !this.#isStopped) {
         this.progress = await this.#file.call('indexer', 'work')
+        // A look under way still needs this worker, and may find more.
+        if (!this.progress.waitingTranscripts) await this.#looking
+      }
+      // The worker has lowered its priority for good, and the next look is one that a search waits for.
+      void this.#file.stop('indexer')
     } catch {
       // The file has the failure among its warnings, and the next look tries again.
     }

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../common/errors.js'
+import { lowerPriority } from '../priority.js'
 import type { Database } from '../tables/database.js'
 import { WordIndex } from '../tables/word-index.js'
 import { readBatch, type Order, type Reading } from './batch.js'
@@ -64,6 +65,8 @@ export class TranscriptIndexer {
       if (!reading.hasMore) this.#waiting.shift()
     }
     const isDone = this.#waiting.length === 0
+    // Only a long job gives way. A search waits for a short one, which a busy machine would starve.
+    if (!isDone && !this.#thread) lowerPriority()
     this.#nextBatch = isDone ? undefined : (this.#thread ??= new ReadingThread()).read(this.#order())
     this.database.writing(() => this.#write(kept))
     if (isDone) {

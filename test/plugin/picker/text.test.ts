@@ -3,7 +3,7 @@ import t from 'tap'
 import { TextSearch } from '../../../plugin/picker/text-search.js'
 import { createDesk } from '../../../trials/agents/desk.js'
 import { createShellScene, needs } from '../../support/real-shells.js'
-import { searchIn } from '../../support/search.js'
+import { searchIn, workersIn } from '../../support/search.js'
 import { serveInProcess } from '../../support/serve-in-process.js'
 import { transcriptOf } from '../../support/transcripts.js'
 import { until } from '../../support/until.js'
@@ -87,6 +87,25 @@ t.test('Enter on words said before retrace resumes that conversation in its fold
   const { pane_id, cwd } = await desk.focused()
   t.equal(cwd, talk.cwd)
   await t.resolves(desk.remembers(pane_id, ['codeword77'], 'from the picker'))
+})
+
+t.test('while indexing lags, the picker says so, and adds what it then finds', options, async (t) => {
+  const scene = await createShellScene(t)
+  const { home, retrace } = scene
+  const { found, ask } = searchIn(retrace)
+  transcriptOf(home, 'claude').say('An early walrus')
+  await found('walrus', 'conversation')
+  // As on a machine that has no time for it.
+  const [indexer] = await workersIn(home, 'indexer')
+  process.kill(indexer, 'SIGSTOP')
+  transcriptOf(home, 'codex').say('A late walrus')
+  await until(async () => (await ask('walrus')).stillIndexing)
+
+  const picker = await openPicker(scene)
+  await picker.type('walrus')
+  await picker.shows(/Still indexing/, /^> project +An early walrus/m)
+  process.kill(indexer, 'SIGCONT')
+  await t.resolves(picker.shows(/^TEXT\n> project +An early walrus.*\n {2}project +A late walrus.*\n\n/m))
 })
 
 t.test('an answer for a text that has changed is dropped', async (t) => {

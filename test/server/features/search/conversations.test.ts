@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process'
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { getPriority } from 'node:os'
 import { dirname, join } from 'node:path'
 import t from 'tap'
 import { createHome } from '../../../support/home.js'
 import { retraceIn } from '../../../support/retrace.js'
-import { matched, searchIn } from '../../../support/search.js'
+import { matched, progressOf, searchIn, workersIn } from '../../../support/search.js'
 import { serveInProcess } from '../../../support/serve-in-process.js'
 import { transcriptOf } from '../../../support/transcripts.js'
 import { until } from '../../../support/until.js'
@@ -25,7 +26,11 @@ function createScene(t) {
     retrace,
     ...search,
     index: join(retrace.locations.search, 'transcripts.db'),
-    said: async (q, more = {}) => (await search.search(q, { kind, ...more })).map(({ snippet }) => snippet),
+    said: (q) =>
+      until(async () => {
+        const { items, stillIndexing } = await search.ask(q, { kind })
+        return !stillIndexing && items.map(({ snippet }) => snippet)
+      }),
     restart: () => retrace.stop().then(() => retrace.serve()),
   }
 }
@@ -122,6 +127,20 @@ t.test('a growing transcript is read from where it was left, also by the next se
   await restart()
   await found('end', kind)
   t.same(await said('antelope'), [])
+})
+
+t.test('only a long indexing gives way to other programs', async (t) => {
+  const { home, retrace, found } = createScene(t)
+  for (let count = 0; count < 250; count++) transcriptOf(home, 'claude').say('old words')
+  await retrace.serve()
+  await found('old', kind)
+  const priorities = async () => (await workersIn(home, 'indexer')).map((pid) => getPriority(pid))
+  const usual = getPriority()
+  await until(async () => (await progressOf(retrace)).waitingTranscripts === 0, 'the index', 120_000)
+  await until(async () => (await priorities()).every((each) => each === usual), 'its worker to end')
+  transcriptOf(home, 'claude').say('fresh words')
+  await found('fresh', kind)
+  t.same(await priorities(), [usual])
 })
 
 t.test('bad lines and files cost only themselves', async (t) => {
