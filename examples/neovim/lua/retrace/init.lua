@@ -1,5 +1,5 @@
 -- Keeps Neovim's place and unsaved text in retrace. See :help retrace.
--- This file is all that a start has to load before the first screen.
+-- A start loads only this file and retrace.buffers before its first screen.
 local api = vim.api
 
 local M = {}
@@ -39,7 +39,11 @@ function M.setup(options)
   })
 
   local function start()
-    require('retrace.keeper').start(group)
+    -- Keys that were typed ahead come first, and must not pass for the arguments' doing.
+    local was_blank, directory = require('retrace.buffers').is_blank(), vim.fn.getcwd()
+    vim.schedule(function()
+      require('retrace.keeper').start(group, was_blank, directory)
+    end)
   end
   if vim.v.vim_did_enter == 1 then
     start()

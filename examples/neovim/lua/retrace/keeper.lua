@@ -189,8 +189,8 @@ local function listen()
   })
 end
 
-local function note_start()
-  state.directory = state.directory or vim.fn.getcwd()
+local function note_start(directory)
+  state.directory = state.directory or directory
   -- A hash, since an argument can be a secret. From 0.9 on, Neovim gives itself `--embed`.
   arguments = arguments or vim.fn.sha256((table.concat(vim.v.argv, '\n', 2):gsub('^%-%-embed\n?', '')))
 end
@@ -200,7 +200,7 @@ function M.foresee()
   if started and (is_busy or wants ~= 'place' and wants ~= 'its files') then
     return taken
   end
-  note_start()
+  note_start(vim.fn.getcwd())
   local found
   is_busy, is_foreseeing = true, true
   coroutine.wrap(function()
@@ -218,13 +218,14 @@ function M.foresee()
   return found
 end
 
-function M.start(group)
-  note_start()
+--- `was_blank` and `directory` are as of VimEnter.
+function M.start(group, was_blank, directory)
+  note_start(directory)
   started, started_ms = os.time(), uv.now()
   -- A session manager may have filled the screen by now, for a Neovim that was given no file.
   has_session = has_session or vim.v.this_session ~= ''
-  is_visitor = not buffers.is_blank() and not (has_session and require('retrace').file_count == 0)
-  wants = is_visitor and 'its files' or 'place'
+  is_visitor = not was_blank and not (has_session and require('retrace').file_count == 0)
+  wants = wants or is_visitor and 'its files' or 'place'
   -- Looking also catches the changes that send no event, such as a rename across hidden buffers.
   uv.new_timer():start(0, LOOK_MS, vim.schedule_wrap(look))
   vim.defer_fn(listen, LOOK_MS)
