@@ -62,7 +62,7 @@ async function startRows(t) {
     () => startupTime(project, []),
   )
   const bare = await inTurns(
-    () => timeUntil(project, plugin, entered),
+    () => timeUntil(project, plugin, `package.loaded['retrace.keeper']`),
     () => timeUntil(project, [], entered),
   )
 
@@ -80,7 +80,7 @@ async function startRows(t) {
   )
   return [
     moreRow("Neovim's start with nothing to restore, against no plugin", ...drawn),
-    moreRow('The same from outside, until a timer of its main loop has run', ...bare),
+    moreRow('The same from outside, until the rest of the plugin has loaded', ...bare),
     ratioRow('Restoring 20 buffers in 6 windows, against nvim -S', ...restored, 1.5),
   ]
 }
