@@ -79,7 +79,10 @@ export class FocusTracker {
   attachAt(herdrPaneId: string | undefined): void {
     const visit = this.#visitTo(herdrPaneId, Date.now())
     if (visit) this.#order.saw({ ...visit, via: 'attach' })
-    this.#drainTimer = setTimeout(() => this.#inBackground(() => this.#checkDrained()), drainedAfterMs)
+    this.#drainTimer = setTimeout(() => {
+      const news = this.#news
+      this.#inBackground(() => this.#checkDrained(news))
+    }, drainedAfterMs)
   }
 
   noteEvent(herdrPaneId: string, at: number): void {
@@ -200,14 +203,16 @@ export class FocusTracker {
     return pane
   }
 
-  /** The events count as drained only if none arrives during a poll. A timer alone would fire after a stall of ours. */
-  async #checkDrained(): Promise<void> {
-    const before = this.#news
+  /**
+   * The events count as drained only if none arrives from the timer's firing to the end of a poll, which may have to
+   * wait its turn. A timer alone would fire after a stall of ours.
+   */
+  async #checkDrained(newsAtTimer: number): Promise<void> {
     await this.#poll().catch((error: unknown) => {
       this.#drainTimer?.refresh()
       throw error
     })
-    if (before !== this.#news) return
+    if (newsAtTimer !== this.#news) return
     this.#causes.intent = undefined
     this.#order.drained()
   }
