@@ -44,7 +44,7 @@ t.test(
   options,
   async (t) => {
     const desk = await createDesk(t, 'claude', { hook: false })
-    desk.write('bin/router', '#!/bin/sh\nexport ROUTE=local\nclaude "$@"\n', 0o755)
+    desk.write('bin/router', '#!/bin/sh\nexport ROUTE=local\nsleep 0.5\nclaude "$@"\n', 0o755)
     await desk.converse('w2:p1', 'router --model opus')
     t.match(await desk.cycle(), { action: 'type', command: /bin\/router --resume \S+ --model opus$/ })
   },

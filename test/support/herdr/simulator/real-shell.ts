@@ -4,6 +4,8 @@ import { join } from 'node:path'
 import { signal } from '../processes.js'
 
 const WATCH_MS = 30
+/** A script can start an agent with no change of the job's leader, so a job is looked at again this often. */
+const RELOOK_MS = 500
 /** tmux refuses a command of over 16 kB. */
 const BYTES_PER_WRITE = 2000
 
@@ -76,6 +78,7 @@ class RealShell {
   rows = 40
   #scrolled = { rows: 0, at: 0 }
   #activeAt = 0
+  #lookedAt = 0
   #tmux
   #options
   #terminal
@@ -190,7 +193,10 @@ class RealShell {
     }
     // A job takes the terminal before it has become its program.
     const leader = `${group} ${unlessGone(() => readFileSync(`/proc/${group}/cmdline`, 'utf8'))}`
-    if (leader !== this.#lastLeader) onChange()
+    if (leader !== this.#lastLeader || (group !== this.pid && Date.now() > this.#lookedAt + RELOOK_MS)) {
+      this.#lookedAt = Date.now()
+      onChange()
+    }
     if (leader !== this.#lastLeader || group !== this.pid) this.#activeAt = Date.now()
     this.#lastLeader = leader
     return true
