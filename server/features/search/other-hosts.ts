@@ -5,13 +5,7 @@ import { homeNamePattern, mirrorName } from '../../model/mirror.js'
 import type { Hosts } from '../../ssh/hosts.js'
 import { parse } from '../../ssh/replies.js'
 import { withTimeout } from '../../timing/timeout.js'
-import { HostsHit, type Hit } from './schemas.js'
-
-export interface Found {
-  items: Hit[]
-  notes: string[]
-  stillIndexing?: boolean
-}
+import { HostsHit, type Found } from './schemas.js'
 
 const longestWaitMs = 4000
 const ReplySchema = Type.Object({ items: Type.Array(HostsHit), notes: Type.Array(Type.String()) })

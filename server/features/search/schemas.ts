@@ -61,6 +61,8 @@ export const SearchResult = named(
   }),
 )
 
+export type Found = Static<typeof SearchResult>
+
 const kind = `(${hitKinds.join('|')})`
 const when = 'Such as `2h`, `3d`, `yesterday`, `2026-03-14` or a full time.'
 
