@@ -129,7 +129,7 @@ t.test('a growing transcript is read from where it was left, also by the next se
   t.same(await said('antelope'), [])
 })
 
-t.test('only a long indexing gives way to other programs', async (t) => {
+t.test('a short indexing has the usual priority, also after a long one', async (t) => {
   const { home, retrace, found } = createScene(t)
   for (let count = 0; count < 250; count++) transcriptOf(home, 'claude').say('old words')
   await retrace.serve()
