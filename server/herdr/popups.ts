@@ -20,6 +20,7 @@ interface OwnPopup {
   entrypoint: string
   /** The entrypoint and its environment, which tell one question from another. */
   subject: string
+  /** Unknown if the user moved while it opened. It then counts as out of sight. */
   herdrTabId?: string
   process: PopupProcess
 }
@@ -67,19 +68,21 @@ export class Popups {
 
   /**
    * For a question that opens unasked. Call it until the user has answered: it opens the popup again if that has
-   * ended or is out of sight, and gives way to every other popup.
+   * ended or is out of sight, and gives way to every other popup. `isWelcome` is asked on both sides of the opening,
+   * because the user may move at any moment.
    */
-  offer(entrypoint: string, env: Env): Promise<void> {
+  offer(entrypoint: string, env: Env, isWelcome = () => Promise.resolve(true)): Promise<void> {
     return this.#inTurn(async () => {
       const subject = subjectOf(entrypoint, env)
       const own = this.#running()
       if (own && (own.subject !== subject || !(await this.#isOutOfSight(own)))) return
       const where = `${subject} ${await this.#focusedTab()}`
       const times = this.#offered?.where === where ? this.#offered.times : 0
-      if (times >= mostOffersPerTab) return
+      if (times >= mostOffersPerTab || !(await isWelcome())) return
       if (own) await this.#close()
       await this.#open(entrypoint, env)
       this.#offered = { where, times: times + 1 }
+      if (!(await isWelcome()) && this.#running()) await this.#close()
     })
   }
 
@@ -116,10 +119,11 @@ export class Popups {
   async #open(entrypoint: string, env: Env): Promise<void> {
     const pidFile = join(this.#dataDirectory, `popup-${randomUUID()}.pid`)
     const params = { plugin_id: pluginId, entrypoint, env: { ...env, RETRACE_PID_FILE: pidFile } }
+    const tabBefore = (await this.#herdr.quirks()).tiesPopupsToTabs && (await this.#focusedTab())
     await this.#herdr.call('plugin.pane.open', params)
     this.#own?.process.forget()
     this.#own = { entrypoint, subject: subjectOf(entrypoint, env), process: new PopupProcess(pidFile) }
-    this.#own.herdrTabId = await this.#focusedTab()
+    if (tabBefore && tabBefore === (await this.#focusedTab())) this.#own.herdrTabId = tabBefore
   }
 
   async #close(): Promise<void> {

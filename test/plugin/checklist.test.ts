@@ -138,6 +138,36 @@ t.test('auto_restore brings everything back with no key, the focus too, and says
   t.notMatch(await client.screen(), keysHelp)
 })
 
+t.test('auto_restore puts the focus back in a herdr that had no workspace and no client', async (t) => {
+  for (const folder of ['b', 'c', 'd']) {
+    const scene = await createRecoveryScene(t, [...'abcd'], { config, settings: 'auto_restore = true' })
+    const { home, link, visit, observed, wipe, focused } = scene
+    await link()
+    await visit(`w${'abcd'.indexOf(folder) + 1}`).then(observed)
+    await wipe()
+    await t.resolves(until(async () => (await focused()).cwd === home.directory(folder), folder))
+  }
+})
+
+t.test('auto_restore leaves the focus with a user whose move has sent no event yet', async (t) => {
+  const options = { config, settings: 'auto_restore = true', version: '0.9.5', simulated: true }
+  const scene = await createRecoveryScene(t, [...'abcd'], options)
+  const { herdr, home, link, visit, observed, wipe, open, focused } = scene
+  await link()
+  await visit('w2').then(observed)
+  herdr.intercept('workspace.create', async ({ cwd }, proceed) => {
+    const created = await proceed()
+    if (cwd === home.directory('d')) {
+      herdr.holdEvents()
+      await open('second', { focus: true })
+    }
+    return created
+  })
+  await wipe()
+  await shows(await herdr.attach(), 'Restored 4 panes')
+  t.equal((await focused()).cwd, home.directory('second'))
+})
+
 t.test('if herdr dies just after an automatic restore, the next start shows the checklist', async (t) => {
   const { herdr, restart, checklist, newRuns, pane, visit } = await workingScene(t, 'auto_restore = true')
   await visit('w4')

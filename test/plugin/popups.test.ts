@@ -93,16 +93,61 @@ t.test("somebody else's popup is never closed, and a toast answers the key", asy
   t.match(await client.screen(), 'Unsaved notes')
 })
 
+/** Has the user move while herdr holds retrace's next request of this method. */
+function moveAt(herdr, method, move, { isAfter = false } = {}) {
+  const undo = herdr.intercept(method, async (_params, proceed) => {
+    undo()
+    if (isAfter) return proceed().finally(move)
+    await move()
+    return proceed()
+  })
+}
+
+async function restoresFromToast(t, client, shape) {
+  await shows(client, '5 panes can be restored')
+  t.notMatch(await client.screen(), 'workspaces lost')
+  await client.press('shift+u')
+  await shows(client, 'Esc cancels')
+  await client.send('enter')
+  t.ok(await until(async () => (await shape()).length === 7), 'Enter restores from the new tab')
+}
+
 t.test('a checklist that the user has left behind makes way, and a toast leads back to it', async (t) => {
   const { client, open, shape } = await lossScene(t, { config: withToasts })
   await open('second', { focus: true })
-  await shows(client, '5 panes can be restored')
-  // The popup's process may take a moment longer to end.
-  await t.resolves(until(async () => !(await client.screen()).includes('workspaces lost')))
-  await client.press('shift+u')
-  await shows(client, 'Enter restores')
-  await client.send('enter')
-  t.ok(await until(async () => (await shape()).length === 7), 'Enter restores from the new tab')
+  await restoresFromToast(t, client, shape)
+})
+
+t.test('the checklist does not follow a user whose move has sent no event yet', async (t) => {
+  const { herdr, client, open, shape } = await lossScene(t, { config: withToasts })
+  const { length: opened } = popupsOpened(herdr)
+  moveAt(herdr, 'pane.current', () => open('second', { focus: true }))
+  await restoresFromToast(t, client, shape)
+  t.same(
+    popupsOpened(herdr)
+      .slice(opened)
+      .map(({ params }) => params.entrypoint),
+    ['review-restore'],
+  )
+})
+
+t.test('a checklist that opens just as the user arrives in another tab goes at once', async (t) => {
+  const { herdr, client, open, shape } = await lossScene(t, { config: withToasts })
+  moveAt(herdr, 'plugin.pane.open', () => open('second', { focus: true }))
+  await herdr.call('popup.close')
+  await restoresFromToast(t, client, shape)
+})
+
+t.test('a popup that the user left in the moment of its opening makes way too', async (t) => {
+  const { herdr, focus, seen } = await linkedScene(t, undefined, { config: `${keysConfig}\n${pickerKey}` })
+  const client = await herdr.attach()
+  const hasMoved = new Promise((resolve) =>
+    moveAt(herdr, 'plugin.pane.open', () => focus('w1').then(resolve), { isAfter: true }),
+  )
+  await client.press('f')
+  await hasMoved.then(seen)
+  await client.press('t')
+  t.ok(await shows(client, 'Nothing to restore.'))
 })
 
 t.test('a loss popup that is killed returns, also on 0.8.2', async (t) => {

@@ -5,6 +5,7 @@ import { startTimeOf } from '../../herdr/sockets.js'
 import { panesOfLoss } from '../../model/losses.js'
 import type { Loss } from '../../model/records.js'
 import { isOpen, openPanes } from '../../model/tree.js'
+import type { Visit } from '../../model/visits.js'
 import { mention } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
 import { readOccupant } from '../../shells/occupant.js'
@@ -30,6 +31,9 @@ export function announceLosses(session: Session, means: Means): void {
   let isBeforeWork =
     handedDownFrom === undefined && session.startedAt - startTimeOf(herdr.socket) < longestStartMs
   let mayRestore = isBeforeWork && means.settings.auto_restore
+  const startedEmpty = openPanes(records.data).length === 0
+  /** An empty herdr focuses the first pane that it gets, which is no move of the user's. */
+  let firstPaneId: string | undefined
   let timer: NodeJS.Timeout | undefined
   let hasEnded = false
   let refusedToasts = 0
@@ -39,6 +43,18 @@ export function announceLosses(session: Session, means: Means): void {
     openPanes(records.data).some(
       ({ pane }) => pane.program && !pane.program.agent && pane.id === session.focus.latest?.paneId,
     )
+
+  const noteWork = () => (isBeforeWork = false)
+  const noteVisit = ({ paneId, via, forced, at }: Visit) => {
+    if (startedEmpty) firstPaneId ??= paneId
+    if (!via && !forced && at > session.startedAt && paneId !== firstPaneId) noteWork()
+  }
+  /** Asks herdr where the user is, because a move is confirmed only some time after it was made. */
+  const isStillBeforeWork = async () => {
+    await session.focus.poll()
+    session.focus.ahead.forEach(noteVisit)
+    return isBeforeWork
+  }
 
   const panesNeedingUser = async (loss: Loss) => {
     let count = 0
@@ -59,14 +75,13 @@ export function announceLosses(session: Session, means: Means): void {
     const isFromBeforeStart = loss.run < run
     if (isFromBeforeStart && mayRestore) {
       mayRestore = false
-      const mayMoveFocus = () => isBeforeWork
-      if (await restoreAutomatically(means, session, loss, lastFocusedPaneId, mayMoveFocus)) return
+      if (await restoreAutomatically(means, session, loss, lastFocusedPaneId, isStillBeforeWork)) return
     }
     const count = await panesNeedingUser(loss)
     if (count === 0) return
     // herdr opens a popup even with no client attached, and loses it when it stops, so it is offered until answered.
     if (isFromBeforeStart && isBeforeWork && !runsProgram())
-      return herdr.popups.offer('loss', { RETRACE_LOSS: loss.id })
+      return herdr.popups.offer('loss', { RETRACE_LOSS: loss.id }, isStillBeforeWork)
     await herdr.popups.closeIfOutOfSight('loss')
     const message = `${counted(count, 'pane')} can be restored. The action retrace.review-restore lists them.`
     refusedToasts = (await mention(herdr, message)) ? 0 : refusedToasts + 1
@@ -89,7 +104,6 @@ export function announceLosses(session: Session, means: Means): void {
     )
   }
 
-  const noteWork = () => (isBeforeWork = false)
   session
     .on('recorded', () => consider())
     .on(
@@ -97,7 +111,7 @@ export function announceLosses(session: Session, means: Means): void {
       (paneId) =>
         means.launcher.isAtWorkIn(session, paneId) || means.returning.has(session, paneId) || noteWork(),
     )
-    .on('visit', ({ via, forced, at }) => via ?? forced ?? (at > session.startedAt && noteWork()))
+    .on('visit', noteVisit)
     .once('ended', () => {
       hasEnded = true
       clearTimeout(timer)

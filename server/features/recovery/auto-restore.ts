@@ -24,7 +24,7 @@ export async function restoreAutomatically(
   session: Session,
   loss: Loss,
   lastFocusedPaneId: string | undefined,
-  mayMoveFocus: () => boolean,
+  mayMoveFocus: () => Promise<boolean>,
 ): Promise<boolean> {
   const {
     herdr,
@@ -38,7 +38,7 @@ export async function restoreAutomatically(
   const trial = setTimeout(() => void setTrial().catch(session.logFailure), trialMs).unref()
   session.once('ended', () => clearTimeout(trial))
   const pane = openPane(records.data, lastFocusedPaneId)
-  if (pane && mayMoveFocus()) await herdr.focus('pane', pane.herdrId)
+  if (pane && (await mayMoveFocus())) await herdr.focus('pane', pane.herdrId)
   await mention(herdr, summaryOf(steps))
   return true
 }
