@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { getPriority } from 'node:os'
+import { constants, getPriority } from 'node:os'
 import { dirname, join } from 'node:path'
 import t from 'tap'
 import { createHome } from '../../../support/home.js'
@@ -128,6 +128,30 @@ t.test('a growing transcript is read from where it was left, also by the next se
   await found('end', kind)
   t.same(await said('antelope'), [])
 })
+
+t.test(
+  'a long indexing has the lowest priority, and the server keeps its own',
+  { ownProcess: true },
+  async (t) => {
+    const { home, retrace, ask } = createScene(t)
+    const usual = getPriority()
+    await retrace.serve()
+    let written = 0
+    const hasWorkerGivenWay = async () => {
+      // A job may end between two looks at its worker. Then there is another.
+      if (written === ((await progressOf(retrace))?.transcripts ?? 0)) {
+        for (let count = 0; count < 450; count++) transcriptOf(home, 'claude').say('old words')
+        written += 450
+      }
+      await ask('old')
+      return (await workersIn(home, 'indexer')).some(
+        (pid) => getPriority(pid) === constants.priority.PRIORITY_LOW,
+      )
+    }
+    await t.resolves(until(hasWorkerGivenWay, 'a worker that gives way', 60_000))
+    t.equal(getPriority(await retrace.pid()), usual)
+  },
+)
 
 t.test('a short indexing has the usual priority, also after a long one', async (t) => {
   const { home, retrace, found } = createScene(t)
