@@ -1,7 +1,7 @@
 import { amend } from './amend.js'
 import type { Draft } from './draft.js'
 import { mintId, type Records } from './records.js'
-import { endedTogether, placesIn, type Kind, type Place } from './tree.js'
+import { endedTogether, isOpen, placesIn, type Kind, type Place } from './tree.js'
 import type { DocumentRecord, Pane, Tab, Workspace } from './workspace.js'
 
 export type EntryKind = Kind | 'document'
@@ -104,13 +104,14 @@ export function dropEntries(next: Records, entries: Entry[]): void {
 /** Replaces the entries, and all that is in them, by tombstones. */
 export function forgetEntries(next: Records, entries: Entry[], at: number, revision: number): void {
   const buried = new Map(entries.flatMap(withContents).map((entry) => [entry.record.id, entry]))
-  const tombstones = [...buried.values()].map(({ kind, record: { id, key }, workspace }) => ({
-    id,
+  const tombstones = [...buried.values()].map(({ kind, record, workspace }) => ({
+    id: record.id,
     kind,
     revision,
     at,
-    key,
+    key: record.key,
     workspaceId: workspace.id,
+    terminalId: kind === 'pane' && isOpen(record) ? record.terminalId : undefined,
   }))
   next.forgotten = [...tombstones, ...next.forgotten]
   next.conversations = next.conversations.filter(({ paneId = '' }) => !buried.has(paneId))

@@ -40,6 +40,8 @@ const TombstoneSchema = Type.Object({
   /** The key is kept because a client that has not heard of the removal would put it back. */
   key: optionalText,
   workspaceId: optionalText,
+  /** Of a pane that was open. What that terminal still shows must not be read again. */
+  terminalId: optionalText,
 })
 
 const records = {

@@ -103,13 +103,17 @@ export class Reader {
     this.#terminals.set(pane.terminalId, { paneId, scrollback, scrolledRows })
     if (read.lines.length === 0) return false
     const change = scrollback.take(read)
-    if (known && known.paneId !== paneId) {
+    if (known ? known.paneId !== paneId : this.#wasForgotten(pane)) {
       // All that it shows belongs to the record that was forgotten.
       scrollback.settle()
       return false
     }
     if (change.dropped + change.lines.length > 0) this.shelf.change(key, { ...change, at: Date.now() })
     return change.dropped + change.lines.length > 0
+  }
+
+  #wasForgotten({ terminalId }: ObservedPane): boolean {
+    return this.session.partition.records.data.forgotten.some((gone) => gone.terminalId === terminalId)
   }
 
   async #isAtPrompt(pane: ObservedPane, lines: string[]): Promise<boolean> {

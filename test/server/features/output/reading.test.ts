@@ -155,3 +155,22 @@ t.test('a pane that is forgotten while open is not read again', needs('bash'), a
   await found('second', 'output')
   t.same([await search('zebrafish'), traces('zebrafish')], [[], []])
 })
+
+t.test('what a forgotten pane shows is not read by the next server either', needs('bash'), async (t) => {
+  for (const where of ['disk', 'memory']) {
+    const { type, found, forget, traces, search, id, pane, retrace, base, inStep } = await createScene(t, {
+      settings: `keep_last_lines = "${where}"`,
+    })
+    await type('echo zebrafish')
+    await found('zebrafish', 'output')
+    await found('zebrafish', 'command')
+    await forget('local', id)
+    const renewed = await until(() => pane('w2:p1'))
+    await retrace.stop()
+    await retrace.serve().then(inStep)
+    await retrace.get(`${base}/records/${renewed.id}/output`)
+    await type('echo later')
+    await found('later', 'output')
+    t.same([await search('zebrafish'), traces('zebrafish')], [[], []], where)
+  }
+})
