@@ -1,7 +1,6 @@
 import { join } from 'node:path'
 import t from 'tap'
 import { packageRoot } from '../../common/release.js'
-import { isAlive } from '../../server/platform/processes.js'
 import { openPicker } from '../plugin/picker/scene.js'
 import { createShellScene, needs } from '../support/real-shells.js'
 import { serveInProcess } from '../support/serve-in-process.js'
@@ -89,11 +88,8 @@ t.test(
   async (t) => {
     const { work, herdr, restart, start, shows, screenOf, press, prompt, holds, split } = await createScene(t)
     await work()
-    const { process_info } = await herdr.call('pane.process_info', { pane_id: 'w1:p1' })
     await herdr.saved()
     await restart(() => herdr.crash())
-    // Until the system has cleared a dead Neovim away, the next one takes it for running and asks about its swap file.
-    await until(() => process_info.foreground_processes.every(({ pid }) => !isAlive(pid)))
 
     await start('w1:p1', 'nvim one.txt')
     await holds(/"label":"one.txt"/)
