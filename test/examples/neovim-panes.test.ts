@@ -20,7 +20,9 @@ async function createScene(t, more = {}) {
     `vim.opt.runtimepath:append('${packageRoot}/examples/neovim')
      require('retrace').setup({ command = '${join(packageRoot, 'dist/retrace.js')}' })
      vim.o.statusline, vim.o.laststatus = '[%t:%l%M]', 2
-     vim.opt.shortmess:append('I')`,
+     vim.opt.shortmess:append('I')
+     -- Two Neovims that end at once race for the ShaDa folder, and the loser waits for a key for ever.
+     vim.o.shadafile = 'NONE'`,
   )
   for (const name of ['one', 'two', 'three', 'hidden']) write(`a/${name}.txt`, lines(name, 90))
   await herdr.call('tab.create', { workspace_id: 'w1', cwd: home.directory('a') })
