@@ -1,7 +1,8 @@
-import { execFileSync, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs'
 import t from 'tap'
+import { signal, untilGone } from '../support/herdr/processes.js'
 import { until } from '../support/until.js'
 import { neovimProject, withNeovim } from './neovim.js'
 
@@ -24,7 +25,7 @@ async function createScene(t, ...commands) {
     stdio: 'ignore',
     detached: true,
   })
-  t.teardown(() => (process.kill(-parent.pid, 'SIGKILL'), once(parent, 'exit')))
+  t.teardown(() => (signal(-parent.pid, 'SIGKILL'), once(parent, 'exit')))
   const [pid, swap] = await until(async () => JSON.parse(readFileSync(file('../other.json'), 'utf8')))
 
   async function asks() {
@@ -33,8 +34,8 @@ async function createScene(t, ...commands) {
     return (await look('echo &readonly')).printed.trim() === '1'
   }
   function kill() {
-    process.kill(pid, 'SIGKILL')
-    return until(() => execFileSync('ps', ['-o', 'stat=', '-p', String(pid)]).includes('Z'))
+    signal(pid, 'SIGKILL')
+    return untilGone([pid])
   }
   return { swap, asks, kill }
 }
