@@ -1,0 +1,104 @@
+// How an agent's file says where its transcripts are and how to parse them. Nothing here touches a disk: the reader
+// in `reading/` does that, and masks the text. The forms are private to their makers, so an unknown record says nothing.
+import type { Speaker, TranscriptFacts } from './messages.js'
+
+export type JsonFields = Record<string, unknown>
+
+export interface ParsedCall {
+  name: string
+  input: string
+  files?: string[]
+  command?: string
+}
+
+export interface ParsedFacts extends Omit<TranscriptFacts, 'title' | 'titleKind' | 'lastAt'> {
+  title?: string
+  /** The user chose the title, so a later automatic one does not replace it. */
+  isTitleChosen?: boolean
+}
+
+/** What one record says: facts, a message, both or neither. A message has a speaker, and text or tools. */
+export interface Parsed extends ParsedFacts {
+  speaker?: Speaker
+  text?: string
+  tools?: ParsedCall[]
+  at?: number
+  /** For an agent that writes a message again as it grows. Of neighbours with the same id, only the last counts. */
+  messageId?: string
+}
+
+/** A function is called only when its record is wanted. */
+export type ParsedRecords = (Parsed | (() => Parsed))[]
+
+/** Other files of the agent. What is missing or cannot be read is empty. Never name a file with credentials. */
+export interface SideFiles {
+  names(folder: string): string[]
+  json(path: string): JsonFields
+  /** What `parse` makes of a file. It is remembered until the file changes, so pass the same function each time. */
+  parsed<Value>(path: string, parse: (text: string) => Value): Value
+}
+
+export interface FileContext {
+  path: string
+  account: string
+  side: SideFiles
+}
+
+interface FileForm {
+  /** Patterns below the account, in which `*` stands for part of one name. */
+  files: string[]
+  /**
+   * What the file's path and its side files say. This counts for more than its content, and is asked of every file at
+   * every look. Give `sessionId` if the path has it: of the files with one id only the newest is read, in the first form that has one.
+   */
+  beside?: (file: FileContext) => ParsedFacts
+  /** Whether a look-up should open this file. By default, if its path has the id in it. */
+  mayHold?: (path: string, sessionId: string) => boolean
+}
+
+/** A file of JSON lines for each conversation, which only grows. Each line is parsed by itself, in any order. */
+export interface LinesForm extends FileForm {
+  kind: 'lines'
+  parse: (line: JsonFields, dialect?: string) => Parsed
+  /** For lines whose meaning depends on how the file begins. */
+  dialectOf?: (firstLines: JsonFields[]) => string | undefined
+  /** Near the start of a line, this marks one that says nothing, such as a tool's result. Those are most of the bytes. */
+  unspoken?: RegExp
+}
+
+/** A file for each conversation that is parsed whole, and again whenever it changes. */
+export interface DocumentForm extends FileForm {
+  kind: 'document'
+  parse: (text: string, file: FileContext) => ParsedRecords
+}
+
+/** Opened for reading only. Never name a table with credentials. */
+export interface AgentDatabase {
+  all<Row>(sql: string, ...values: (string | number)[]): Row[]
+  has(table: string, column?: string): boolean
+}
+
+export interface DatabaseSession extends ParsedFacts {
+  sessionId: string
+  /** Changes whenever its messages do. */
+  stamp: string
+  changedAt?: number
+  bytes: number
+}
+
+/** An SQLite file with many conversations. */
+export interface DatabaseForm extends Pick<FileForm, 'files'> {
+  kind: 'database'
+  /** All of them, or the one with this id. */
+  sessions: (database: AgentDatabase, sessionId?: string) => DatabaseSession[]
+  records: (database: AgentDatabase, sessionId: string) => ParsedRecords
+}
+
+export type Form = LinesForm | DocumentForm | DatabaseForm
+
+export interface TranscriptForms {
+  /** Raise it with any change to what is parsed, and the index reads this agent's files again. */
+  version: number
+  /** The newest first. */
+  forms: Form[]
+}
