@@ -20,7 +20,7 @@ const beforeEcho = /([$#%>❯›»λ→✗〉\ue0b0] *|^➜ +\S+( git:\(\S+\))? 
 /** A line this long is no part of a sentence by chance, so it goes also after a prompt of an unknown kind. */
 const shortestUnmistakable = 32
 
-function isEchoAfter(before: string, length: number): boolean {
+export function isEchoAfter(before: string, length: number): boolean {
   if (before.trim() === '') return length >= shortestDistinct
   return beforeEcho.test(before) || (length >= shortestUnmistakable && before.endsWith(' '))
 }
