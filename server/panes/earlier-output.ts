@@ -1,5 +1,4 @@
 // herdr brings its own panes back blank. This shows each what it had before, without a key being sent.
-import pLimit from 'p-limit'
 import { reopenMark } from '../../common/output-marks.js'
 import { openPane, openPanes } from '../model/tree.js'
 import type { Session } from '../sessions/session.js'
@@ -28,8 +27,6 @@ const isWorkedIn = ({ foreground, screen }: Occupant) =>
 
 export class EarlierOutput {
   readonly #due = new WeakMap<Session, Map<string, PaneDue>>()
-  /** A write to a terminal holds one of Node's four threads until herdr has read it. */
-  readonly #fewAtOnce = pLimit(3)
 
   constructor(private readonly means: Pick<Means, 'outputOf' | 'herdrSettings'>) {}
 
@@ -56,7 +53,7 @@ export class EarlierOutput {
     const due = this.#due.get(session)?.get(paneId)
     if (!due) return
     // The pane matters more than its output.
-    due.showing ??= this.#fewAtOnce(() => this.#show(session, paneId)).catch(() => undefined)
+    due.showing ??= this.#show(session, paneId).catch(() => undefined)
     await withTimeout(due.showing, longestWaitMs)
   }
 

@@ -12,7 +12,7 @@ import type { Variables } from '../model/launch.js'
 import { openPane } from '../model/tree.js'
 import { echoTextsIn, withoutEchoTexts } from '../search/text/echo.js'
 import type { Session } from '../sessions/session.js'
-import { endsInBarePrompt } from '../shells/bare-prompt.js'
+import { endsInBarePrompt, ownPartOf } from '../shells/bare-prompt.js'
 import type { Order, scriptOutcomes, Terms } from '../shells/launch-script.js'
 import { launchText } from '../shells/launch-text.js'
 import { isTaken, waitForIdle, type Occupant } from '../shells/occupant.js'
@@ -193,7 +193,7 @@ export class Launcher implements Store {
     // The screen is read once more, so that as little time as possible lies between that and the keys.
     const screen = await session.herdr.screen(herdrId)
     // The user may have begun to work in the shell since it was judged unused.
-    if (!isBorrowed && screen !== occupant.screen) {
+    if (!isBorrowed && ownPartOf(screen) !== ownPartOf(occupant.screen)) {
       const now = await waitForIdle(session, herdrId, { patienceMs: unclaimedAfterMs * 2 })
       return now.is === 'idle' && triesLeft > 0
         ? this.#sendTo(session, paneId, now, delivery, askedAt, triesLeft - 1)

@@ -42,16 +42,16 @@ export function endsInBarePrompt(screen: string): boolean {
   )
 }
 
+/** Without an earlier shell's output. */
+export const ownPartOf = (screen: string) => (screen.split(reopenMark).at(-1) ?? '').trim()
+
 /**
  * Whether more commands than `expected` have been entered on this screen. Each prompt begins like the last, and a `cd`
  * that was typed ahead shows before any of them. An earlier shell's output does not count.
  */
 export function looksUsed(whole: string, expected = 0): boolean {
-  const screen = whole.split(reopenMark).at(-1) ?? ''
-  const starts = screen
-    .trim()
-    .split('\n')
-    .map((line) => line.trim()[0])
+  const screen = ownPartOf(whole)
+  const starts = screen.split('\n').map((line) => line.trim()[0])
   return starts.filter((start) => start === starts.at(-1)).length > expected + 1 || /\bcd\b/.test(screen)
 }
 

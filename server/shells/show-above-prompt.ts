@@ -1,5 +1,6 @@
 import { constants } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
+import pLimit from 'p-limit'
 import { reopenMark } from '../../common/output-marks.js'
 import { printable } from '../../common/text.js'
 import { wrap } from '../../common/width.js'
@@ -10,6 +11,8 @@ import { sizeOf } from '../platform/terminals.js'
 const promptRows = 5
 /** On a full screen, so many rows are made for the lines. */
 const mostMadeRows = 12
+/** A write to a terminal holds one of Node's four threads until herdr has read it. */
+const fewAtOnce = pLimit(3)
 
 /**
  * Shows lines at the top of a shell's screen, or under its earlier output, by writing to its terminal as its own output
@@ -33,7 +36,7 @@ export async function showAbovePrompt(shellPid: number, lines: string[], screen:
     mark >= 0 && rowsUnderMark > 0 && rowsUnderMark + rows.length <= height
       ? inserted(rows.length, '\x1bM'.repeat(rowsUnderMark - 1), rows.join('\r\n'))
       : insertedAtTop(Math.min(rows.length, room), text)
-  await writeFile(terminal, codes, { flag: constants.O_WRONLY | constants.O_NOCTTY })
+  await fewAtOnce(() => writeFile(terminal, codes, { flag: constants.O_WRONLY | constants.O_NOCTTY }))
   return true
 }
 

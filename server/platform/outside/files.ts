@@ -119,6 +119,14 @@ class Files {
     return status === 0 ? output.toString().slice(0, -1) : undefined
   }
 
+  /**
+   * The terminal is given as input, because the option that names one is `-F` on Linux and `-f` on macOS. A subshell
+   * opens it: the helper leads a session, and would become the owner of a terminal whose shell has just ended.
+   */
+  async stty(terminal: string, argument: '-a' | 'size'): Promise<string> {
+    return (await this.#ask(terminal, `(exec stty ${argument} <"$p")`)).output.toString()
+  }
+
   /** The folders above are entered first, from the top, so that a helper gets stuck where the hung mount begins. */
   #ask(wanted: string, script: string) {
     // No file has such a name, and the shell would drop the NUL.

@@ -14,7 +14,7 @@ const { readForeground, thenShell } = await import('../../../server/herdr/foregr
 const { decisionFor } = await import('../../support/decide.js')
 const { isRunningBuiltins, jobPidsOf } = await import('../../../server/shells/jobs.js')
 const { processOf } = await import('../../../server/platform/processes.js')
-const { hasLineEditor } = await import('../../../server/platform/terminals.js')
+const { showsLineEditor } = await import('../../../server/platform/terminals.js')
 
 const shellPid = process.pid
 const agents = new Agents()
@@ -198,11 +198,8 @@ t.test("the output of macOS's ps and stty is read", async (t) => {
     ['-icanon isig iexten -echo', 'icrnl', false],
     ['-icanon isig -iexten -echo', '-icrnl', true],
   ]) {
-    mac.prints(
-      'stty -a',
-      `speed 9600 baud; 24 rows; 80 columns;\nlflags: ${local} echoe -echok\niflags: -istrip ${input} -inlcr\n`,
-    )
-    t.equal(await hasLineEditor('/dev/null'), expected, `${local} ${input}`)
+    const listed = `speed 9600 baud; 24 rows; 80 columns;\nlflags: ${local} echoe -echok\niflags: -istrip ${input} -inlcr\n`
+    t.equal(showsLineEditor(listed), expected, `${local} ${input}`)
   }
 })
 

@@ -15,17 +15,15 @@ function asHerdrLists({ pid, name, argv }) {
   return { pid, name: name.slice(0, 15), argv0, argv: argv.includes('') ? undefined : argv, cwd: '/Users/me' }
 }
 
-/** Puts a `ps` and an `stty` of macOS on this process's PATH, for the length of a test. */
+/** Puts the `ps` of macOS on this process's PATH, for the length of a test. */
 export function createMac(t) {
   const bin = createHome(t).directory('bin')
   const fileFor = (call) => join(bin, call.replace(/[^\w]+/g, '_'))
-  for (const tool of ['ps', 'stty']) {
-    const script = `#!/bin/sh
-echo "${tool} $*" >>'${bin}/calls'
+  const script = `#!/bin/sh
+echo "ps $*" >>'${bin}/calls'
 [ -e '${bin}/hung' ] && exec sleep 60
-cat "${bin}/$(printf %s "${tool} $*" | sed -E 's/[^A-Za-z0-9]+/_/g')"`
-    writeFileSync(join(bin, tool), script, { mode: 0o755 })
-  }
+cat "${bin}/$(printf %s "ps $*" | sed -E 's/[^A-Za-z0-9]+/_/g')"`
+  writeFileSync(join(bin, 'ps'), script, { mode: 0o755 })
   const { PATH } = process.env
   process.env.PATH = `${bin}:${PATH}`
   t.teardown(() => void (process.env.PATH = PATH))
