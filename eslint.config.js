@@ -66,6 +66,7 @@ function pure(layer) {
 const withOwnFiles = [
   'platform/outside/**',
   'main.ts',
+  'agents/reading/*',
   'settings/{read,settings-file}.ts',
   '{process,search,store,ssh}/**',
   'features/{inbox/*,output/last-lines-file,setup/invitation,status/routes}.ts',

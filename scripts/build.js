@@ -17,7 +17,7 @@ const { outputFiles } = await build({
   absWorkingDir: root,
   entryPoints: {
     server: 'server/main.ts',
-    'opencode-session': 'server/agents/opencode-session.ts',
+    'transcript-reader': 'server/search/reader-main.ts',
     'search-worker': 'server/search/worker-main.ts',
     retrace: 'plugin/cli/main.ts',
     setup: 'plugin/setup/main.ts',

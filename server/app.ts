@@ -68,7 +68,9 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   await beforeRoutes?.(app)
 
   // These hooks run last to first, so the features write what they hold before the workers end.
-  app.addHook('onClose', () => Promise.all(Object.values(context.searchFiles).map((file) => file.close())))
+  app.addHook('onClose', () =>
+    Promise.all([context.transcripts, ...Object.values(context.searchFiles)].map((each) => each.close())),
+  )
   const history = createHistory(context)
   const output = keepOutput(app, context)
   const places = addPlaces(app, context, history)

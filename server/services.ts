@@ -9,6 +9,7 @@ import { Door } from './panes/door.js'
 import { Launcher } from './panes/launcher.js'
 import { Resumer } from './panes/agents/resumer.js'
 import { migrateSearchFiles, searchFilesIn } from './search/search-file.js'
+import { Worker } from './search/worker.js'
 import { Sessions } from './sessions/sessions.js'
 import { retentionOf } from './settings/retention.js'
 import { SettingsFile } from './settings/settings-file.js'
@@ -24,6 +25,8 @@ import { Clock } from './store/clock.js'
 import { Forgetting } from './store/forgetting.js'
 import { openIndexing } from './store/indexing.js'
 import { concludeInterruptedMoves } from './store/moves.js'
+
+const slowestReadMs = 10_000
 
 /** Opens the store and builds what the features work with. Nothing watches herdr or the settings yet. */
 export async function openServices(locations: Locations, log: Logger) {
@@ -59,7 +62,11 @@ export async function openServices(locations: Locations, log: Logger) {
   )
   const sessions = new Sessions({ ...locations, catalog, hooked, readJob, lastReportOf, log, retention })
   const launcher = new Launcher(locations.launches, variables)
-  const transcripts = new Transcripts(locations.userHome, ignoring)
+  const transcripts = new Transcripts(
+    locations.userHome,
+    new Worker('transcript-reader', [], slowestReadMs),
+    ignoring,
+  )
   const resumer = new Resumer(sessions, new AgentStarts(agents, transcripts, settings), launcher, settings)
   forgetting.register(approvalsStore(approvals))
   forgetting.register(launcher)

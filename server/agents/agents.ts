@@ -11,8 +11,9 @@ import type { Kept } from '../model/launch.js'
 import type { Program } from '../model/program.js'
 import { commandOf, type JobProcess } from '../platform/arguments.js'
 import { directoryOf } from '../platform/paths.js'
+import { adapters } from './adapters.js'
+import type { AgentSpec } from './flag-lists.js'
 import { flagRulesOf, listed, readArguments, type Argument, type CustomFlags } from './flags.js'
-import { knownAgents, type AgentSpec } from './known-agents.js'
 
 interface CustomAgent extends CustomFlags {
   program?: string
@@ -42,10 +43,10 @@ export class Agents {
   /** Takes the settings' agents in place of the earlier ones. */
   customise(custom: Record<string, CustomAgent>): void {
     this.#rules.clear()
-    const [specs, additions] = [new Map(Object.entries(knownAgents)), new Map(Object.entries(custom))]
+    const additions = new Map(Object.entries(custom))
     const names = new Map<string, string>()
-    for (const agent of new Set([...specs.keys(), ...additions.keys()])) {
-      const rules = rulesOf(agent, specs.get(agent), additions.get(agent))
+    for (const agent of new Set([...adapters.keys(), ...additions.keys()])) {
+      const rules = rulesOf(agent, adapters.get(agent)?.flags, additions.get(agent))
       this.#rules.set(agent, rules)
       for (const name of [agent, rules.program, basename(rules.program), ...rules.names])
         names.set(name, agent)

@@ -1,6 +1,6 @@
 // Sorts an agent's arguments into the flags that retrace knows and the rest, which may be a prompt or a secret.
 import { maskSecrets } from '../../common/secrets.js'
-import type { AgentSpec } from './known-agents.js'
+import type { AgentSpec } from './flag-lists.js'
 
 /** An entry under `[agents]` in the settings adds these to any flags that are built in. */
 export interface CustomFlags {

@@ -1,4 +1,4 @@
-// What the reader gives, whatever the agent. All its text is masked, and may still hold a terminal's codes.
+// What the reader gives, whatever the agent. All its text is masked, and has no control characters but tabs and line feeds.
 import type { Masked } from '../../common/secrets.js'
 
 export type Speaker = 'user' | 'agent'

@@ -1,97 +1,85 @@
-// Finds and reads agents' transcripts. It reads only their two ends, and never writes.
-import { basename, join } from 'node:path'
-import type { Masked } from '../../common/secrets.js'
-import { packageRoot } from '../../common/release.js'
+// The server's way to agents' transcripts. A worker reads them, and nothing writes them.
+import { join } from 'node:path'
+import { messageOf } from '../../common/errors.js'
 import type { Conversation } from '../model/conversation.js'
-import { files, orIfUnknown } from '../platform/outside/files.js'
-import { outputOf } from '../platform/outside/programs.js'
+import { files } from '../platform/outside/files.js'
 import type { Ignoring } from '../settings/ignoring.js'
-import { accountOf, adapters } from './adapters.js'
-import type { OpencodeSession } from './opencode-database.js'
-import { readLine, titleAmong, type TranscriptFormat, type TranscriptLine } from './transcript-lines.js'
+import { accountOf, formsOf, storesOf } from './adapters.js'
+import type { MessagePage, PageRequest, Transcript, TranscriptAddress } from './messages.js'
+import type { TranscriptReader, Unreadable } from './reading/reader.js'
 
 export type Sought = Pick<Conversation, 'agent' | 'sessionId' | 'transcriptPath' | 'env' | 'account'>
+type InAccount = Pick<Sought, 'agent' | 'env' | 'account'>
 
-export interface Transcript {
-  path: string
-  title?: Masked
-  cwd?: string
-  lastTyped?: Pick<TranscriptLine, 'text' | 'at'>
-  isSubagents?: boolean
+export interface ReadingWorker {
+  call(method: string, args: unknown[]): Promise<unknown>
+  close(): Promise<void>
 }
-
-const bytesAtEachEnd = 128 * 1024
-
-const linesIn = (format: TranscriptFormat, bytes: Buffer) =>
-  bytes
-    .toString()
-    .split('\n')
-    .map((json) => readLine(format, json))
-
-export const lastLinesOf = async (format: TranscriptFormat, path: string): Promise<TranscriptLine[]> =>
-  linesIn(format, await files.readEnd(path, bytesAtEachEnd))
 
 export class Transcripts {
   constructor(
     readonly home: string,
+    private readonly worker: ReadingWorker,
     private readonly ignoring?: Ignoring,
   ) {}
 
-  accountOf({ agent, env, account }: Pick<Sought, 'agent' | 'env' | 'account'>): string | undefined {
+  accountOf({ agent, env, account }: InAccount): string | undefined {
     return account ?? accountOf(agent, env, this.home)
   }
 
-  /** The place that holds an account's transcripts. */
-  storeOf(sought: Pick<Sought, 'agent' | 'env' | 'account'>): string | undefined {
-    const [store, account] = [adapters.get(sought.agent)?.transcripts, this.accountOf(sought)]
-    return store && account && join(account, 'folder' in store ? store.folder : store.database)
+  /** The folders and files that hold an account's transcripts, the usual one first. */
+  storesOf(sought: InAccount): string[] {
+    const account = this.accountOf(sought)
+    return account ? storesOf(sought.agent).map((store) => join(account, store)) : []
   }
 
-  /** `unknown` if the disk or the database gives no answer. A transcript that cannot be read is found, with no facts. */
+  /**
+   * `unknown` if the disk or the database gives no answer. A transcript that cannot be read is found, with no facts.
+   * So is one in an ignored folder, with none of its text: its agent still resumes.
+   */
   async find(sought: Sought): Promise<Transcript | 'missing' | 'unknown'> {
-    const found = await this.#find(sought).catch(orIfUnknown('unknown' as const))
-    if (typeof found === 'string') return found
-    await this.ignoring?.followLinksIn(found.cwd)
-    // In an ignored folder the agent still resumes, and its title is not taken.
-    return this.ignoring?.hidesFolder(found.cwd) ? { ...found, title: undefined } : found
+    const found = await this.#find(sought).catch(() => 'unknown' as const)
+    if (typeof found === 'string' || !(await this.#isIgnored(found))) return found
+    return { ...found, title: undefined, titleKind: undefined, lastExchange: {} }
+  }
+
+  /** Of a conversation that `find` or the index gave. One in an ignored folder counts as missing. */
+  async page(
+    transcript: TranscriptAddress & { cwd?: string },
+    request: PageRequest,
+  ): Promise<MessagePage | Unreadable> {
+    const { agent, account, path, sessionId } = transcript
+    if (await this.#isIgnored(transcript)) return { problem: 'Its folder is ignored.', isMissing: true }
+    return files
+      .exists(path)
+      .then(() => this.#ask('page', { agent, account, path, sessionId }, request))
+      .catch((error: unknown) => ({
+        problem: `${path} could not be read: ${messageOf(error)}`,
+        isMissing: false,
+      }))
+  }
+
+  close(): Promise<void> {
+    return this.worker.close()
+  }
+
+  async #isIgnored({ cwd }: { cwd?: string }): Promise<boolean> {
+    await this.ignoring?.followLinksIn(cwd)
+    return this.ignoring?.hidesFolder(cwd) ?? false
   }
 
   async #find(sought: Sought): Promise<Transcript | 'missing' | 'unknown'> {
     const { agent, sessionId } = sought
-    const { transcripts: store, titles } = adapters.get(agent) ?? {}
-    const [account = '', place = ''] = [this.accountOf(sought), this.storeOf(sought)]
-    if (store && 'database' in store) return inDatabase(place, sessionId)
-
+    const account = this.accountOf(sought) ?? ''
     const told = sought.transcriptPath ?? (sessionId.startsWith('/') ? sessionId : undefined)
-    const name = sessionId.startsWith('/') ? basename(sessionId) : `${sessionId}.jsonl`
-    // An agent moves a transcript when it changes to another folder.
-    const [path] =
-      told && (await files.exists(told))
-        ? [told]
-        : store
-          ? await files.endingIn(place, store.depth, name)
-          : []
-    if (!path) return 'missing'
-    if (!store) return { path }
-
-    const start = linesIn(store.format, (await files.read(path, bytesAtEachEnd)).bytes)
-    const end = await lastLinesOf(store.format, path)
-    const apart = titles ? await lastLinesOf('codexTitles', join(account, titles)) : []
-    return {
-      path,
-      title: titleAmong([...start, ...end, ...apart.filter((line) => line.sessionId === sessionId)]),
-      cwd: start.find(({ cwd }) => cwd)?.cwd,
-      lastTyped: end.findLast(({ text, isUsers }) => isUsers && text),
-      isSubagents: start.some(({ isSubagents }) => isSubagents),
-    }
+    // These fail soon on a mount that hangs, where the worker would keep all other callers waiting.
+    const places = [told ?? [], this.storesOf(sought)].flat()
+    if (!(await Promise.all(places.map((place) => files.exists(place)))).includes(true)) return 'missing'
+    if (formsOf(agent).length === 0) return { agent, account, sessionId, path: told ?? '', lastExchange: {} }
+    return this.#ask('find', { agent, account }, sessionId, told ?? '')
   }
-}
 
-async function inDatabase(path: string, id: string): Promise<Transcript | 'missing' | 'unknown'> {
-  if (!(await files.exists(path))) return 'missing'
-  const reader = join(packageRoot, 'dist/opencode-session.js')
-  const printed = await outputOf(process.execPath, [reader, path, id]).catch(() => '')
-  if (!printed) return 'unknown'
-  const session = JSON.parse(printed) as OpencodeSession | null
-  return session ? { path, title: titleAmong([session]), cwd: session.directory } : 'missing'
+  #ask<Method extends keyof TranscriptReader>(method: Method, ...args: Parameters<TranscriptReader[Method]>) {
+    return this.worker.call(method, args) as Promise<ReturnType<TranscriptReader[Method]>>
+  }
 }

@@ -101,7 +101,7 @@ export class SearchFile<Name extends JobName> extends EventEmitter<{ removed: []
 
   #workerFor(job: Name): Worker {
     if (this.#isClosed) throw new Error('retrace is stopping.')
-    const worker = this.#workers.get(job) ?? new Worker(job, this.path)
+    const worker = this.#workers.get(job) ?? new Worker('search-worker', [job, this.path])
     this.#workers.set(job, worker)
     return worker
   }

@@ -26,11 +26,11 @@ type Methods = Record<string, (...args: unknown[]) => unknown>
 
 const idleMs = 30_000
 /** Erasing from a large index is the longest call. Only a disk that hangs takes this long. */
-const deadlineMs = 60_000
+const longestCallMs = 60_000
 const longestExitMs = 1000
 
 /**
- * A process that does SQLite's work. It starts at the first call and ends when it has been idle, so that an idle
+ * A process that does SQLite's work, or reads transcripts. It starts at the first call and ends when it has been idle, so that an idle
  * retrace pays nothing for search. Unlike a thread, it can be killed when a user's disk hangs.
  */
 export class Worker {
@@ -41,8 +41,9 @@ export class Worker {
   #isClosed = false
 
   constructor(
-    private readonly name: JobName,
-    private readonly path: string,
+    private readonly program: 'search-worker' | 'transcript-reader',
+    private readonly args: string[] = [],
+    private readonly deadlineMs = longestCallMs,
   ) {}
 
   call(method: string, args: unknown[]): Promise<unknown> {
@@ -76,7 +77,7 @@ export class Worker {
   }
 
   #start() {
-    const child = fork(join(packageRoot, 'dist/search-worker.js'), [this.name, this.path], {
+    const child = fork(join(packageRoot, `dist/${this.program}.js`), this.args, {
       cwd: '/',
       // In a session of its own, a worker can lower its priority and leave the server's alone.
       detached: true,
@@ -91,9 +92,9 @@ export class Worker {
         // A message that cannot be sent is answered by the worker's end.
         post: (message: object) => child.send(message, () => undefined),
         on: (listener) => child.on('message', listener),
-        timeout: deadlineMs,
+        timeout: this.deadlineMs,
         onTimeoutError: () => {
-          throw new Error(`It gave no answer within ${deadlineMs / 1000} s.`)
+          throw new Error(`It gave no answer within ${this.deadlineMs / 1000} s.`)
         },
       },
     )

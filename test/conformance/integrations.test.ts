@@ -15,7 +15,7 @@ t.test(
   "status names the file of each agent's integration, in the account that its variable gives",
   async (t) => {
     const { home, integration } = await setUpCommand(t)
-    for (const [agent, adapter] of adapters) {
+    for (const [agent, adapter] of [...adapters].filter(([, { integration }]) => integration)) {
       const account = `${home.path}/second`
       const { stdout } = await integration(['status'], { [adapter.accountVariable]: account })
       t.match(stdout, `${agent}: not installed (${adapter.integration(account, home.path)})\n`)

@@ -1,7 +1,7 @@
 // What a running agent's own files say about its conversation.
 import { join } from 'node:path'
 import { adapters } from '../../agents/adapters.js'
-import { readLine } from '../../agents/transcript-lines.js'
+import { jsonIn, textIn } from '../../agents/parsing.js'
 import type { Transcripts } from '../../agents/transcripts.js'
 import { amend } from '../../model/amend.js'
 import { bind, conversationOf } from '../../model/bindings.js'
@@ -22,7 +22,7 @@ export async function readProcessFile(
   const name = adapters.get(agent)?.processFile?.(innerPid)
   if (!pane || !name) return
   const json = await files.smallText(join(transcripts.accountOf({ agent, env, account }) ?? '', name))
-  const { sessionId } = readLine('claudeProcess', json ?? '')
+  const sessionId = textIn(jsonIn(json).sessionId)
   const current = conversationOf(pane, pane.program)
   if (!sessionId || sessionId === current?.sessionId || faultOfSessionId(sessionId)) return
   if (isParentOf({ agent, sessionId }, pane.program)) return
@@ -44,12 +44,15 @@ export async function readTranscript(
   const pane = openPane(records.data, paneId)
   const conversation = pane && conversationOf(pane, pane.program)
   const adapter = adapters.get(conversation?.agent ?? '')
-  if (!conversation || !(adapter ?? conversation.transcriptPath)) return
+  if (!conversation || !(adapter?.transcripts ?? conversation.transcriptPath)) return
   const found = await transcripts.find(conversation)
   if (found === 'unknown') return
 
   const { wasRead, isUnprompted, title, hasOwnTitle, transcriptPath } = conversation
-  const mayBeEmpty = (adapter?.namesSessionFirst ?? !adapter) && !pane.program?.resumedWith
+  const mayBeEmpty = (adapter?.namesSessionFirst ?? !adapter?.transcripts) && !pane.program?.resumedWith
+  // A first message replaces only the terminal's title.
+  const own =
+    found === 'missing' || (hasOwnTitle && found.titleKind === 'first message') ? undefined : found.title
   const facts =
     found === 'missing'
       ? { isUnprompted: (!hasWorked && !wasRead && (isUnprompted ?? mayBeEmpty)) || undefined }
@@ -57,8 +60,8 @@ export async function readTranscript(
           isUnprompted: undefined,
           wasRead: true,
           transcriptPath: found.path,
-          title: found.title ?? title,
-          hasOwnTitle: found.title ? true : hasOwnTitle,
+          title: own ?? title,
+          hasOwnTitle: own ? true : hasOwnTitle,
         }
   const before = { isUnprompted, wasRead, transcriptPath, title, hasOwnTitle }
   if (isSameJson(before, { ...before, ...facts })) return

@@ -4,12 +4,16 @@
 //   session 1 ends with "fix the login"     w1:p1 shows  › fix the login     gets session 1
 //   session 2 ends with "add a test"        w1:p2 shows  › add a test        gets session 2, reported to w1:p1
 import { join } from 'node:path'
+import { mask } from '../../../common/secrets.js'
 import { adapters } from '../../agents/adapters.js'
-import { lastLinesOf, type Transcript, type Transcripts } from '../../agents/transcripts.js'
+import type { Transcript } from '../../agents/messages.js'
+import { jsonLinesIn, textIn } from '../../agents/parsing.js'
+import type { Transcripts } from '../../agents/transcripts.js'
 import { allConversations, bind, conversationOf, type ConversationReport } from '../../model/bindings.js'
 import { faultOfSessionId, isParentOf, isSameConversation } from '../../model/conversation.js'
 import { openPane, openPanes } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
+import { files } from '../../platform/outside/files.js'
 import type { Session } from '../../sessions/session.js'
 
 /** A report, and the pane that it names. */
@@ -17,6 +21,7 @@ export type Reported = ConversationReport & { herdrId?: string }
 
 type ReportedSession = Reported & { transcript?: Transcript }
 
+const historyBytes = 128 * 1024
 const mostFromHistory = 6
 const comparedCharacters = 80
 
@@ -24,8 +29,10 @@ const squashed = (text: string) => text.replace(/\s+/g, '')
 
 /** Where the screen last shows the session's last message, or -1. */
 function placeOn(screen: string, { transcript }: ReportedSession, marker: string): number {
-  const { text } = transcript?.lastTyped ?? {}
-  return text ? screen.lastIndexOf(marker + squashed(text).slice(0, comparedCharacters)) : -1
+  const { text } = transcript?.lastExchange.user ?? {}
+  // The screen shows a secret as it was typed.
+  const [start] = text?.split(mask) ?? []
+  return start ? screen.lastIndexOf(marker + squashed(start).slice(0, comparedCharacters)) : -1
 }
 
 /** Binds to the pane the session that its agent holds, if that can be told. */
@@ -51,8 +58,9 @@ export async function findDaemonSession(
   const held = session.agents.panes.flatMap(({ herdrId, agentSession }) =>
     agentSession ? { ...agentSession, herdrId } : [],
   )
-  const typedIn = (await lastLinesOf('codexHistory', join(account, daemon.history))).flatMap(
-    ({ sessionId }) => sessionId ?? [],
+  const history = await files.readEnd(join(account, daemon.history.file), historyBytes)
+  const typedIn = jsonLinesIn(history.toString()).flatMap(
+    (line) => textIn(line[daemon.history.sessionField]) ?? [],
   )
   const recent = [...new Set(typedIn.reverse())]
     .slice(0, mostFromHistory)
@@ -76,7 +84,8 @@ export async function findDaemonSession(
   const isOver = ({ transcript, ...ref }: ReportedSession) =>
     !isSameConversation(ref, current) &&
     known.some(
-      (other) => isSameConversation(ref, other) && (other.endedAt ?? 0) > (transcript?.lastTyped?.at ?? 0),
+      (other) =>
+        isSameConversation(ref, other) && (other.endedAt ?? 0) > (transcript?.lastExchange.user?.at ?? 0),
     )
   const screenOf = async ({ herdrId }: HerdrPane) => squashed(await herdr.screen(herdrId))
   const screen = await screenOf(pane)

@@ -58,7 +58,8 @@ async function inspect(
   const { agentStatus = '', isFocused } = (await herdr.pane(pane.herdrId)) ?? {}
   if (statusReasons[agentStatus]) return statusReasons[agentStatus]
   // herdr calls an agent idle at some questions, and those hide the box.
-  if (input === undefined && (isByClock || adapters.has(agent))) return 'its input box is not showing'
+  if (input === undefined && (isByClock || adapters.get(agent)?.inputIn))
+    return 'its input box is not showing'
   if (isByClock && (isFocused || !['idle', 'done'].includes(agentStatus))) return 'it may be in use'
   return own.map(({ pid }) => pid)
 }

@@ -65,13 +65,9 @@ export function followAgents({ transcripts }: Context, session: Session): void {
     )
   }
 
-  // Questions that are asked together cost far less. But two panes could claim one session of a daemon, and a
-  // database takes a process to read.
+  // Questions that are asked together cost far less. But two panes could claim one session of a daemon.
   const [together, alone] = [pLimit(10), pLimit(1)]
-  const turnsOf = (pane?: HerdrPane) => {
-    const { daemon, transcripts } = adapters.get(pane?.program?.agent ?? '') ?? {}
-    return daemon || (transcripts && 'database' in transcripts) ? alone : together
-  }
+  const turnsOf = (pane?: HerdrPane) => (adapters.get(pane?.program?.agent ?? '')?.daemon ? alone : together)
 
   const checkAll = async () => {
     const [earlier, records] = [followed, partition.records.data]

@@ -68,7 +68,8 @@ async function isOfAnotherRun(
   const { agent, pid, innerPid = pid } = program ?? {}
   if (!agent) return false
   if (isParentOf(facts, program)) return true
-  if (agent !== facts.agent && adapters.has(agent) && adapters.has(facts.agent)) return true
+  if (agent !== facts.agent && [agent, facts.agent].every((each) => adapters.get(each)?.integration))
+    return true
   if (!reporterPid || adapters.get(facts.agent)?.daemon) return false
   const tree = await ProcessTree.read()
   const own = ownProcesses(tree, agents, agent, innerPid)

@@ -1,18 +1,19 @@
 // Which agents' accounts are indexed.
 import { isAbsolute, resolve } from 'node:path'
 import { accountOf, adapters } from '../../agents/adapters.js'
+import type { Account } from '../../agents/messages.js'
 import type { Context } from '../../http/context.js'
 import type { Pane } from '../../model/workspace.js'
 import { filesAtAGlance, NotAnswering } from '../../platform/outside/files.js'
-import type { Account } from '../../search/transcripts/source.js'
 
 const mostAccounts = 200
+const searchable = new Map([...adapters].filter(([, { transcripts }]) => transcripts))
 
 const keyOf = ({ agent, account }: Account) => `${agent} ${account}`
 
 /** Each agent's default, and the one that herdr's own environment names. */
 function usualAccounts(home: string): Account[] {
-  return [...adapters].flatMap(([agent, { accountVariable }]) =>
+  return [...searchable].flatMap(([agent, { accountVariable = '' }]) =>
     [accountOf(agent, undefined, home), process.env[accountVariable]].flatMap((account) =>
       account && isAbsolute(account) ? { agent, account: resolve(account) } : [],
     ),
@@ -24,14 +25,14 @@ export async function noteAccounts({ indexing, transcripts }: Context, panes: Pa
   const launches = panes.flatMap(({ program, conversations = [], env }) => [
     ...(program?.agent ? [{ ...program, agent: program.agent }] : []),
     ...conversations,
-    ...(env ? [...adapters.keys()].map((agent) => ({ agent, env })) : []),
+    ...(env ? [...searchable.keys()].map((agent) => ({ agent, env })) : []),
   ])
   if (launches.length === 0) return false
   const known = new Set([...usualAccounts(transcripts.home), ...indexing.data.accounts].map(keyOf))
   const added = launches.flatMap((launch) => {
     const folder = transcripts.accountOf(launch) ?? ''
     const account = { agent: launch.agent, account: resolve(folder) }
-    return adapters.has(launch.agent) &&
+    return searchable.has(launch.agent) &&
       isAbsolute(folder) &&
       !known.has(keyOf(account)) &&
       known.add(keyOf(account))
@@ -54,7 +55,8 @@ export async function reachableAccounts({ indexing, transcripts }: Context) {
   const found = { accounts: [] as Account[], hasTranscripts: false, silent: [] as string[] }
   const check = async (account: Account) => {
     try {
-      if (await filesAtAGlance.exists(transcripts.storeOf(account) ?? '')) found.hasTranscripts = true
+      for (const store of transcripts.storesOf(account))
+        if (await filesAtAGlance.exists(store)) found.hasTranscripts = true
       return [account]
     } catch (error) {
       if (!(error instanceof NotAnswering)) throw error

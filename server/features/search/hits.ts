@@ -108,7 +108,7 @@ export class Hits {
       action: 'resume',
       agent: hit.agent,
       title: hit.title,
-      speaker: hit.isUsers === undefined ? undefined : hit.isUsers ? 'user' : 'agent',
+      speaker: hit.speaker,
     }
   }
 

@@ -1,7 +1,7 @@
 import { titleOfAgent } from '../../../common/agent-titles.js'
 import type { KnownAgent, Warning } from '../../../common/internal.js'
 import { shellWord } from '../../../common/text.js'
-import { adapters } from '../../agents/adapters.js'
+import { adapters, storesOf } from '../../agents/adapters.js'
 import type { Context } from '../../http/context.js'
 import { openPanes } from '../../model/tree.js'
 import { filesAtAGlance, orIfUnknown } from '../../platform/outside/files.js'
@@ -16,7 +16,7 @@ function accountsInUse({ transcripts }: Context, sessions: Session[]) {
   )
   const used = programs.flatMap(({ agent = '', env, account: named }) => {
     const [adapter, account] = [adapters.get(agent), transcripts.accountOf({ agent, env, account: named })]
-    if (!adapter || !account) return []
+    if (!adapter?.integration || !account) return []
     return { agent, adapter, account, file: adapter.integration(account, transcripts.home) }
   })
   return [...new Map(used.map((each) => [each.file, each])).values()]
@@ -27,14 +27,15 @@ const isMissing = async (file: string) => !(await filesAtAGlance.exists(file).ca
 /** For setup, which looks for the integration of each account. */
 export function knownAgents(context: Context): KnownAgent[] {
   const used = accountsInUse(context, context.sessions.live())
-  return [...adapters].map(([agent, { accountVariable, transcripts }]) => {
+  return [...adapters].flatMap(([agent, { accountVariable, integration }]) => {
+    if (!accountVariable || !integration) return []
     const its = (all: { agent: string; account: string }[]) =>
       all.flatMap((each) => (each.agent === agent ? each.account : []))
     const usual = context.transcripts.accountOf({ agent }) ?? []
     return {
       agent,
       accountVariable,
-      transcripts: 'folder' in transcripts ? transcripts.folder : transcripts.database,
+      transcripts: storesOf(agent)[0] ?? '',
       accounts: [usual, its(context.indexing.data.accounts), its(used)].flat(),
     }
   })

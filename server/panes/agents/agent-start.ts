@@ -87,7 +87,7 @@ export class AgentStarts {
     if (again) return again
     // A wrapper may keep the transcripts where we cannot see them.
     const isCertain =
-      told ?? (!wrapper && (await files.isFolder(this.transcripts.storeOf(conversation) ?? '')))
+      told ?? (!wrapper && (await files.isFolder(this.transcripts.storesOf(conversation)[0] ?? '')))
     return isCertain ? { ...start, kind: 'fresh', launch: start.bare } : start
   }
 

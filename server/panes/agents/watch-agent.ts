@@ -15,7 +15,7 @@ export const styledScreenOf = (herdr: Herdr, herdrId: string) =>
 
 /** What is typed in the agent's input box. Nothing if no box can be made out. */
 export const inputOf = async (herdr: Herdr, herdrId: string, agent: string) =>
-  adapters.get(agent)?.inputIn(await styledScreenOf(herdr, herdrId))
+  adapters.get(agent)?.inputIn?.(await styledScreenOf(herdr, herdrId))
 
 /**
  * An agent is up once it shows its input box, or has outlasted the time in which it would fail, as one does that

@@ -1,16 +1,16 @@
 // Reads transcripts into a batch for the index. It touches no database of ours, so it can run in a thread of its own.
 import { messageOf } from '../../../common/errors.js'
-import { titleAmong, type TranscriptLine } from '../../agents/transcript-lines.js'
+import type { ListedTranscript } from '../../agents/reading/listing.js'
+import { latestTime } from '../../agents/reading/masking.js'
+import { OpenTranscript } from '../../agents/reading/open.js'
 import { amongFolders } from '../../settings/patterns.js'
 import { indexedText } from '../text/words.js'
 import { transcriptIdOf } from './ids.js'
-import type { Account, ListedTranscript } from './source.js'
-import { searchableText, sourceOf } from './sources.js'
-import type { MessagePosition, IndexedTranscript } from './table.js'
+import type { IndexedTranscript } from './table.js'
 
 export interface BatchRequest {
   /** Each with what the index has of it. */
-  transcripts: { listed: ListedTranscript & Account; known?: IndexedTranscript }[]
+  transcripts: { listed: ListedTranscript; known?: IndexedTranscript }[]
   forgotten: Set<string>
   /** Patterns of folders. */
   ignored: string[]
@@ -24,15 +24,13 @@ export interface TranscriptReading {
   continues: boolean
   /** The batch was full before its end. */
   hasMore: boolean
-  messages: (MessagePosition & { at: number; words: string })[]
+  messages: { position: number; at: number; words: string }[]
   problem?: string
 }
 
 /** One transaction takes this much. A new transcript waits for one at most. */
 const batchCharacters = 1_000_000
 const batchMs = 500
-/** A time beyond this is a mistake, and would not fit in an id. */
-const latestTime = Date.UTC(2200, 0)
 
 export function ignoredBy(patterns: string[]): (transcript: IndexedTranscript) => boolean {
   const covers = amongFolders(patterns)
@@ -50,8 +48,8 @@ export function readBatch({ transcripts, forgotten, ignored }: BatchRequest): Tr
   const readings: TranscriptReading[] = []
 
   for (const { listed, known } of transcripts) {
-    const { key, agent, account, path, sessionId, cwd } = listed
-    const fresh = { id: '', agent, account, path, sessionId, cwd, readUpTo: 0 }
+    const { key, agent, account, path, sessionId } = listed
+    const fresh = { id: '', agent, account, path, sessionId, readUpTo: 0 }
     const reading: TranscriptReading = {
       key,
       transcript: fresh,
@@ -61,41 +59,31 @@ export function readBatch({ transcripts, forgotten, ignored }: BatchRequest): Tr
     }
     // A transcript that cannot be read costs only itself.
     try {
-      const source = sourceOf(listed)
-      if (known && source.continues(known, listed))
+      const opened = new OpenTranscript(listed)
+      // A file that has changed and not grown has been rewritten.
+      const mayContinue = known && (!known.stamp || listed.bytes > (known.bytes ?? 0))
+      if (mayContinue && known.fingerprint === opened.fingerprint(known.readUpTo))
         Object.assign(reading, { transcript: { ...known }, continues: true })
       const { transcript, messages } = reading
-      for (const line of transcript.isSubagents ? [] : source.read(transcript, listed)) {
-        const isSearchable = noteFacts(transcript, line)
+      for (const { position, next, message, title } of opened.entries(transcript.readUpTo, transcript)) {
+        if (transcript.sessionId) transcript.id ||= transcriptIdOf(transcript)
         if (transcript.isSubagents || forgotten.has(transcript.id) || isIgnored(transcript)) break
-        const words = isSearchable ? indexedText(searchableText(line)) : ''
+        transcript.readUpTo = next
+        const text = message?.text ?? title
+        const words = text ? indexedText(text) : ''
         const at = Math.floor(transcript.lastAt ?? Math.min(listed.changedAt, latestTime))
-        if (words) messages.push({ at, words, position: line.position, length: line.length })
+        if (words) messages.push({ at, words, position })
         characters += words.length
         if ((reading.hasMore = isFull())) break
       }
+      transcript.fingerprint = opened.fingerprint(transcript.readUpTo)
     } catch (error) {
       reading.problem = `${path} could not be read: ${messageOf(error)}`
     }
-    if (listed.title) reading.transcript.title = titleAmong([listed])
     reading.transcript.bytes = listed.bytes
     reading.transcript.stamp = reading.hasMore || reading.problem ? undefined : listed.stamp
     readings.push(reading)
     if (isFull()) break
   }
   return readings
-}
-
-/** Returns whether the line has words to index. A title has them only when it is new. */
-function noteFacts(transcript: IndexedTranscript, line: TranscriptLine): boolean {
-  transcript.sessionId ||= line.sessionId ?? ''
-  if (transcript.sessionId) transcript.id ||= transcriptIdOf(transcript)
-  transcript.cwd ??= line.cwd
-  transcript.isSubagents ||= line.isSubagents
-  if (line.at && line.at > 0 && line.at < latestTime) transcript.lastAt = line.at
-  if (!line.title || (transcript.isTitleChosen && !line.isTitleChosen)) return line.text !== undefined
-  const title = titleAmong([line])
-  const isNew = title !== transcript.title
-  Object.assign(transcript, { title, isTitleChosen: line.isTitleChosen })
-  return isNew
 }

@@ -1,12 +1,13 @@
-import type { TranscriptLine } from '../../agents/transcript-lines.js'
+import { maskText } from '../../../common/secrets.js'
+import type { Speaker } from '../../agents/messages.js'
+import { OpenTranscript } from '../../agents/reading/open.js'
 import type { Database } from '../tables/database.js'
 import { timeOf, WordIndex } from '../tables/word-index.js'
 import { contextOf, excerptOf, type Excerpt } from '../text/excerpt.js'
 import type { Query } from '../text/query.js'
-import { searchableText, sourceOf } from './sources.js'
-import { openTranscriptIndex, type MessagePosition, type IndexedTranscript } from './table.js'
+import { openTranscriptIndex, type IndexedTranscript } from './table.js'
 
-export type TranscriptHit = IndexedTranscript & Excerpt & Pick<TranscriptLine, 'isUsers'> & { at: number }
+export type TranscriptHit = IndexedTranscript & Excerpt & { speaker?: Speaker; at: number }
 
 const longestContextLine = 1000
 /** A transcript whose messages are not where the index says has been rewritten, and is given up on. */
@@ -29,8 +30,8 @@ export class TranscriptFinder {
       const misses = new Map<number, number>()
       for (const [id, owner] of this.#index.matches(query)) {
         if ((misses.get(owner) ?? 0) >= mostMisses) continue
-        const sql = 'SELECT json, position, length FROM item JOIN transcript ON number = owner WHERE id = ?'
-        const [row] = this.database.all<MessagePosition & { json: string }>(sql, id)
+        const sql = 'SELECT json, position FROM item JOIN transcript ON number = owner WHERE id = ?'
+        const [row] = this.database.all<{ position: number; json: string }>(sql, id)
         const transcript = JSON.parse(row?.json ?? '{}') as IndexedTranscript
         const isWanted =
           row && transcript.id && !hits.has(transcript.id) && accounts.includes(transcript.account)
@@ -51,24 +52,24 @@ export class TranscriptFinder {
 
   #hitAt(
     transcript: IndexedTranscript,
-    item: MessagePosition & { id: number; owner: number },
+    item: { position: number; id: number; owner: number },
     query: Query,
   ): TranscriptHit | undefined {
-    const line = lineAt(transcript, item)
-    const text = searchableText(line)
+    const saidAt = readerOf(transcript)
+    const { text, speaker } = saidAt(item.position)
     const excerpt = excerptOf(text, query.phrases)
     if (!excerpt) return undefined
-    const hit = { ...transcript, ...excerpt, isUsers: line.isUsers, at: timeOf(item.id) }
+    const hit = { ...transcript, ...excerpt, speaker, at: timeOf(item.id) }
     if (query.context === 0) return hit
 
     const neighbour = (side: string) =>
       this.database
-        .all<MessagePosition>(
-          `SELECT position, length FROM item WHERE owner = ? AND ${side} LIMIT 1`,
+        .all<{ position: number }>(
+          `SELECT position FROM item WHERE owner = ? AND ${side} LIMIT 1`,
           item.owner,
           item.id,
         )
-        .map((position) => searchableText(lineAt(transcript, position)))
+        .map(({ position }) => saidAt(position).text)
     const before = neighbour('id < ? ORDER BY id DESC')
       .map((said) => `${said}\n\n`)
       .join('')
@@ -81,10 +82,14 @@ export class TranscriptFinder {
 }
 
 /** A transcript that has gone since it was indexed says nothing. */
-function lineAt(transcript: IndexedTranscript, position: MessagePosition): TranscriptLine {
-  try {
-    return sourceOf(transcript).lineAt(transcript, position)
-  } catch {
-    return {}
+function readerOf(transcript: IndexedTranscript) {
+  let opened: OpenTranscript | undefined
+  return (position: number) => {
+    try {
+      const { message, title } = (opened ??= new OpenTranscript(transcript)).entryAt(position) ?? {}
+      return { text: message?.text ?? title ?? maskText(''), speaker: message?.speaker }
+    } catch {
+      return { text: maskText('') }
+    }
   }
 }

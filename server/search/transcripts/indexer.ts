@@ -1,11 +1,11 @@
 import { messageOf } from '../../../common/errors.js'
+import type { Account } from '../../agents/messages.js'
+import { listTranscripts, type ListedTranscript } from '../../agents/reading/listing.js'
 import { lowerPriority } from '../priority.js'
 import type { Database } from '../tables/database.js'
 import { WordIndex } from '../tables/word-index.js'
 import { ignoredBy, readBatch, type BatchRequest, type TranscriptReading } from './batch.js'
 import { startReadingThread } from './reading-thread.js'
-import type { Account, ListedTranscript } from './source.js'
-import { sourceOf } from './sources.js'
 import { markPurgeDue, openTranscriptIndex, type IndexedTranscript } from './table.js'
 
 export interface IndexProgress {
@@ -30,7 +30,7 @@ export class TranscriptIndexer {
   #forgotten = new Set<string>()
   #ignored: string[] = []
   /** The newest first. */
-  #waiting: (ListedTranscript & Account)[] = []
+  #waiting: ListedTranscript[] = []
   #listed = { transcripts: 0, bytes: 0 }
   #problems: string[] = []
   /** While there is more than one batch, a thread reads the next one as this one is written. */
@@ -129,10 +129,10 @@ export class TranscriptIndexer {
     }
   }
 
-  #list(account: Account): (ListedTranscript & Account)[] {
+  #list(account: Account): ListedTranscript[] {
     let listed: ListedTranscript[]
     try {
-      listed = sourceOf(account).list()
+      listed = listTranscripts(account)
     } catch (error) {
       this.#problems.push(`${account.account} could not be read: ${messageOf(error)}`)
       return []
@@ -141,7 +141,7 @@ export class TranscriptIndexer {
     this.#remove(
       (key, known) => !keys.has(key) && known.agent === account.agent && known.account === account.account,
     )
-    return listed.map((each) => ({ ...each, ...account }))
+    return listed
   }
 
   #order(): BatchRequest {
@@ -159,11 +159,11 @@ export class TranscriptIndexer {
     const items = readings.flatMap(({ key, transcript, continues, messages }) => {
       const owner = this.database.value<number>(upsert, key, JSON.stringify(transcript)) ?? 0
       if (!continues) this.#index.remove('owner = ?', owner)
-      return messages.map(({ at, words, position, length }) => ({
+      return messages.map(({ at, words, position }) => ({
         id: at * 1000,
         owner,
         words,
-        values: [position, length],
+        values: [position],
       }))
     })
     this.#index.add(items)

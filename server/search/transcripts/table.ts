@@ -1,41 +1,25 @@
 // The index of transcripts. It holds where each message is, and its words in their order, so it is as private as they are.
-import type { Masked } from '../../../common/secrets.js'
+import type { TranscriptAddress, TranscriptFacts } from '../../agents/messages.js'
 import { Database } from '../tables/database.js'
 import { itemSchema } from '../tables/word-index.js'
 
 /** What is known of one conversation from its transcript. */
-export interface IndexedTranscript {
+export interface IndexedTranscript extends TranscriptAddress, Omit<TranscriptFacts, 'sessionId'> {
   /** As a hit gives it. Empty until the transcript has named its session. */
   id: string
-  agent: string
-  account: string
-  path: string
-  sessionId: string
-  cwd?: string
-  title?: Masked
-  isTitleChosen?: boolean
-  /** An agent started it, so nobody has seen it. */
-  isSubagents?: boolean
   /** Equals its source's stamp once all of that is indexed. */
   stamp?: string
-  /** How large a file was, how far it has been read, and a hash of both ends of that much. */
+  /** How large a file was, how far it has been read, and the reader's fingerprint of that much. */
   bytes?: number
   readUpTo: number
   fingerprint?: string
-  lastAt?: number
-}
-
-/** Where a message is: a line of a file, or a row of a database. */
-export interface MessagePosition {
-  position: number
-  length: number
 }
 
 /** It has a row from the removal of a transcript until no trace of that is left, so that a kill in between loses nothing. */
 const duePurgeSchema = 'CREATE TABLE duePurge (id INTEGER PRIMARY KEY)'
 export const markPurgeDue = 'INSERT OR IGNORE INTO duePurge VALUES (1)'
 
-const schema = `${itemSchema('position INTEGER NOT NULL, length INTEGER NOT NULL')};
+const schema = `${itemSchema('position INTEGER NOT NULL')};
   CREATE TABLE transcript (number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, json TEXT NOT NULL);
   ${duePurgeSchema}`
 

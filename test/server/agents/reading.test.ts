@@ -3,7 +3,6 @@ import t from 'tap'
 import { adapters } from '../../../server/agents/adapters.js'
 import { Agents } from '../../../server/agents/agents.js'
 import { ownProcesses, taskOf } from '../../../server/agents/tasks.js'
-import { readLine } from '../../../server/agents/transcript-lines.js'
 import { processesIn, ProcessTree } from '../../../server/platform/process-tree.js'
 
 const rule = '─'.repeat(30)
@@ -36,7 +35,7 @@ t.test('no line of a transcript throws, whatever its shape', async (t) => {
   )
   const entry = fc.dictionary(key, fc.oneof(value, fc.dictionary(key, value)))
   const isSound = (format, each) =>
-    ['string', 'undefined'].includes(typeof readLine(format, JSON.stringify(each)).text)
+    ['string', 'undefined'].includes(typeof adapters.get(format).transcripts.forms[0].parse(each).text)
   t.doesNotThrow(() =>
     fc.assert(fc.property(fc.constantFrom('claude', 'codex', 'pi'), entry, isSound), { seed: 1 }),
   )

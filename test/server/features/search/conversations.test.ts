@@ -115,19 +115,18 @@ t.test('a transcript that is new, grows, is rewritten or is deleted costs only i
   t.equal((await retrace.get('/v1/status')).indexing.transcripts, 3)
 })
 
-t.test('a growing transcript is read from where it was left, also by the next server', async (t) => {
+t.test('a transcript that is edited in place and then grows is read again', async (t) => {
   const { home, retrace, found, said, restart } = createScene(t)
   const talk = transcriptOf(home, 'claude')
   const padding = 'x '.repeat(400)
   for (const text of [padding, 'aardvark', padding]) talk.say(text)
   await retrace.serve()
   await found('aardvark', kind)
-  // Only a second reading of the middle could find this.
   writeFileSync(talk.path, readFileSync(talk.path, 'utf8').replace('aardvark', 'antelope'))
   talk.say('the end')
   await restart()
   await found('end', kind)
-  t.same(await said('antelope'), [])
+  t.match([await said('antelope'), await said('aardvark')], [{ length: 1 }, { length: 0 }])
 })
 
 t.test(

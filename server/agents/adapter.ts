@@ -1,0 +1,37 @@
+import type { AgentSpec } from './flag-lists.js'
+import type { TranscriptForms } from './forms.js'
+
+/** All that retrace knows of one agent. With an account and `transcripts` it is searched, and with `inputIn` it is parked. */
+export interface Adapter {
+  flags: AgentSpec
+  /** The variable that names an account's folder, and that folder without it, below the home folder. */
+  accountVariable?: string
+  defaultAccount?: string
+  transcripts?: TranscriptForms
+  /** Below an account: the JSON file in which the process with this pid names its `sessionId`. */
+  processFile?: (pid: number) => string
+  /**
+   * The agent's terminals share a daemon, which reports every session to the pane that started it and runs their
+   * commands. `history` has a JSON line for what was typed in any of them, `marker` begins such a message on the screen,
+   * and `sessionVariable` marks each command.
+   */
+  daemon?: {
+    command: RegExp
+    history: { file: string; sessionField: string }
+    marker: string
+    sessionVariable: string
+  }
+  /** The file that `herdr integration install` writes. */
+  integration?: (account: string, home: string) => string
+  /** It names its session at its start, and writes the transcript at the first message. */
+  namesSessionFirst?: boolean
+  /** It goes back to the conversation's own folder, and hangs if that is gone. */
+  needsOwnFolder?: boolean
+  /** If it cannot resume, it exits within this long of the last change to its screen. */
+  failsWithinMs?: number
+  /** It draws its input box before it has found the conversation, and shows this meanwhile. */
+  whileStarting?: RegExp
+  /** What ends it tidily, if SIGTERM does not. */
+  quitCommand?: string
+  inputIn?: (styledScreen: string) => string | undefined
+}

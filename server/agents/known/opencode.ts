@@ -1,0 +1,34 @@
+import { join } from 'node:path'
+import type { Adapter } from '../adapter.js'
+import { model, session, skipPermissions } from '../flag-lists.js'
+import { boxBesideBar } from '../input-box.js'
+import { opencodeTranscripts } from './opencode-transcripts.js'
+
+export const opencode: Adapter = {
+  flags: {
+    names: 'opencode2 open-code opencode-ai',
+    resume: session,
+    fork: `${session} --fork`,
+    switches: '--pure --mini',
+    texts: '--attach --server -p --password -u --username',
+    unrepeatable: '--standalone',
+    droppedSwitches: '-c -v -i --interactive --print-logs --mdns --no-replay --thinking',
+    droppedValues:
+      '-s --log-level --port --hostname --mdns-domain --cors --replay-limit --format -f --file --dir --cwd --variant --command',
+    prompts: '--prompt --title',
+    subcommands: 'run attach pr serve web acp',
+    chores:
+      'agent auth completion db debug export github import mcp models plug plugin providers session stats uninstall upgrade',
+    values: `${model} --agent`,
+    bypasses: `--auto --yolo ${skipPermissions}`,
+  },
+  accountVariable: 'XDG_DATA_HOME',
+  defaultAccount: '.local/share',
+  transcripts: opencodeTranscripts,
+  integration: (_account, home) => join(home, '.config/opencode/plugins/herdr-agent-state.js'),
+  needsOwnFolder: true,
+  failsWithinMs: 10_000,
+  // What is sent from this screen begins a new conversation.
+  whileStarting: /┃\s+Ask anything/,
+  inputIn: (screen) => boxBesideBar(screen, /^Ask anything(…|\.\.\.).*/),
+}

@@ -1,0 +1,110 @@
+// Opens one conversation. These calls can hang with the user's disk, so only a worker makes them.
+import { basename } from 'node:path'
+import type { Masked } from '../../../common/secrets.js'
+import { formsOf } from '../adapters.js'
+import type { Form, ParsedFacts } from '../forms.js'
+import type { Message, TranscriptAddress, TranscriptFacts } from '../messages.js'
+import { bytesOfFile } from './bytes.js'
+import { databaseAt } from './database.js'
+import { namePattern, side, stampOf, statsOf, wholeText } from './disk.js'
+import { noteFacts } from './facts.js'
+import { versionOf } from './listing.js'
+import { isMessage, lineOf, messageIn } from './masking.js'
+import { recordsOfLines, recordsOfList, type PlacedRecord, type TranscriptRecords } from './records.js'
+
+/** What one record says. Most say nothing. */
+export interface TranscriptEntry {
+  position: number
+  /** Where reading goes on after it. */
+  next: number
+  message?: Message
+  /** A title that the record gives. */
+  title?: Masked
+}
+
+/** By the file's name, since a setting may have moved it anywhere. */
+export function formOf(agent: string, path: string): Form {
+  const forms = formsOf(agent)
+  const isNamed = ({ files }: Form) => files.some((each) => namePattern(basename(each)).test(basename(path)))
+  const form = forms.find(isNamed) ?? forms[0]
+  if (!form) throw new Error(`The transcripts of ${agent} cannot be read.`)
+  return form
+}
+
+function contentOf({
+  agent,
+  account,
+  path,
+  sessionId,
+}: TranscriptAddress): [TranscriptRecords, ParsedFacts?] {
+  const [form, file] = [formOf(agent, path), { path, account, side }]
+  if (form.kind === 'lines') return [recordsOfLines(form, bytesOfFile(path)), form.beside?.(file)]
+  if (form.kind === 'document') {
+    const stamp = stampOf(statsOf(path))
+    return [recordsOfList(form.parse(wholeText(path), file), stamp), form.beside?.(file)]
+  }
+  const database = databaseAt(path)
+  const [session] = form.sessions(database, sessionId)
+  return [recordsOfList(form.records(database, sessionId), session?.stamp ?? ''), session]
+}
+
+/** A conversation as it was when it was opened. It holds nothing that needs closing. */
+export class OpenTranscript {
+  readonly records: TranscriptRecords
+  readonly #beside: ParsedFacts
+
+  constructor(readonly address: TranscriptAddress) {
+    ;[this.records, this.#beside = {}] = contentOf(address)
+  }
+
+  /** While this stays the same, what was read up to the position still holds, and reading can go on from there. */
+  fingerprint(position: number): string {
+    return `${versionOf(this.address.agent)} ${this.records.fingerprint(position)}`
+  }
+
+  /** Every record from a position on. `facts` are those of what lies before it, and are kept up to date. */
+  *entries(from: number, facts: TranscriptFacts): Generator<TranscriptEntry> {
+    noteFacts(facts, this.#beside, true)
+    for (const record of this.records.from(from)) {
+      const title = noteFacts(facts, record.parsed) ? facts.title : undefined
+      if (title) noteFacts(facts, this.#beside)
+      yield { position: record.position, next: record.next, message: this.messageOf(record), title }
+    }
+  }
+
+  entryAt(position: number): TranscriptEntry | undefined {
+    const [record] = this.records.from(position)
+    const title = record?.parsed.title ? lineOf(record.parsed.title) : undefined
+    return record && { position, next: record.next, message: messageIn(record), title }
+  }
+
+  /** As far as the two ends of the transcript tell them. */
+  facts(): TranscriptFacts {
+    const { records } = this
+    const facts: TranscriptFacts = {}
+    let readUpTo = 0
+    noteFacts(facts, this.#beside)
+    for (const { parsed, next } of records.from(0)) {
+      noteFacts(facts, parsed)
+      if ((readUpTo = next) > records.reach * (facts.title ? 1 : 16)) break
+    }
+    const end = []
+    for (const { parsed, position } of records.before(records.end)) {
+      if (position < readUpTo) break
+      end.push({ ...parsed, text: undefined })
+      if (position < records.end - records.reach) break
+    }
+    for (const parsed of [...end.reverse(), this.#beside]) noteFacts(facts, parsed)
+    return facts
+  }
+
+  messageOf(record: PlacedRecord, withTools = true): Message | undefined {
+    return this.#isWrittenAgain(record) ? undefined : messageIn(record, withTools)
+  }
+
+  #isWrittenAgain({ parsed: { messageId }, next }: PlacedRecord): boolean {
+    for (const { parsed } of messageId ? this.records.from(next) : [])
+      if (isMessage(parsed)) return parsed.messageId === messageId
+    return false
+  }
+}
