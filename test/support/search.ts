@@ -6,6 +6,7 @@ import { until } from './until.js'
 /** What a source of hits is asked, for this text. */
 export const queryOf = (text, more = {}) => ({
   phrases: phrasesIn(text),
+  sort: 'newest',
   since: 0,
   until: 4e12,
   limit: 50,

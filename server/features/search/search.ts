@@ -78,6 +78,7 @@ export async function search(
   const scope = named ? (onlyHost ? 'hosts' : 'here') : asked.scope
   const query: Query = {
     phrases: phrasesIn(q),
+    sort: 'newest',
     since: timeIn('since', asked.since),
     until: timeIn('until', asked.until),
     limit: Number(asked.limit ?? usualLimit),

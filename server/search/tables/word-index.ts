@@ -5,6 +5,7 @@
 // rewrites only those that have lost something.
 import { matchExpression, type Query } from '../text/query.js'
 import type { Database } from './database.js'
+import { Vocabulary } from './vocabulary.js'
 
 /** An item's id is its time in microseconds, raised until it is unique. Its owner is what a search groups it by. */
 export const itemSchema = (columns: string) => `
@@ -37,7 +38,11 @@ const charactersPerItem = 40
 const firstPage = 3000
 
 export class WordIndex {
-  constructor(private readonly database: Database) {}
+  readonly #vocabulary: Vocabulary
+
+  constructor(private readonly database: Database) {
+    this.#vocabulary = new Vocabulary(database)
+  }
 
   /** Inserts the items, with `values` for the table's own columns. Call it in a transaction. */
   add(items: NewItem[]): void {
@@ -58,6 +63,10 @@ export class WordIndex {
       database.run(insertWords, id, words)
       characters += words.length + charactersPerItem
     }
+    this.#vocabulary.add(
+      shard,
+      items.map(({ words }) => words),
+    )
     database.run(
       'UPDATE shard SET characters = characters + ?, items = items + ?, newest = max(newest, ?) WHERE number = ?',
       characters,
@@ -78,8 +87,9 @@ export class WordIndex {
       const ids = `SELECT id FROM item WHERE shard = ${shard} AND (${condition})`
       database.run(`DELETE FROM words${shard} WHERE rowid IN (${ids})`, ...values)
       const left = 'UPDATE shard SET items = items - ?, hasRemoved = 1 WHERE number = ? RETURNING items'
-      if (database.value(left, count, shard) === 0)
-        database.exec(`DROP TABLE words${shard}; DELETE FROM shard WHERE number = ${shard}`)
+      if (database.value(left, count, shard) !== 0) continue
+      database.exec(`DROP TABLE words${shard}; DELETE FROM shard WHERE number = ${shard}`)
+      this.#vocabulary.drop(shard)
     }
     database.run(`DELETE FROM item WHERE ${condition}`, ...values)
   }
@@ -93,8 +103,9 @@ export class WordIndex {
       database.run(`INSERT INTO words${shard} (rowid, text) VALUES (?, ?)`, id, words)
       database.run('UPDATE shard SET hasRemoved = 1 WHERE number = ?', shard)
     }
-    for (const { number } of database.all<{ number: number }>('SELECT number FROM shard WHERE hasRemoved'))
-      this.#rewrite(number)
+    // A shard of format 2 has no vocabulary yet.
+    const due = `SELECT number FROM shard WHERE hasRemoved OR 'forms' || number NOT IN (SELECT name FROM sqlite_schema)`
+    for (const { number } of database.all<{ number: number }>(due)) this.#rewrite(number)
     database.run('UPDATE shard SET hasRemoved = 0')
   }
 
@@ -160,10 +171,12 @@ export class WordIndex {
     database.exec(`
       CREATE VIRTUAL TABLE words${number} USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'ascii');
       INSERT INTO words${number} (words${number}, rank) VALUES ('hashsize', 4000000), ('pgsz', 16000), ('automerge', 8)`)
+    this.#vocabulary.create(number)
     return number
   }
 
   #rewrite(shard: number): void {
     this.database.exec(`INSERT INTO words${shard} (words${shard}) VALUES ('optimize')`)
+    this.#vocabulary.rebuild(shard)
   }
 }

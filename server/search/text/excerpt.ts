@@ -1,5 +1,6 @@
-import type { Phrase } from './query.js'
-import { wordsIn } from './words.js'
+import { hasStem } from './english.js'
+import { fits, stemsOf, type Phrase } from './query.js'
+import { wordsIn, type Word } from './words.js'
 
 export interface Span {
   start: number
@@ -18,33 +19,52 @@ const snippetLength = 200
 const leadLength = 30
 const mostMatchesTried = 50
 
-/** Where each phrase stands, in order. Nothing unless the text has them all. */
-export function matchesIn(text: string, phrases: Phrase[]): (Span & { phrase: Phrase })[] | undefined {
+export interface PhraseMatch extends Span {
+  phrase: Phrase
+  fit: number
+}
+
+/** How well the phrase stands at each place among the words, or 0. */
+function fitterOf(phrase: Phrase, words: Word[]): (first: number) => number {
+  const last = phrase.words.length - 1
+  const standsAt = (first: number) =>
+    phrase.words.every((wanted, index) => {
+      const word = words[first + index]?.text
+      return phrase.isPrefix && index === last ? word?.startsWith(wanted) : word === wanted
+    })
+  const stems = stemsOf(phrase)
+  if (stems.length === 0) return (first) => +standsAt(first)
+  return (first) => {
+    const word = words[first]?.text ?? ''
+    if (word === phrase.words[0]) return fits.same
+    if (hasStem(word, stems)) return phrase.corrections ? fits.correction : fits.form
+    return standsAt(first) ? fits.longer : 0
+  }
+}
+
+/** Where each phrase stands, in order. Nothing if the text lacks an exact one, or has only small words. */
+export function matchesIn(text: string, phrases: Phrase[]): PhraseMatch[] | undefined {
   const words = wordsIn(text)
-  const matches = []
+  const matches: PhraseMatch[] = []
   for (const phrase of phrases) {
-    const last = phrase.words.length - 1
-    const standsAt = (first: number) =>
-      phrase.words.every((wanted, index) => {
-        const word = words[first + index]?.text
-        return phrase.isPrefix && index === last ? word?.startsWith(wanted) : word === wanted
-      })
+    const fitAt = fitterOf(phrase, words)
     const before = matches.length
     for (let first = 0; first < words.length; first++) {
-      const [from, to] = [words[first], words[first + last]]
-      if (from && to && standsAt(first))
-        matches.push({ start: Math.min(from.start, to.start), end: Math.max(from.end, to.end), phrase })
+      const [from, to, fit] = [words[first], words[first + phrase.words.length - 1], fitAt(first)]
+      if (from && to && fit)
+        matches.push({ start: Math.min(from.start, to.start), end: Math.max(from.end, to.end), phrase, fit })
     }
-    if (matches.length === before) return undefined
+    if (matches.length === before && phrase.role === 'exact') return undefined
   }
-  return matches.sort((a, b) => a.start - b.start)
+  const isMatch = phrases.length === 0 || matches.some(({ phrase }) => phrase.role !== 'small')
+  return isMatch ? matches.sort((a, b) => a.start - b.start) : undefined
 }
 
 /** One line of harmless text around the place with the most phrases, and where that is. Nothing if it does not match. */
 export function excerptOf(text: string, phrases: Phrase[]): (Excerpt & { offset: number }) | undefined {
   const all = matchesIn(text, phrases)
   if (!all) return undefined
-  const tried = all.slice(0, mostMatchesTried)
+  const tried = all.filter(({ phrase }) => phrase.role !== 'small').slice(0, mostMatchesTried)
   const phrasesFrom = ({ start }: Span) =>
     new Set(
       tried
