@@ -19,6 +19,7 @@ import { partitionRoutes } from './features/partitions/routes.js'
 import { addPlaces } from './features/places/routes.js'
 import { addRecovery } from './features/recovery/index.js'
 import { addSearch } from './features/search/index.js'
+import { Journal } from './features/search/journal.js'
 import { announceSettings } from './features/settings/announce.js'
 import { addSetup } from './features/setup/routes.js'
 import { statusRoutes } from './features/status/routes.js'
@@ -72,9 +73,10 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
     Promise.all([context.transcripts, ...Object.values(context.searchFiles)].map((each) => each.close())),
   )
   const history = createHistory(context)
-  const output = keepOutput(app, context)
+  const journal = new Journal(context)
+  const output = keepOutput(app, context, journal)
   const places = addPlaces(app, context, history)
-  const search = addSearch(app, context, { output, places: places.list })
+  const search = addSearch(app, context, { journal, output, places: places.list })
   const setup = addSetup(app, context)
   statusRoutes(app, context, { ...setup, indexing: () => search.indexing() })
   partitionRoutes(app, context)

@@ -12,6 +12,24 @@ export interface OutputChange {
   dropped: number
   lines: Masked[]
   at: number
+  /** Search finds what these lines say elsewhere, and leaves them out. */
+  isRepeat?: boolean
+}
+
+/** Cuts a change where its lines begin or cease to be repeats, or get another time. Without `times` they are of now. */
+export function runsOf(
+  { dropped, lines }: Omit<OutputChange, 'at'>,
+  areRepeats: boolean[],
+  times?: number[],
+): OutputChange[] {
+  const now = Date.now()
+  const runs: OutputChange[] = dropped > 0 ? [{ dropped, lines: [], at: now }] : []
+  for (const [index, line] of lines.entries()) {
+    const [at, isRepeat, last] = [times?.[index] ?? now, areRepeats[index], runs.at(-1)]
+    if (last?.at === at && last.isRepeat === isRepeat) last.lines.push(line)
+    else runs.push({ dropped: 0, lines: [line], at, isRepeat })
+  }
+  return runs
 }
 
 export type OutputHit = PaneKey & Excerpt & { at: number }

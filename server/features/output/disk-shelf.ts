@@ -1,8 +1,8 @@
 import pLimit from 'p-limit'
-import { splitLines } from '../../../common/secrets.js'
 import { paneKeyText, type OutputChange, type OutputHit } from '../../search/output.js'
 import type { SearchFile } from '../../search/search-file.js'
 import type { PaneKey } from '../../search/tables/commands.js'
+import type { TimedLine } from '../../search/text/own-output.js'
 import type { Query } from '../../search/text/query.js'
 import { echoTextsIn } from '../../search/text/echo.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
@@ -19,10 +19,10 @@ interface Unwritten {
   lines: PaneLines
 }
 
-function changesIn({ dropped, lines: { blocks } }: Unwritten): OutputChange[] {
-  const added = blocks.map(({ text, at }) => ({ dropped: 0, lines: splitLines(text), at }))
-  return [{ dropped, lines: [], at: Date.now() }, ...added]
-}
+const changesIn = ({ dropped, lines }: Unwritten): OutputChange[] => [
+  { dropped, lines: [], at: Date.now() },
+  ...lines.asChanges(),
+]
 
 /** Output in SQLite, for the user who has asked for that. What cannot be written waits in memory. */
 export class DiskShelf implements Shelf {
@@ -44,7 +44,7 @@ export class DiskShelf implements Shelf {
     this.#writing.request(paceMs('outputWrite'))
   }
 
-  lines(pane: PaneKey, count: number): Promise<string[]> {
+  lines(pane: PaneKey, count: number): Promise<TimedLine[]> {
     return this.#inTurn(async () => {
       const mayBeWritten = this.file.exists && (await this.#writtenPanes()).has(paneKeyText(pane))
       const written = mayBeWritten ? await this.file.call('output', 'lines', pane, count) : []

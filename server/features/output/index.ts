@@ -11,7 +11,7 @@ import type { ForgettingIntent } from '../../store/forgetting.js'
 import type { Partition } from '../../store/partition.js'
 import { paceMs } from '../../timing/paces.js'
 import { Task } from '../../timing/task.js'
-import { OutputReader } from './reader.js'
+import { OutputReader, type CommandsIn } from './reader.js'
 import { Schedule } from './schedule.js'
 import { Shelves } from './shelves.js'
 import { Withholding } from './withholding.js'
@@ -19,7 +19,7 @@ import { Withholding } from './withholding.js'
 export type KeptOutput = ReturnType<typeof keepOutput>
 
 /** Keeps the panes' output where the settings say, for as long as their records last. */
-export function keepOutput(app: App, context: Context) {
+export function keepOutput(app: App, context: Context, journal: CommandsIn) {
   const { catalog, sessions, settingsFile, warnings } = context
   const readers = new WeakMap<Session, OutputReader>()
   const shelves = new Shelves(context)
@@ -63,7 +63,7 @@ export function keepOutput(app: App, context: Context) {
     context.forgetting.register({ forget: (intent) => inTurn(() => forget(intent, withholding)) })
     settingsFile.on('changed', () => void followSettings())
     sessions.on('attached', (session) => {
-      const reader = new OutputReader(session, shelves, withholding, context.door)
+      const reader = new OutputReader(session, shelves, withholding, { ...context, journal })
       readers.set(session, reader)
       new Schedule(session, reader)
     })
@@ -77,12 +77,15 @@ export function keepOutput(app: App, context: Context) {
   })
   app.addHook('onClose', () => inTurn(() => shelves.close()))
 
-  const linesOf = ({ uid }: Partition, paneId: string, count = mostLinesPerPane) =>
+  const timedLinesOf = ({ uid }: Partition, paneId: string, count = mostLinesPerPane) =>
     shelves.lines({ uid, paneId }, count)
+  const linesOf = async (partition: Partition, paneId: string, count?: number) =>
+    (await timedLinesOf(partition, paneId, count)).map(({ text }) => text)
   context.door.outputOf = linesOf
 
   return {
     linesOf,
+    timedLinesOf,
     readNow: async (session: Session, paneId: string) => readers.get(session)?.read(paneId),
     search: (query: Query) => shelves.search(query),
   }

@@ -1,4 +1,4 @@
-import type { Masked } from '../../../common/secrets.js'
+import type { TimedLine } from '../../search/text/own-output.js'
 import { mostHitsPerPane, paneKeyText, type OutputChange, type OutputHit } from '../../search/output.js'
 import type { PaneKey } from '../../search/tables/commands.js'
 import { contextOf, excerptOf } from '../../search/text/excerpt.js'
@@ -37,7 +37,7 @@ export class MemoryShelf implements Shelf {
     this.#bytes += lines.bytes
   }
 
-  async lines(pane: PaneKey, count: number): Promise<Masked[]> {
+  async lines(pane: PaneKey, count: number): Promise<TimedLine[]> {
     return this.#panes.get(paneKeyText(pane))?.lines.last(count) ?? []
   }
 
@@ -59,9 +59,8 @@ export class MemoryShelf implements Shelf {
     }
   }
 
-  /** With the time of each one's last change. */
-  panes(): { pane: PaneKey; at: number }[] {
-    return [...this.#panes.values()].map(({ pane, lines }) => ({ pane, at: lines.blocks.at(-1)?.at ?? 0 }))
+  panes(): ShelvedPane[] {
+    return [...this.#panes.values()]
   }
 
   drop(pane: PaneKey): void {
@@ -82,7 +81,7 @@ export class MemoryShelf implements Shelf {
         if (found.size === mostHitsPerPane || block.at < since) break
         yield
         block.isPlain ??= !letterBeyondAscii.test(block.text)
-        if (block.at > until || !mayMatch(block.text, block.isPlain)) continue
+        if (block.isRepeat || block.at > until || !mayMatch(block.text, block.isPlain)) continue
         for (const [index, line] of [...block.text.split('\n').entries()].reverse()) {
           if (found.size === mostHitsPerPane || found.has(line) || !mayMatch(line, block.isPlain)) continue
           const excerpt = excerptOf(line, phrases)

@@ -1,6 +1,7 @@
 import { joinLines, splitLines, type Masked } from '../../../common/secrets.js'
 import { mostLinesPerPane, type OutputChange } from '../../search/output.js'
 import { withoutEchoTexts } from '../../search/text/echo.js'
+import type { TimedLine } from '../../search/text/own-output.js'
 
 /** Lines that were read together, as one text. */
 export interface Block {
@@ -8,6 +9,7 @@ export interface Block {
   count: number
   bytes: number
   at: number
+  isRepeat?: boolean
   /** Whether its letters are all ASCII. It is worked out at the first search. */
   isPlain?: boolean
 }
@@ -17,9 +19,9 @@ const mostLinesPerBlock = 200
 /** What a block takes besides its text. */
 const blockBytes = 100
 
-function blockOf(lines: Masked[], at: number): Block {
+function blockOf(lines: Masked[], { at, isRepeat }: Pick<Block, 'at' | 'isRepeat'>): Block {
   const text = joinLines(lines)
-  return { text, count: lines.length, bytes: Buffer.byteLength(text) + blockBytes, at }
+  return { text, count: lines.length, bytes: Buffer.byteLength(text) + blockBytes, at, isRepeat }
 }
 
 /** One pane's output in memory, oldest first. */
@@ -29,13 +31,24 @@ export class PaneLines {
   bytes = 0
 
   /** Returns how many lines it should have dropped and did not have. */
-  change({ dropped, lines, at }: OutputChange): number {
+  change(change: OutputChange): number {
+    const { dropped, lines } = change
     const lacking = Math.max(0, dropped - this.count)
     this.#drop(dropped, 'last')
     for (let from = 0; from < lines.length; from += mostLinesPerBlock)
-      this.#put(this.blocks.length, blockOf(lines.slice(from, from + mostLinesPerBlock), at))
+      this.#put(this.blocks.length, blockOf(lines.slice(from, from + mostLinesPerBlock), change))
     this.dropFirst(this.count - mostLinesPerPane)
     return lacking
+  }
+
+  /** What would make another pane's output the same as this. */
+  asChanges(): OutputChange[] {
+    return this.blocks.map(({ text, at, isRepeat }) => ({
+      dropped: 0,
+      lines: splitLines(text),
+      at,
+      isRepeat,
+    }))
   }
 
   dropFirst(count: number): void {
@@ -43,19 +56,19 @@ export class PaneLines {
   }
 
   eraseEchoes(texts: string[]): void {
-    for (const [index, { text, bytes, at }] of this.blocks.entries()) {
-      if (!texts.some((each) => text.includes(each))) continue
-      const block = (this.blocks[index] = blockOf(withoutEchoTexts(splitLines(text), texts), at))
-      this.bytes += block.bytes - bytes
+    for (const [index, former] of this.blocks.entries()) {
+      if (!texts.some((each) => former.text.includes(each))) continue
+      const block = (this.blocks[index] = blockOf(withoutEchoTexts(splitLines(former.text), texts), former))
+      this.bytes += block.bytes - former.bytes
     }
   }
 
-  last(count: number): Masked[] {
+  last(count: number): TimedLine[] {
     let [from, found] = [this.blocks.length, 0]
     while (from > 0 && found < count) found += this.blocks[--from]?.count ?? 0
     return this.blocks
       .slice(from)
-      .flatMap(({ text }) => splitLines(text))
+      .flatMap(({ text, at }) => splitLines(text).map((line) => ({ text: line, at })))
       .slice(-count)
   }
 
@@ -67,8 +80,8 @@ export class PaneLines {
       this.bytes -= block.bytes
       if (block.count > left) {
         const lines = splitLines(block.text)
-        if (end === 'first') this.#put(0, blockOf(lines.slice(left), block.at))
-        else this.#put(this.blocks.length, blockOf(lines.slice(0, -left), block.at))
+        if (end === 'first') this.#put(0, blockOf(lines.slice(left), block))
+        else this.#put(this.blocks.length, blockOf(lines.slice(0, -left), block))
       }
       left -= block.count
     }

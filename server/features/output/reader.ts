@@ -1,22 +1,31 @@
 import { shortHash } from '../../../common/hash.js'
 import { reopenMark } from '../../../common/output-marks.js'
+import { adapters } from '../../agents/adapters.js'
 import { mostRowsPerRead } from '../../herdr/herdr.js'
+import type { Context } from '../../http/context.js'
+import { agentIn } from '../../model/agent-position.js'
 import type { ObservedPane } from '../../model/observation.js'
 import { findRecord, locatePane, openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
-import type { Door } from '../../panes/door.js'
-import type { PaneKey } from '../../search/tables/commands.js'
+import { runsOf } from '../../search/output.js'
+import type { CommandRow, PaneKey } from '../../search/tables/commands.js'
 import { withoutEchoes } from '../../search/text/echo.js'
 import type { Session } from '../../sessions/session.js'
 import { endsInBarePrompt, looksUsed } from '../../shells/bare-prompt.js'
 import type { HookedShell } from '../../shells/hooked-shells.js'
 import { KeyedQueue } from '../../timing/keyed-queue.js'
+import { lastWriteTo, timesOf } from './dating.js'
 import { showsEditor } from './editors.js'
 import { linesOf } from './lines.js'
+import { Repeats } from './repeats.js'
 import { mostSeenLines, Scrollback, type Read } from './scrollback.js'
 import type { Shelf } from './shelf.js'
 import type { Reports, TypedLines } from './typed-lines.js'
 import type { Withholding } from './withholding.js'
+
+export interface CommandsIn {
+  inPane(pane: PaneKey): Promise<CommandRow[]>
+}
 
 /** What is known of one terminal from its last read. */
 interface ReadTerminal {
@@ -24,6 +33,7 @@ interface ReadTerminal {
   shelf: Shelf
   scrollback: Scrollback
   typed: TypedLines
+  repeats: Repeats
   shells: HookedShell[]
   scrolledRows: number
   screenHash?: string
@@ -36,6 +46,8 @@ const usualScreenRows = 50
 const remoteShells = /^(ssh|mosh-client|et|docker|podman|kubectl|sudo|su)$/
 /** A line that starts or ends during a read makes it void. Its report brings another. */
 const mostTries = 3
+/** A pane with no more lines than this has shown only a prompt. */
+const promptLines = 3
 
 /** `earlier` are the shells of the last read, of which one may have ended since. */
 function reportsOf(shells: HookedShell[], earlier: HookedShell[], program = ''): Reports {
@@ -60,7 +72,7 @@ export class OutputReader {
     private readonly session: Session,
     private readonly shelves: { current?: Shelf },
     private readonly withholding: Withholding,
-    private readonly door: Pick<Door, 'arrivals' | 'earlierOutput'>,
+    private readonly context: Pick<Context, 'door' | 'agents' | 'settings'> & { journal: CommandsIn },
   ) {}
 
   /** Whether herdr's record shows the pane to have output that has not been read. */
@@ -112,7 +124,8 @@ export class OutputReader {
 
   /** A pane on its way back is still blank, and its old lines are yet to be shown. */
   #readable(paneId: string): HerdrPane | undefined {
-    const { session, door, shelves } = this
+    const { session, shelves } = this
+    const { door } = this.context
     const isBlank = door.arrivals.has(session, paneId) || door.earlierOutput.isDueIn(session, paneId)
     return !shelves.current || isBlank ? undefined : openPane(session.partition.records.data, paneId)
   }
@@ -126,8 +139,10 @@ export class OutputReader {
     const key = { uid: partition.uid, paneId }
     const { rows: scrolledRows = 0, screenRows = usualScreenRows } = pane.scroll ?? {}
     const known = this.#known(pane)
-    const scrollback = known?.scrollback ?? new Scrollback(await shelf.lines(key, mostSeenLines))
+    const scrollback =
+      known?.scrollback ?? new Scrollback((await shelf.lines(key, mostSeenLines)).map(({ text }) => text))
     const typed = known?.typed ?? this.withholding.typedLines()
+    const repeats = known?.repeats ?? new Repeats(typed)
 
     const newRows = Math.max(0, scrolledRows - (known?.scrolledRows ?? 0))
     const readRows = async (rows: number) => {
@@ -150,6 +165,8 @@ export class OutputReader {
     const wasWithheld = await this.withholding.appliesTo(key, [pane.reportedCwd, pane.foregroundCwd])
     const isWithheld = await this.#isWithheld(key, pane)
     const isUntouched = read && !scrollback.hasBegun && (await this.#hasOnlyComeBack(pane, read))
+    const hasPast = !known && !isUntouched && (read?.lines.length ?? 0) > promptLines
+    const past = hasPast ? await this.#pastOf(key, record) : undefined
     const current = locatePane(partition.records.data, pane.herdrId)?.pane
     if ((current && current.id !== paneId) || shelf !== this.shelves.current) return false
     // The pane may have been forgotten while it was being read.
@@ -160,7 +177,7 @@ export class OutputReader {
     const { shells } = read
     const isOldWithheld =
       !known && (this.withholding.hasAppliedTo(key) || this.withholding.hadHiddenLine(terminalId, shells))
-    this.#terminals.set(terminalId, { paneId, shelf, scrollback, typed, shells, scrolledRows })
+    this.#terminals.set(terminalId, { paneId, shelf, scrollback, typed, repeats, shells, scrolledRows })
     if (read.lines.length === 0 || isUntouched) return false
     if (this.#withheld.has(paneId) || isOldWithheld) {
       const end = isWithheld || !known ? 0 : typed.indexAfterHidden(read.lines, read)
@@ -175,8 +192,13 @@ export class OutputReader {
     const isForgotten = known ? known.paneId !== paneId : this.#wasForgotten(pane)
     const forgotten = this.withholding.echoesIn(paneId)
     const lines = change.lines.map((line) => withoutEchoes(line, forgotten))
+    const times = past && timesOf(lines, past.commands, past.lastWriteAt)
+    const areRepeats = repeats.in({ ...change, lines }, read, {
+      isInFront: this.#isSearched(read.agent),
+      isStartedBy: past && ((words) => this.#isSearched(agentIn(words, this.context.agents.names)?.agent)),
+    })
     if (isForgotten) scrollback.settle()
-    else if (change.dropped + lines.length > 0) shelf.change(key, { ...change, lines, at: Date.now() })
+    else for (const run of runsOf({ ...change, lines }, areRepeats, times)) shelf.change(key, run)
     if (hasHidden) await this.withholding.noteHiddenLineIn(terminalId)
     return !isForgotten && shown.dropped + shown.lines.length > 0
   }
@@ -190,16 +212,18 @@ export class OutputReader {
       const isEditing = (!foreground || program) && showsEditor(await herdr.job(pane.herdrId))
       const shells = await this.withholding.shellsIn(foreground?.shellPid ?? shellPid)
       const progress = shells.map(({ state }) => `${state.linesStarted} ${!state.running}`).join()
-      return { program, isEditing, shells, progress }
+      const agent =
+        foreground?.program?.kept === 'without subcommand' ? undefined : foreground?.program?.agent
+      return { program, agent, isEditing, shells, progress }
     }
     let before = await state()
     for (let tries = 0; tries < mostTries && !before.isEditing; tries++) {
       const { text, isCut } = await herdr.lastRows(pane.herdrId, rows)
       const after = await state()
-      const { program, shells } = after
+      const { program, agent, shells } = after
       if (!after.isEditing && after.progress === before.progress) {
         const reports = reportsOf(shells, earlier, program)
-        return { ...reports, program, shells, isCut, lines: await linesOf(text, isCut) }
+        return { ...reports, program, agent, shells, isCut, lines: await linesOf(text, isCut) }
       }
       before = after
     }
@@ -224,6 +248,15 @@ export class OutputReader {
     const since = lines.slice(mark + 1)
     // Without the hook, a launch is announced in a line like this.
     return !looksUsed(since.join('\n')) && !since.some((line) => line.startsWith('$ '))
+  }
+
+  async #pastOf(key: PaneKey, { shellPid }: HerdrPane) {
+    const commands = await this.context.journal.inPane(key).catch(() => [])
+    return { commands, lastWriteAt: await lastWriteTo(shellPid) }
+  }
+
+  #isSearched(agent = ''): boolean {
+    return this.context.settings.search_transcripts && adapters.has(agent)
   }
 
   #wasForgotten({ terminalId }: ObservedPane): boolean {

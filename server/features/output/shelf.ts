@@ -1,12 +1,13 @@
 import type { OutputChange, OutputHit } from '../../search/output.js'
 import type { PaneKey } from '../../search/tables/commands.js'
+import type { TimedLine } from '../../search/text/own-output.js'
 import type { Query } from '../../search/text/query.js'
 
 /** Where panes' output is kept. */
 export interface Shelf {
   change(pane: PaneKey, change: OutputChange): void
   /** The last so many. */
-  lines(pane: PaneKey, count: number): Promise<string[]>
+  lines(pane: PaneKey, count: number): Promise<TimedLine[]>
   search(query: Query): Promise<OutputHit[]>
   /** Drops the panes that do not pass. With `erases`, it resolves once no file has a trace of them. */
   keepOnly(isKept: (pane: PaneKey) => boolean, erases: boolean): Promise<void>

@@ -1,6 +1,7 @@
 import type { Context } from '../../http/context.js'
-import { mostLinesPerPane, paneKeyText, type OutputHit } from '../../search/output.js'
+import { paneKeyText, type OutputHit } from '../../search/output.js'
 import type { PaneKey } from '../../search/tables/commands.js'
+import type { TimedLine } from '../../search/text/own-output.js'
 import type { Query } from '../../search/text/query.js'
 import { outputLevels } from '../../settings/limits.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
@@ -38,7 +39,7 @@ export class Shelves {
     if (kept < outputLevels.disk) await Promise.all([removeLastLines(locations.home), this.#disk.remove()])
   }
 
-  async lines(pane: PaneKey, count: number): Promise<string[]> {
+  async lines(pane: PaneKey, count: number): Promise<TimedLine[]> {
     for (const shelf of this.#shown()) {
       const lines = await shelf.lines(pane, count)
       if (lines.length > 0) return lines
@@ -76,9 +77,9 @@ export class Shelves {
 
   /** A pane that is on disk already gets the rest from herdr. */
   async #moveToDisk(): Promise<void> {
-    for (const { pane, at } of this.#memory.panes()) {
+    for (const { pane, lines } of this.#memory.panes()) {
       if ((await this.#disk.lines(pane, 1)).length > 0) continue
-      this.#disk.change(pane, { dropped: 0, lines: await this.#memory.lines(pane, mostLinesPerPane), at })
+      for (const change of lines.asChanges()) this.#disk.change(pane, change)
       this.#memory.drop(pane)
     }
   }

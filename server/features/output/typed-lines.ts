@@ -132,6 +132,16 @@ export class TypedLines {
     return found
   }
 
+  /** What is typed at a prompt in `lines[index]`, and how many rows it has if the hook has reported it. */
+  echoAt(lines: string[], index: number, { starts }: Reports) {
+    const { text } = this.#prompts.in(lines[index]) ?? {}
+    if (text === undefined) return undefined
+    return {
+      text,
+      reportedRows: Math.max(0, ...starts.map((start) => rowsOfReported(start, text, lines, index))),
+    }
+  }
+
   /** Notes that the output up to these lines is not kept. */
   skip(starts: Start[]): void {
     for (const start of starts) this.#covered.add(start)

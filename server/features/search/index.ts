@@ -9,7 +9,6 @@ import { isTranscriptId, transcriptIdOf } from '../../search/transcripts/ids.js'
 import { unwritable } from '../../store/disk.js'
 import type { Partition } from '../../store/partition.js'
 import { recordsOfTranscript } from './hits.js'
-import { Journal } from './journal.js'
 import { searchRoutes } from './routes.js'
 import type { Sources } from './search.js'
 import { TranscriptSearch } from './transcript-search.js'
@@ -18,13 +17,13 @@ import { TranscriptSearch } from './transcript-search.js'
 const statusLookMs = 60_000
 
 /** Adds search to the app, and returns what other features need in order to take a hit's id. */
-export function addSearch(app: App, context: Context, shared: Pick<Sources, 'places' | 'output'>) {
+export function addSearch(app: App, context: Context, shared: Omit<Sources, 'conversations'>) {
   const { catalog, transcripts, forgetting, warnings } = context
-  const journal = new Journal(context)
+  const { journal } = shared
   const conversations = new TranscriptSearch(context)
   forgetting.register(journal)
   forgetting.register({ forget: (intent) => conversations.forget(intent.conversations.map(transcriptIdOf)) })
-  searchRoutes(app, context, { ...shared, journal, conversations })
+  searchRoutes(app, context, { ...shared, conversations })
   app.addHook('onReady', () =>
     conversations.start().catch((error: unknown) => void warnings.push(unwritable(error))),
   )

@@ -3,6 +3,7 @@ import type { Records } from '../../model/records.js'
 import { openPanes, panesIn } from '../../model/tree.js'
 import type { Pane } from '../../model/workspace.js'
 import { commandNumberIn } from '../../search/command-ids.js'
+import { mostLinesPerPane } from '../../search/output.js'
 import type { CommandRow, PaneKey } from '../../search/tables/commands.js'
 import type { Query } from '../../search/text/query.js'
 import type { CommandRun } from '../../shells/starts.js'
@@ -43,6 +44,12 @@ export class Journal implements Store {
   async search(query: Query) {
     await this.#writing.run()
     return this.#file.exists ? this.#file.call('commands', 'search', query) : []
+  }
+
+  /** Those whose output can still be kept, oldest first. */
+  async inPane(pane: PaneKey): Promise<CommandRow[]> {
+    await this.#writing.run()
+    return this.#file.exists ? this.#file.call('commands', 'inPane', pane, mostLinesPerPane) : []
   }
 
   async get(id: string): Promise<CommandRow | undefined> {

@@ -32,6 +32,10 @@ const among = '(SELECT value FROM json_each(?))'
 const ownerOf = ({ launch, paneId, status }: CommandRow) =>
   parseInt(shortHash(JSON.stringify([launch.line, launch.cwd, paneId, status])), 16)
 
+/** A search's own line has all its words, and is what the user means only if they ask for retrace. */
+const isOwnSearch = (line: string, { phrases }: Query) =>
+  /(^|[\s/;|&(])retrace +search\b/.test(line) && !phrases.some(({ words }) => words.includes('retrace'))
+
 function toFormat3(database: Database): void {
   const masked = []
   const nextRows = (after = 0) =>
@@ -92,12 +96,21 @@ export class CommandsTable {
     return json === undefined ? undefined : (JSON.parse(json) as CommandRow)
   }
 
+  /** The last so many, oldest first. */
+  inPane({ uid, paneId }: PaneKey, count: number): CommandRow[] {
+    const sql = `SELECT json_group_array(json(json)) FROM
+      (SELECT json FROM item WHERE uid = ? AND paneId = ? ORDER BY id DESC LIMIT ?)`
+    return (
+      JSON.parse(this.database.value<string>(sql, uid, paneId, count) ?? '[]') as CommandRow[]
+    ).reverse()
+  }
+
   search(query: Query): (CommandRow & Excerpt)[] {
     const found = new Map<number, CommandRow & Excerpt>()
     for (const [id, owner] of this.#index.matches(query)) {
       const command = found.has(owner) ? undefined : this.get(id)
       const { snippet, matches } = excerptOf(command?.launch.line ?? '', query.phrases) ?? {}
-      if (command && snippet && matches)
+      if (command && snippet && matches && !isOwnSearch(command.launch.line ?? '', query))
         found.set(owner, { ...command, snippet, matches, ...this.#around(command, query) })
       if (found.size === query.limit) break
     }

@@ -3,6 +3,7 @@ import type { ForgettingIntent } from '../../store/forgetting.js'
 import { mostHitsPerPane, mostLinesPerPane, type OutputChange, type OutputHit } from '../output.js'
 import { echoTextsIn, withoutEchoTexts } from '../text/echo.js'
 import { excerptOf } from '../text/excerpt.js'
+import type { TimedLine } from '../text/own-output.js'
 import type { Query } from '../text/query.js'
 import { indexedText } from '../text/words.js'
 import type { PaneKey } from './commands.js'
@@ -10,6 +11,7 @@ import { Database } from './database.js'
 import { itemSchema, timeOf, WordIndex } from './word-index.js'
 
 type PaneRow = PaneKey & { number: number }
+type LineRow = [id: number, text: string]
 
 const schema = `${itemSchema('text TEXT NOT NULL')};
   CREATE TABLE pane (
@@ -29,7 +31,7 @@ const keptShare = 0.9
 function rewriteLines(database: Database, owner: number, change: (lines: string[]) => string[]) {
   const sql =
     'SELECT json_group_array(json_array(id, text)) FROM (SELECT id, text FROM item WHERE owner = ? ORDER BY id)'
-  const rows = JSON.parse(database.value<string>(sql, owner) ?? '[]') as [id: number, text: string][]
+  const rows = JSON.parse(database.value<string>(sql, owner) ?? '[]') as LineRow[]
   const changed = splitLines(maskText(change(rows.map(([, text]) => text)).join('\n')))
   return rows.flatMap(([id, former], index) => {
     const text = changed[index] ?? maskText('')
@@ -71,18 +73,17 @@ export class OutputTable {
   write(pane: PaneKey, changes: OutputChange[], mostBytes?: number): void {
     const added = changes.flatMap(({ lines }) => lines)
     const replaced = this.lines(pane, changes[0]?.dropped ?? 0)
-    this.database.writing(() => {
-      for (const change of changes) this.#change(pane, change)
-    })
-    if (replaced.some((line, index) => hasBecomeSecret(line, added[index]))) this.#index.purge()
+    this.database.writing(() => this.#change(pane, changes))
+    if (replaced.some(({ text }, index) => hasBecomeSecret(text, added[index]))) this.#index.purge()
     if (mostBytes && this.#bytes() > mostBytes) this.#shrinkTo(mostBytes * keptShare)
   }
 
   /** The last so many. */
-  lines({ uid, paneId }: PaneKey, count: number): string[] {
-    const sql = `SELECT json_group_array(text) FROM (SELECT text FROM item
+  lines({ uid, paneId }: PaneKey, count: number): TimedLine[] {
+    const sql = `SELECT json_group_array(json_array(id, text)) FROM (SELECT id, text FROM item
       WHERE owner = (SELECT number FROM pane WHERE uid = ? AND paneId = ?) ORDER BY id DESC LIMIT ?)`
-    return (JSON.parse(this.database.value<string>(sql, uid, paneId, count) ?? '[]') as string[]).reverse()
+    const rows = JSON.parse(this.database.value<string>(sql, uid, paneId, count) ?? '[]') as LineRow[]
+    return rows.map(([id, text]) => ({ text, at: timeOf(id) })).reverse()
   }
 
   /** The one that changed longest ago first. */
@@ -134,11 +135,11 @@ export class OutputTable {
     database.compact()
   }
 
-  #change({ uid, paneId }: PaneKey, { dropped, lines, at }: OutputChange): void {
+  #change({ uid, paneId }: PaneKey, changes: OutputChange[]): void {
     const { database } = this
     const upsert = `INSERT INTO pane (uid, paneId, changedAt) VALUES (?, ?, ?)
       ON CONFLICT DO UPDATE SET changedAt = excluded.changedAt RETURNING number`
-    const owner = database.value<number>(upsert, uid, paneId, at) ?? 0
+    const owner = database.value<number>(upsert, uid, paneId, changes.at(-1)?.at ?? 0) ?? 0
     /** Of the line that has so many after it. */
     const idBefore = (count: number) =>
       database.value<number>(
@@ -146,10 +147,14 @@ export class OutputTable {
         owner,
         count,
       ) ?? 0
-    const last = idBefore(dropped)
-    if (dropped > 0) this.#index.remove('owner = ? AND id > ?', owner, last)
-    const id = Math.max(at * 1000, last + 1)
-    this.#index.add(lines.map((text) => ({ id, owner, words: indexedText(text), values: [text] })))
+    for (const { dropped, lines, at, isRepeat } of changes) {
+      const last = idBefore(dropped)
+      if (dropped > 0) this.#index.remove('owner = ? AND id > ?', owner, last)
+      const id = Math.max(at * 1000, last + 1)
+      this.#index.add(
+        lines.map((text) => ({ id, owner, words: isRepeat ? '' : indexedText(text), values: [text] })),
+      )
+    }
     this.#index.remove('owner = ? AND id <= ?', owner, idBefore(mostLinesPerPane))
   }
 

@@ -38,7 +38,7 @@ for (const [name, open] of Object.entries(shelves)) {
         expected.splice(Math.max(0, expected.length - dropped), dropped, ...lines)
         if (isWritten) await shelf.write?.()
       }
-      return String(await shelf.lines(pane, 5000)) === String(expected)
+      return String((await shelf.lines(pane, 5000)).map(({ text }) => text)) === String(expected)
     }
     await fc.assert(fc.asyncProperty(fc.array(change, { maxLength: 8 }), holds), { seed: 17, numRuns: 25 })
     for (const at of [1, 2]) {
@@ -46,7 +46,10 @@ for (const [name, open] of Object.entries(shelves)) {
       await shelf.write?.()
     }
     const lines = await shelf.lines(paneOf('long'), 9000)
-    t.same([lines.length, lines[0], lines.at(-1)], [5000, 'part1 1000', 'part2 2999'])
+    t.same(
+      [lines.length, lines[0], lines.at(-1)],
+      [5000, { text: 'part1 1000', at: 1 }, { text: 'part2 2999', at: 2 }],
+    )
   })
 
   t.test(`${name}: hits are lines, newest first, a few of each pane, with the lines around`, async (t) => {
