@@ -256,7 +256,7 @@ export class OutputReader {
   }
 
   #isSearched(agent = ''): boolean {
-    return this.context.settings.search_transcripts && adapters.has(agent)
+    return this.context.settings.search_transcripts && adapters.get(agent)?.transcripts !== undefined
   }
 
   #wasForgotten({ terminalId }: ObservedPane): boolean {

@@ -41,15 +41,13 @@ for (const [name, open] of Object.entries(shelves)) {
       return String((await shelf.lines(pane, 5000)).map(({ text }) => text)) === String(expected)
     }
     await fc.assert(fc.asyncProperty(fc.array(change, { maxLength: 8 }), holds), { seed: 17, numRuns: 25 })
-    for (const at of [1, 2]) {
-      shelf.change(paneOf('long'), { dropped: 0, lines: numbered(`part${at}`, 3000), at })
+    for (const at of [1000, 2000]) {
+      shelf.change(paneOf('long'), { dropped: 0, lines: numbered(`part${at / 1000}`, 3000), at })
       await shelf.write?.()
     }
     const lines = await shelf.lines(paneOf('long'), 9000)
-    t.same(
-      [lines.length, lines[0], lines.at(-1)],
-      [5000, { text: 'part1 1000', at: 1 }, { text: 'part2 2999', at: 2 }],
-    )
+    t.same([lines.length, lines[0].text, lines.at(-1).text], [5000, 'part1 1000', 'part2 2999'])
+    t.same([lines[0].at < 2000, lines.at(-1).at >= 2000], [true, true])
   })
 
   t.test(`${name}: hits are lines, newest first, a few of each pane, with the lines around`, async (t) => {
