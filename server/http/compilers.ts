@@ -6,6 +6,21 @@ function onFirstUse<Made>(make: () => Made): () => Made {
   return () => (made ??= make())
 }
 
+/** Many routes have the same parameters or reply. Every app has the same named schemas, so apps can share as well. */
+function oncePerSchema<Made>() {
+  const known = new Map<string, Made>()
+  return (schema: unknown, make: () => Made) =>
+    onFirstUse(() => {
+      const key = JSON.stringify(schema)
+      const made = known.get(key) ?? make()
+      known.set(key, made)
+      return made
+    })
+}
+
+const validatorFor = oncePerSchema<ReturnType<ReturnType<ValidatorFactory>>>()
+const serializerFor = oncePerSchema<ReturnType<ReturnType<SerializerFactory>>>()
+
 /** Checking the schemas themselves would be most of the first request's time, so a test does that. */
 const quickToCompile = { validateSchema: false, code: { optimize: false } }
 
@@ -13,7 +28,7 @@ const buildValidator: ValidatorFactory = (schemas, options) => {
   const customOptions = { ...options?.customOptions, ...quickToCompile }
   const compiler = onFirstUse(() => AjvCompiler()(schemas, { customOptions }))
   return (route) => {
-    const validator = onFirstUse(() => compiler()(route))
+    const validator = validatorFor(route.schema, () => compiler()(route))
     const validate = (data: unknown) => validator()(data) || { error: validator().errors }
     // The type asks for all of an Ajv function, where Fastify documents `{ error }` as enough.
     return validate as unknown as ReturnType<typeof validator>
@@ -23,7 +38,7 @@ const buildValidator: ValidatorFactory = (schemas, options) => {
 const buildSerializer: SerializerFactory = (schemas, options) => {
   const compile = SerializerSelector()(schemas, options)
   return (route) => {
-    const serializer = onFirstUse(() => compile(route))
+    const serializer = serializerFor(route.schema, () => compile(route))
     return (reply) => serializer()(reply)
   }
 }
