@@ -125,12 +125,8 @@ export class FocusTracker {
     const latest = this.latest && findRecord(partition.records.data, this.latest.paneId)
     if (!callerHerdrPaneId || latest?.record.herdrId !== callerHerdrPaneId) await this.poll()
 
-    let waited = false
-    while (!(await this.#isQuiet()) && performance.now() < deadline) {
-      await delay(Math.max(0, Math.min(this.#activity.busyForMs || 10, deadline - performance.now())))
-      waited = true
-    }
-    if (waited) await this.poll()
+    // A stall of ours can outlast the wait and leave events unread. They are read during the poll, and begin another.
+    while (await this.#waitUntilQuiet(deadline)) await this.poll()
   }
 
   /** Confirms what polls have found, without waiting for its events. */
@@ -161,6 +157,16 @@ export class FocusTracker {
       clearTimeout(this.#drainTimer)
       this.#order.flush()
     })
+  }
+
+  /** Returns whether it had to wait. */
+  async #waitUntilQuiet(deadline: number): Promise<boolean> {
+    let waited = false
+    while (!(await this.#isQuiet()) && performance.now() < deadline) {
+      await delay(Math.max(0, Math.min(this.#activity.busyForMs || 10, deadline - performance.now())))
+      waited = true
+    }
+    return waited
   }
 
   #isQuiet(): Promise<boolean> {

@@ -18,6 +18,11 @@ const workspaceOf = (id) => ({
   ],
 })
 
+const partition = {
+  records: { data: { workspaces: [...'abc'].map(workspaceOf) } },
+  visits: { data: { here: visitTo('b') } },
+}
+
 /** A tracker that attaches to a replaying herdr at pane b, where history also ends. Its timer fires when told to. */
 function attachTracker(t) {
   const confirmed = []
@@ -29,10 +34,7 @@ function attachTracker(t) {
   const tracker = new FocusTracker({
     herdr,
     quirks: quirksOf('0.8.2'),
-    partition: {
-      records: { data: { workspaces: [...'abc'].map(workspaceOf) } },
-      visits: { data: { here: visitTo('b') } },
-    },
+    partition,
     recorder: {},
     onConfirmed: (visit) => confirmed.push(visit),
     onLeft: () => {},
@@ -63,5 +65,30 @@ t.test(
     await nextTurn()
     t.equal(tracker.needsPolling, false)
     t.equal(lettersOf(confirmed), '', 'no old move counts as a new visit')
+  },
+)
+
+t.test(
+  'events that a stall has left unread are taken in before a key acts, and so are those behind them',
+  async (t) => {
+    const confirmed = []
+    const [first, second] = ['a', 'b'].map((id) => () => tracker.noteEvent(id, Date.now()))
+    // The first event is read only during the poll that follows the wait, and herdr sends the second a pass later.
+    const duringPolls = [undefined, () => (first(), setTimeout(second, 100))]
+    const tracker = new FocusTracker({
+      herdr: {
+        focusedPane: async () => void duringPolls.shift()?.(),
+        pane: async () => true,
+      },
+      quirks: quirksOf('0.9.1'),
+      partition,
+      recorder: { assertSameHerdr() {} },
+      hasNudges: () => false,
+      onConfirmed: (visit) => confirmed.push(visit),
+      onLeft: () => {},
+      onFailure: t.threw,
+    })
+    await tracker.catchUp()
+    t.equal(lettersOf(confirmed), 'ab')
   },
 )
