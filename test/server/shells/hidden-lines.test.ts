@@ -3,6 +3,7 @@ import t from 'tap'
 import { packageRoot } from '../../../common/release.js'
 import { createHookedTerminal, needsTerminal } from '../../support/hooked-terminal.js'
 import { hookedShells } from '../../support/real-shells.js'
+import { eventually } from '../../support/until.js'
 
 const zshHooks = `zshaddhistory() { print -n a >>~/calls; [[ $1 != *private* ]] }
 more() { print -n b >>~/calls }; zshaddhistory_functions+=(more)`
@@ -109,9 +110,7 @@ t.test(
     const { home, enter, runs } = await createHookedTerminal(t, { ignore_folders: ['~/vault'] })
     symlinkSync(home.directory('vault'), `${home.path}/link`)
     for (const line of ['cd link', 'echo private', 'cd', 'true']) await enter(line)
-    t.same(
-      (await runs()).map(({ line }) => line),
-      ['cd link', 'true'],
-    )
+    // A line is passed on only once the links in its folder have been followed.
+    await eventually(t, async () => (await runs()).map(({ line }) => line), ['cd link', 'true'])
   },
 )
