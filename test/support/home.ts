@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import processOnSpawn from 'process-on-spawn'
+import { clearAtExit } from './leftovers.js'
 
 // tap loads itself into every child process, which slows the product down and changes how it takes signals.
 processOnSpawn.removeAllListeners()
@@ -16,6 +17,7 @@ const { PATH } = process.env
 export function createHome(t) {
   // Not os.tmpdir(): on macOS it is too long to hold a socket path.
   const path = realpathSync(mkdtempSync('/tmp/rt-'))
+  clearAtExit(path)
   const teardowns = []
   // Only tap's tests have options, so benchmarks and full trials keep the real paces, as does `{ realPaces: true }`.
   const paces = t.options && !t.options.realPaces ? { RETRACE_TEST_PACES: '1' } : {}

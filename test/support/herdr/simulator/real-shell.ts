@@ -36,16 +36,18 @@ function familyOf(pid) {
 /** The real shells of one simulated herdr, each in a terminal of one tmux server. Linux only. */
 export class RealShells {
   #socket
+  #home
   #shells = new Set<RealShell>()
   #timer
   #tmux
 
   constructor(installation) {
     this.#socket = join(installation.sessionDirectory, 'shells.sock')
+    this.#home = installation.home
   }
 
   create(options) {
-    this.#tmux ??= startTmux(this.#socket)
+    this.#tmux ??= startTmux(this.#socket, this.#home)
     this.#timer ??= setInterval(() => this.#watch(), WATCH_MS)
     const shell = new RealShell(this.#tmux.ask, options)
     this.#shells.add(shell)

@@ -10,13 +10,17 @@ const quoted = (word) => `"${word.replace(/[^\w\u0080-\uffff]/g, octal)}"`
 /** Notices of what has happened lie between the replies, and the reply to the start has the flag 0. */
 const reply = /^%begin (\d+ \d+ 1)\n([^]*?)^%(end|error) \1\n/m
 
-export function startTmux(socket) {
+export function startTmux(socket, home) {
   const pipes = [`${socket}.in`, `${socket}.out`]
   execFileSync('mkfifo', pipes)
   const [input, theirInput] = [openSync(pipes[0], 'r+'), openSync(pipes[0], 'r')]
   const [theirOutput, output] = [openSync(pipes[1], 'r+'), openSync(pipes[1], 'r')]
   const args = ['-u', '-C', '-f', '/dev/null', '-S', socket, 'new-session', '-f', 'no-output', 'cat', '-']
-  spawn('tmux', args, { stdio: [theirInput, theirOutput, 'ignore'] }).unref()
+  // By this HOME `clearAtExit` finds it, should the test be killed.
+  spawn('tmux', args, {
+    env: { ...process.env, HOME: home },
+    stdio: [theirInput, theirOutput, 'ignore'],
+  }).unref()
   for (const theirs of [theirInput, theirOutput]) closeSync(theirs)
   for (const pipe of pipes) rmSync(pipe)
 
