@@ -4,8 +4,11 @@ import t from 'tap'
 import { writePlugin } from '../conformance/setup.js'
 import { createRecoveryScene } from '../support/recovery.js'
 import { keysConfig } from '../support/scene.js'
+import { serveInProcess } from '../support/serve-in-process.js'
 import { hides, shows } from '../support/setup.js'
 import { eventually, until } from '../support/until.js'
+
+serveInProcess(t)
 
 const pickerKey = '[[keys.command]]\nkey = "prefix+f"\ntype = "plugin_action"\ncommand = "retrace.picker"'
 const withToasts = `${keysConfig}\n[ui.toast]\ndelivery = "herdr"`

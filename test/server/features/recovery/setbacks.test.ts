@@ -4,9 +4,13 @@ import { parse } from 'shell-quote'
 import t from 'tap'
 import { startHerdr } from '../../../support/herdr/index.js'
 import { createRecoveryScene } from '../../../support/recovery.js'
+import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
 import { createAgentScene } from '../conversations/scene.js'
 
+serveInProcess(t)
+
+const killsServer = { ownProcess: true }
 const refusal = () => Promise.reject({ code: 'pane_move_failed', message: 'no room' })
 
 t.test("a fix repeats the caller's options, and works as it stands", async (t) => {
@@ -78,28 +82,40 @@ async function halfReopenedScene(t, SHELL = '/bin/dash') {
   return scene
 }
 
-t.test('a shell that took its launch needs no server, and the next reopen goes further back', async (t) => {
-  const { reopen, runs } = await halfReopenedScene(t, '/bin/bash')
-  t.same(await until(() => runs()[1]), runs()[0])
-  t.has((await reopen()).items, [{ workspaceLabel: 'older' }])
-  t.equal(runs().length, 2)
-})
+t.test(
+  'a shell that took its launch needs no server, and the next reopen goes further back',
+  killsServer,
+  async (t) => {
+    const { reopen, runs } = await halfReopenedScene(t, '/bin/bash')
+    t.same(await until(() => runs()[1]), runs()[0])
+    t.has((await reopen()).items, [{ workspaceLabel: 'older' }])
+    t.equal(runs().length, 2)
+  },
+)
 
-t.test('the next reopen finishes one that was cut short, and the one after goes further back', async (t) => {
-  const { reopen, runs } = await halfReopenedScene(t)
-  t.has((await reopen()).items, [{ workspaceLabel: 'b', action: 'run', inPlace: true }])
-  t.same(await until(() => runs()[1]), runs()[0])
-  t.has((await reopen()).items, [{ workspaceLabel: 'older' }])
-})
+t.test(
+  'the next reopen finishes one that was cut short, and the one after goes further back',
+  killsServer,
+  async (t) => {
+    const { reopen, runs } = await halfReopenedScene(t)
+    t.has((await reopen()).items, [{ workspaceLabel: 'b', action: 'run', inPlace: true }])
+    t.same(await until(() => runs()[1]), runs()[0])
+    t.has((await reopen()).items, [{ workspaceLabel: 'older' }])
+  },
+)
 
-t.test('after another close, a reopen that was cut short is finished only by its id', async (t) => {
-  const { herdr, reopen, workspaces } = await halfReopenedScene(t)
-  await herdr.call('workspace.close', { workspace_id: 'w4' })
-  t.has((await reopen()).items, [{ workspaceLabel: 'newer' }])
-  const { id } = (await workspaces()).find(({ label }) => label === 'b')
-  t.has((await reopen({ id })).items, [{ action: 'run' }])
-  t.has(await reopen({ id }), { outcome: 'nothing' })
-})
+t.test(
+  'after another close, a reopen that was cut short is finished only by its id',
+  killsServer,
+  async (t) => {
+    const { herdr, reopen, workspaces } = await halfReopenedScene(t)
+    await herdr.call('workspace.close', { workspace_id: 'w4' })
+    t.has((await reopen()).items, [{ workspaceLabel: 'newer' }])
+    const { id } = (await workspaces()).find(({ label }) => label === 'b')
+    t.has((await reopen({ id })).items, [{ action: 'run' }])
+    t.has(await reopen({ id }), { outcome: 'nothing' })
+  },
+)
 
 t.test('a resume that fails after its caller has exited says so in herdr', async (t) => {
   const { herdr, link, startAgent, quitAgent, resume } = await createAgentScene(t, ['a'], { simulated: true })
