@@ -5,7 +5,7 @@ import { delimiter, join, relative, resolve, sep } from 'node:path'
 const root = join(import.meta.dirname, '..')
 const { HERDR_BIN, CURRENT_NEOVIM_PATH, PATH } = process.env
 
-/** They run real shells, an sshd, npm or a generated client, or they are slices of the trials. */
+/** They run real shells, an sshd, npm, the bundler or a generated client, or they are slices of the trials. */
 const slowPaths = [
   'test/trials',
   'test/launches',
@@ -15,6 +15,7 @@ const slowPaths = [
   'test/plugin/package.test.ts',
   'test/compatibility',
   'test/sdks',
+  'test/runner',
 ]
 
 /** They meet what differs in herdr 0.8.2: replayed events, the focus, popups, toasts, worktree groups and resumes. */
@@ -72,4 +73,10 @@ export function slowSuite() {
   ]
 }
 
-export const namedTests = (paths) => runs(filesIn(...paths.map((path) => relative(root, resolve(path)))))
+/** A file may have any name here, so that the runner's own tests can have it run ones that fail. */
+export const namedTests = (paths) =>
+  runs(
+    paths
+      .map((path) => relative(root, resolve(path)))
+      .flatMap((path) => (path.endsWith('.ts') && existsSync(join(root, path)) ? path : filesIn(path))),
+  )

@@ -5,21 +5,21 @@
 // tap's own runner puts a loader in every process, and TypeScript needs a second. Together they cost
 // 2 to 5 seconds a file, more than most files' tests. A bundled file needs neither, and has tap in it.
 import { execFile } from 'node:child_process'
+import { setMaxListeners } from 'node:events'
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { SourceMap } from 'node:module'
-import { availableParallelism } from 'node:os'
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { parseArgs } from 'node:util'
 import { build } from 'esbuild'
-import pLimit from 'p-limit'
+import { createPool } from './test-pool.js'
 import { namedTests, quickSuite, slowSuite } from './test-suites.js'
 
 const root = join(import.meta.dirname, '..')
-/** A test waits for about as long as it computes. */
-const jobs = Number(process.env.TAP_JOBS ?? Math.min(2 * availableParallelism(), 8))
 const longestFileSeconds = 600
 const testWithoutAssertions = /# Subtest: (.*)\n +1\.\.0\n/g
+const runEnded = new AbortController()
+setMaxListeners(0, runEnded.signal)
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -54,6 +54,7 @@ function bundle(files, outdir) {
     sourcemap: true,
     sourcesContent: false,
     logLevel: 'error',
+    alias: { 'async-hook-domain': './scripts/test-domain.js' },
     external: ['esbuild', 'fs-native-extensions', 'libsql', 'process-on-spawn'],
     banner: {
       js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
@@ -78,10 +79,12 @@ function runFile({ file, env }, outdir) {
   const startedAt = performance.now()
   const options = {
     cwd: root,
-    env: { ...process.env, ...env, TAP_TIMEOUT: String(longestFileSeconds) },
+    // Extra certificates would have Node read all of its own too, for 80 ms at each start.
+    env: { ...process.env, ...env, NODE_EXTRA_CA_CERTS: undefined, TAP_TIMEOUT: String(longestFileSeconds) },
     // tap gets the time to say which test hangs.
     timeout: (longestFileSeconds + 30) * 1000,
     killSignal: 'SIGKILL',
+    signal: runEnded.signal,
     maxBuffer: Infinity,
   }
   const args = [join(outdir, file.replace(/\.ts$/, '.js'))]
@@ -113,11 +116,15 @@ function report({ file, variant }, { fail, seconds, output }) {
 // Inside the package, where the bundles find the packages that are not in them.
 mkdirSync(join(root, '.tap'), { recursive: true })
 const outdir = mkdtempSync(join(root, '.tap/bundles-'))
-process.on('exit', () => rmSync(outdir, { recursive: true }))
+process.on('exit', () => {
+  runEnded.abort()
+  rmSync(outdir, { recursive: true })
+})
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1))
 
 const runs = positionals.length > 0 ? namedTests(positionals) : flags.slow ? slowSuite() : quickSuite()
 await bundle([...new Set(runs.map(({ file }) => file))], outdir)
-const inTurn = pLimit(jobs)
+const inTurn = createPool()
 const results = await Promise.all(
   runs.map(async (run) => {
     const result = await inTurn(runFile, run, outdir)
