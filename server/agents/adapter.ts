@@ -7,6 +7,8 @@ export interface Adapter {
   /** The variable that names an account's folder, and that folder without it, below the home folder. */
   accountVariable?: string
   defaultAccount?: string
+  /** A flag that names the account, and overrules the variable. */
+  accountFlag?: string
   transcripts?: TranscriptForms
   /** Below an account: the JSON file in which the process with this pid names its `sessionId`. */
   processFile?: (pid: number) => string

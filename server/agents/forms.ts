@@ -11,7 +11,10 @@ export interface ParsedCall {
   command?: string
 }
 
-export interface ParsedFacts extends Omit<TranscriptFacts, 'title' | 'titleKind' | 'lastAt'> {
+export interface ParsedFacts extends Omit<
+  TranscriptFacts,
+  'title' | 'titleKind' | 'lastAt' | 'givesNothing'
+> {
   title?: string
   /** The user chose the title, so a later automatic one does not replace it. */
   isTitleChosen?: boolean
@@ -25,6 +28,8 @@ export interface Parsed extends ParsedFacts {
   at?: number
   /** For an agent that writes a message again as it grows. Of neighbours with the same id, only the last counts. */
   messageId?: string
+  /** The record is known, and is no message. A file with no messages is reported unless each record has this, or a fact. */
+  isQuiet?: boolean
 }
 
 /** A function is called only when its record is wanted. */
@@ -56,14 +61,32 @@ interface FileForm {
   mayHold?: (path: string, sessionId: string) => boolean
 }
 
-/** A file of JSON lines for each conversation, which only grows. Each line is parsed by itself, in any order. */
+/** A scheduled task outlasts its process, since a resume takes it up again. A background task does not. */
+export type TaskKind = 'scheduled' | 'background'
+
+export interface TaskEvent {
+  id: string
+  /** Absent if the task has ended. */
+  kind?: TaskKind
+  at?: number
+  /** When it ends by itself. */
+  until?: number
+}
+
+/** A file of JSON lines for each conversation, which only grows, or is packed as `.zst`. Each line is parsed by itself, in any order. */
 export interface LinesForm extends FileForm {
   kind: 'lines'
   parse: (line: JsonFields, dialect?: string) => Parsed
   /** For lines whose meaning depends on how the file begins. */
-  dialectOf?: (firstLines: JsonFields[]) => string | undefined
+  dialectOf?: (firstLines: Iterable<JsonFields>) => string | undefined
   /** Near the start of a line, this marks one that says nothing, such as a tool's result. Those are most of the bytes. */
   unspoken?: RegExp
+  /** Text in each line with a title, for an agent that writes it once, which may be far from both ends. */
+  titleMarker?: string
+  /** For a file that goes on from the first `bytes` of another. */
+  baseOf?: (firstLine: JsonFields) => { isAt: (path: string) => boolean; bytes: number } | undefined
+  /** Each line that tells of a task has one of the markers. */
+  tasks?: { markers: string[]; eventsIn: (line: JsonFields) => TaskEvent[] }
 }
 
 /** A file for each conversation that is parsed whole, and again whenever it changes. */
@@ -92,6 +115,7 @@ export interface DatabaseForm extends Pick<FileForm, 'files'> {
   /** All of them, or the one with this id. */
   sessions: (database: AgentDatabase, sessionId?: string) => DatabaseSession[]
   records: (database: AgentDatabase, sessionId: string) => ParsedRecords
+  liveTask?: (database: AgentDatabase, sessionId: string) => TaskKind | undefined
 }
 
 export type Form = LinesForm | DocumentForm | DatabaseForm
@@ -101,4 +125,14 @@ export interface TranscriptForms {
   version: number
   /** The newest first. */
   forms: Form[]
+  /** What can put the first form's store outside the account. */
+  movedBy?: {
+    variable: string
+    /** Below the account: what a relative value is relative to. */
+    within?: string
+    /** A JSON file below the account. */
+    setting?: { file: string; field: string }
+    /** The pattern of the transcripts in it, if it is a folder. */
+    files?: string
+  }
 }

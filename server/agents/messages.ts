@@ -58,10 +58,12 @@ export interface Account {
   agent: string
   /** Its folder. */
   account: string
+  /** Its stores that lie elsewhere. */
+  moved?: string[]
 }
 
 /** All that the reader needs in order to open a conversation. */
-export interface TranscriptAddress extends Account {
+export interface TranscriptAddress extends Omit<Account, 'moved'> {
   /** A file of its own, or a database. */
   path: string
   /** What resumes it. In a listing it is empty if only the file's content tells. */
@@ -85,6 +87,8 @@ export interface TranscriptFacts {
   /** The agent has put it away, and does not resume it from there. */
   isArchived?: boolean
   lastAt?: number
+  /** It has content that is not understood, and no message. False once it has given one. */
+  givesNothing?: boolean
 }
 
 /** A conversation as a look-up finds it. */

@@ -46,6 +46,8 @@ export function commandIn(value: unknown): string | undefined {
     : textIn(words.map(shellWord).join(' '))
 }
 
+export const shellCall = (command: string): ParsedCall => callOf('shell', { command })
+
 const patchedIn = (patch = '') =>
   [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm)].flatMap(
     ([, path]) => path ?? [],

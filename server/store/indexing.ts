@@ -4,8 +4,10 @@ import { StoredFile } from './stored-file.js'
 
 /** What the index of transcripts is made from, and so must outlast it. */
 const IndexingSchema = Type.Object({
-  /** Those that have been seen in a pane. */
-  accounts: Type.Array(Type.Object({ agent: Type.String(), account: Type.String() })),
+  /** Those that have been seen in a pane, once more for each `store` that lies outside them. */
+  accounts: Type.Array(
+    Type.Object({ agent: Type.String(), account: Type.String(), store: Type.Optional(Type.String()) }),
+  ),
   /** Hashes of the conversations that are never indexed again. */
   forgotten: Type.Array(Type.String()),
 })

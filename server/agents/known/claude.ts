@@ -1,26 +1,8 @@
-import { basename, join } from 'node:path'
+import { join } from 'node:path'
 import type { Adapter } from '../adapter.js'
 import { resume, skipPermissions } from '../flag-lists.js'
-import type { JsonFields, Parsed } from '../forms.js'
 import { boxBetweenRules } from '../input-box.js'
-import { callOf, fieldsIn, listIn, spokenIn, textIn, timeIn } from '../parsing.js'
-
-function parse(line: JsonFields): Parsed {
-  const { type } = line
-  if (type === 'ai-title') return { title: textIn(line.aiTitle) }
-  if (type === 'custom-title') return { title: textIn(line.customTitle), isTitleChosen: true }
-  if ((type !== 'user' && type !== 'assistant') || line.isMeta || line.isSidechain) return {}
-  const { content } = fieldsIn(line.message)
-  return {
-    cwd: textIn(line.cwd),
-    at: timeIn(line.timestamp),
-    speaker: type === 'user' ? 'user' : 'agent',
-    text: spokenIn(content),
-    tools: listIn(content).flatMap(({ type, name, input }) =>
-      type === 'tool_use' ? callOf(name, input) : [],
-    ),
-  }
-}
+import { claudeTranscripts } from './claude-transcripts.js'
 
 export const claude: Adapter = {
   flags: {
@@ -55,18 +37,7 @@ export const claude: Adapter = {
   },
   accountVariable: 'CLAUDE_CONFIG_DIR',
   defaultAccount: '.claude',
-  transcripts: {
-    version: 1,
-    forms: [
-      {
-        kind: 'lines',
-        files: ['projects/*/*.jsonl'],
-        beside: ({ path }) => ({ sessionId: basename(path, '.jsonl') }),
-        parse,
-        unspoken: /"role":"user","content":\[\{"(tool_use_id":"|type":"tool_result")/,
-      },
-    ],
-  },
+  transcripts: claudeTranscripts,
   processFile: (pid) => `sessions/${pid}.json`,
   integration: (account) => join(account, 'hooks/herdr-agent-state.sh'),
   namesSessionFirst: true,

@@ -1,31 +1,10 @@
-import { basename, join } from 'node:path'
+import { join } from 'node:path'
 import type { Adapter } from '../adapter.js'
 import { model } from '../flag-lists.js'
-import type { FileContext, JsonFields, Parsed, ParsedFacts } from '../forms.js'
 import { boxBetweenRules } from '../input-box.js'
-import { callOf, fieldsIn, jsonLinesIn, spokenIn, textIn, timeIn } from '../parsing.js'
+import { codexTranscripts } from './codex-transcripts.js'
 
 const [codexSandbox, codexApproval] = ['read-only workspace-write', 'untrusted on-request']
-
-function parse({ type, payload, timestamp }: JsonFields): Parsed {
-  const { id, cwd, source, type: event, item, name, arguments: given, input } = fieldsIn(payload)
-  const at = timeIn(timestamp)
-  if (type === 'session_meta')
-    return { sessionId: textIn(id), cwd: textIn(cwd), isSubagents: 'subagent' in fieldsIn(source) }
-  if (event === 'function_call' || event === 'custom_tool_call')
-    return { at, speaker: 'agent', tools: [callOf(name, given ?? input)] }
-  const { type: kind, content } = fieldsIn(item)
-  if (event !== 'item_completed' || (kind !== 'UserMessage' && kind !== 'AgentMessage')) return {}
-  return { at, speaker: kind === 'UserMessage' ? 'user' : 'agent', text: spokenIn(content) }
-}
-
-const titlesIn = (text: string) =>
-  new Map(jsonLinesIn(text).map(({ id, thread_name }) => [id, textIn(thread_name)]))
-
-function beside({ path, account, side }: FileContext): ParsedFacts {
-  const [sessionId] = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/.exec(basename(path)) ?? []
-  return { sessionId, title: side.parsed(join(account, 'session_index.jsonl'), titlesIn).get(sessionId) }
-}
 
 export const codex: Adapter = {
   flags: {
@@ -61,18 +40,7 @@ export const codex: Adapter = {
   },
   accountVariable: 'CODEX_HOME',
   defaultAccount: '.codex',
-  transcripts: {
-    version: 1,
-    forms: [
-      {
-        kind: 'lines',
-        files: ['sessions/*/*/*/*.jsonl'],
-        beside,
-        parse,
-        unspoken: /"type":"response_item","payload":\{"type":"(\w+_output|reasoning)"/,
-      },
-    ],
-  },
+  transcripts: codexTranscripts,
   daemon: {
     command: /codex app-server/,
     history: { file: 'history.jsonl', sessionField: 'session_id' },

@@ -3,16 +3,34 @@ import type { Adapter } from '../adapter.js'
 import { session } from '../flag-lists.js'
 import type { JsonFields, LinesForm, Parsed } from '../forms.js'
 import { boxBetweenRules } from '../input-box.js'
-import { callOf, fieldsIn, listIn, spokenIn, textIn, timeIn } from '../parsing.js'
+import { callOf, fieldsIn, listIn, shellCall, spokenIn, textIn, timeIn } from '../parsing.js'
 
-function parse({ type, id, cwd, name, message, timestamp }: JsonFields): Parsed {
-  if (type === 'session') return { sessionId: textIn(id), cwd: textIn(cwd) }
+/** pi puts a skill's whole text in the place of its command. */
+function typedIn(text = ''): string {
+  const [, skill] = /^<skill name="([^"]+)"/.exec(text) ?? []
+  return skill ? `/skill:${skill} ${text.split('\n</skill>')[1]?.trim() ?? ''}` : text
+}
+
+/** Branches share the file. All are read, in the order in which they were said. */
+function parse(line: JsonFields): Parsed {
+  const { type, id, cwd, name, message, timestamp } = line
+  if (type === 'session')
+    return {
+      sessionId: textIn(id),
+      cwd: textIn(cwd),
+      parentSessionId: textIn(line.parentSession ?? line.branchedFrom),
+    }
   if (type === 'session_info') return { title: textIn(name), isTitleChosen: true }
-  const { role, content } = fieldsIn(message)
-  if (type !== 'message' || (role !== 'user' && role !== 'assistant')) return {}
+  if (type !== 'message')
+    return { isQuiet: /_change$|^(custom|custom_message|label|usage)$/.test(textIn(type) ?? '') }
+  const { role, content, command } = fieldsIn(message)
+  const at = timeIn(timestamp)
+  if (role === 'user') return { at, speaker: 'user', text: typedIn(spokenIn(content)) }
+  if (role === 'bashExecution') return { at, speaker: 'user', tools: [shellCall(textIn(command) ?? '')] }
+  if (role !== 'assistant') return { isQuiet: role === 'system' }
   return {
-    at: timeIn(timestamp),
-    speaker: role === 'user' ? 'user' : 'agent',
+    at,
+    speaker: 'agent',
     text: spokenIn(content),
     tools: listIn(content).flatMap((part) =>
       part.type === 'toolCall' ? callOf(part.name, part.arguments) : [],
@@ -25,6 +43,7 @@ export const piLines: LinesForm = {
   kind: 'lines',
   files: ['sessions/*/*.jsonl'],
   parse,
+  titleMarker: '"type":"session_info"',
   unspoken: /"message":\{"role":"toolResult"/,
 }
 
@@ -48,8 +67,17 @@ export const pi: Adapter = {
   },
   accountVariable: 'PI_CODING_AGENT_DIR',
   defaultAccount: '.pi/agent',
-  // pi is resumed by a path.
-  transcripts: { version: 1, forms: [{ ...piLines, beside: ({ path }) => ({ sessionId: path }) }] },
+  accountFlag: '--agent-dir',
+  transcripts: {
+    version: 2,
+    movedBy: {
+      variable: 'PI_CODING_AGENT_SESSION_DIR',
+      setting: { file: 'settings.json', field: 'sessionDir' },
+      files: '*T*Z_*.jsonl',
+    },
+    // pi is resumed by a path.
+    forms: [{ ...piLines, beside: ({ path }) => ({ sessionId: path }) }],
+  },
   integration: (account) => join(account, 'extensions/herdr-agent-state.ts'),
   namesSessionFirst: true,
   failsWithinMs: 4000,

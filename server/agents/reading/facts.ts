@@ -1,6 +1,6 @@
 import type { Parsed } from '../forms.js'
 import { titleKinds, type TranscriptFacts } from '../messages.js'
-import { isSpoken, lineOf, timeOf } from './masking.js'
+import { isMessage, isSpoken, lineOf, timeOf } from './masking.js'
 
 /** Of each of these the first record that has it counts. */
 const lasting = ['sessionId', 'cwd', 'parentSessionId', 'isSubagents', 'isHeadless', 'isArchived'] as const
@@ -22,4 +22,11 @@ export function noteFacts(facts: TranscriptFacts, parsed: Parsed, overrules = fa
   const isNew = title !== facts.title
   Object.assign(facts, { title, titleKind })
   return isNew
+}
+
+export function noteUnderstanding(facts: TranscriptFacts, parsed: Parsed): void {
+  if (facts.givesNothing === false) return
+  const hasFacts = parsed.title !== undefined || lasting.some((name) => parsed[name] !== undefined)
+  if (isMessage(parsed)) facts.givesNothing = false
+  else if (!parsed.isQuiet && (parsed.speaker || !hasFacts)) facts.givesNothing = true
 }

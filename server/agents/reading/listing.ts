@@ -1,5 +1,6 @@
 // Finds the transcripts of an account, without opening any file of lines.
 import { basename } from 'node:path'
+import { codeOf } from '../../../common/errors.js'
 import { shortHash } from '../../../common/hash.js'
 import { adapters, formsOf } from '../adapters.js'
 import type { DatabaseForm, DatabaseSession, Form } from '../forms.js'
@@ -26,6 +27,16 @@ function allSessionsIn(form: DatabaseForm, path: string): DatabaseSession[] {
   return sessions
 }
 
+/** A database that is damaged or of another form is listed as one session with no id, whose reading names the cause. */
+function sessionsIn(form: DatabaseForm, path: string, sought?: string): DatabaseSession[] {
+  try {
+    return sought ? form.sessions(databaseAt(path), sought) : allSessionsIn(form, path)
+  } catch (error) {
+    if (!/^SQLITE_(ERROR|NOTADB|CORRUPT)/.test(codeOf(error) ?? '')) throw error
+    return [{ sessionId: '', stamp: '', bytes: 0 }]
+  }
+}
+
 /** The conversations in one file: all of them, or of a database the one that is sought. */
 export function listedIn(
   { agent, account }: Account,
@@ -38,7 +49,7 @@ export function listedIn(
   const stamped = (...facts: unknown[]) => shortHash(JSON.stringify([versionOf(agent), ...facts]))
   const file = { agent, account, path, changedAt: stats.mtimeMs }
   if (form.kind === 'database')
-    return (sought ? form.sessions(databaseAt(path), sought) : allSessionsIn(form, path)).map((session) => {
+    return sessionsIn(form, path, sought).map((session) => {
       const { sessionId, bytes, changedAt = file.changedAt } = session
       return { ...file, key: `${path} ${sessionId}`, sessionId, stamp: stamped(session), changedAt, bytes }
     })
@@ -63,11 +74,17 @@ const newestFirst = (a: ListedTranscript, b: ListedTranscript) =>
 export function listTranscripts(account: Account, sought?: string): ListedTranscript[] {
   const mayHold = (form: Form, path: string) =>
     !sought || form.kind === 'database' || (form.mayHold?.(path, sought) ?? path.includes(sought))
-  const all = formsOf(account.agent).flatMap((form) =>
-    form.files
-      .flatMap((pattern) => pathsLike(account.account, pattern))
+  const { files } = adapters.get(account.agent)?.transcripts?.movedBy ?? {}
+  const moved = (account.moved ?? []).flatMap((store) => (files ? pathsLike(store, files) : store))
+  const all = formsOf(account.agent).flatMap((form, index) =>
+    [
+      ...new Set([
+        ...form.files.flatMap((pattern) => pathsLike(account.account, pattern)),
+        ...(index === 0 ? moved : []),
+      ]),
+    ]
       .flatMap((path) => (mayHold(form, path) ? listedIn(account, form, path, sought) : []))
-      .sort(newestFirst),
+      .sort(form.kind === 'database' ? (a, b) => b.changedAt - a.changedAt : newestFirst),
   )
   const seen = new Set<string>()
   return all.filter(({ sessionId }) => !sessionId || (!seen.has(sessionId) && seen.add(sessionId)))

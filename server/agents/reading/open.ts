@@ -2,12 +2,12 @@
 import { basename } from 'node:path'
 import type { Masked } from '../../../common/secrets.js'
 import { formsOf } from '../adapters.js'
-import type { Form, ParsedFacts } from '../forms.js'
+import type { Form, ParsedFacts, SideFiles } from '../forms.js'
 import type { Message, TranscriptAddress, TranscriptFacts } from '../messages.js'
-import { bytesOfFile } from './bytes.js'
+import { chainOf } from './chain.js'
 import { databaseAt } from './database.js'
 import { namePattern, side, stampOf, statsOf, wholeText } from './disk.js'
-import { noteFacts } from './facts.js'
+import { noteFacts, noteUnderstanding } from './facts.js'
 import { versionOf } from './listing.js'
 import { isMessage, lineOf, messageIn } from './masking.js'
 import { recordsOfLines, recordsOfList, type PlacedRecord, type TranscriptRecords } from './records.js'
@@ -31,14 +31,20 @@ export function formOf(agent: string, path: string): Form {
   return form
 }
 
-function contentOf({
-  agent,
-  account,
-  path,
-  sessionId,
-}: TranscriptAddress): [TranscriptRecords, ParsedFacts?] {
+/** The records, and the facts that count for more than they do. */
+function contentOf(
+  { agent, account, path, sessionId }: TranscriptAddress,
+  side: SideFiles,
+): [TranscriptRecords, ParsedFacts?] {
   const [form, file] = [formOf(agent, path), { path, account, side }]
-  if (form.kind === 'lines') return [recordsOfLines(form, bytesOfFile(path)), form.beside?.(file)]
+  if (form.kind === 'lines') {
+    const { bytes, firstLines } = chainOf(form, account, path)
+    const stated = [form.beside?.(file) ?? {}, ...firstLines.map((line) => form.parse(line))].reverse()
+    const defined = stated
+      .flatMap((facts) => Object.entries(facts))
+      .filter(([, value]) => value !== undefined)
+    return [recordsOfLines(form, bytes), Object.fromEntries(defined)]
+  }
   if (form.kind === 'document') {
     const stamp = stampOf(statsOf(path))
     return [recordsOfList(form.parse(wholeText(path), file), stamp), form.beside?.(file)]
@@ -53,8 +59,11 @@ export class OpenTranscript {
   readonly records: TranscriptRecords
   readonly #beside: ParsedFacts
 
-  constructor(readonly address: TranscriptAddress) {
-    ;[this.records, this.#beside = {}] = contentOf(address)
+  constructor(
+    readonly address: TranscriptAddress,
+    sideFiles = side,
+  ) {
+    ;[this.records, this.#beside = {}] = contentOf(address, sideFiles)
   }
 
   /** While this stays the same, what was read up to the position still holds, and reading can go on from there. */
@@ -65,11 +74,20 @@ export class OpenTranscript {
   /** Every record from a position on. `facts` are those of what lies before it, and are kept up to date. */
   *entries(from: number, facts: TranscriptFacts): Generator<TranscriptEntry> {
     noteFacts(facts, this.#beside, true)
+    let readUpTo = from
     for (const record of this.records.from(from)) {
       const title = noteFacts(facts, record.parsed) ? facts.title : undefined
       if (title) noteFacts(facts, this.#beside)
-      yield { position: record.position, next: record.next, message: this.messageOf(record), title }
+      noteUnderstanding(facts, record.parsed)
+      yield {
+        position: record.position,
+        next: (readUpTo = record.next),
+        message: this.messageOf(record),
+        title,
+      }
     }
+    if (readUpTo < this.records.end || (readUpTo === 0 && statsOf(this.address.path)?.size))
+      facts.givesNothing ??= true
   }
 
   entryAt(position: number): TranscriptEntry | undefined {
@@ -94,7 +112,8 @@ export class OpenTranscript {
       end.push({ ...parsed, text: undefined })
       if (position < records.end - records.reach) break
     }
-    for (const parsed of [...end.reverse(), this.#beside]) noteFacts(facts, parsed)
+    for (const parsed of [records.lastTitled?.() ?? {}, ...end.reverse(), this.#beside])
+      noteFacts(facts, parsed)
     return facts
   }
 

@@ -1,5 +1,4 @@
 // One transcript as a run of records, whatever its form.
-import { createHash } from 'node:crypto'
 import type { JsonFields, LinesForm, Parsed, ParsedRecords } from '../forms.js'
 import { jsonIn } from '../parsing.js'
 import { bytesAt, type Bytes } from './bytes.js'
@@ -21,44 +20,57 @@ export interface TranscriptRecords {
   before(position: number): Iterable<PlacedRecord>
   /** Changes if what lies before this position does. */
   fingerprint(position: number): string
+  /** The last record with a title, if that may be out of reach. */
+  lastTitled?(): Parsed | undefined
 }
 
 /** A message with a few pasted pictures fits. A longer line is skipped. */
 const longestLineBytes = 16 * 1024 * 1024
 const lineStartBytes = 600
 const mostFirstLines = 40
-/** Of a larger file, this much of each end is compared. */
-const comparedBytes = 4 * 1024 * 1024
+/** How far from the end a title is looked for. */
+const titleReachBytes = 16 * 1024 * 1024
 
 const decoder = new TextDecoder()
-const hashed = Buffer.allocUnsafeSlow(256 * 1024)
 
-function hashOf(bytes: Bytes, end: number): string {
-  const hash = createHash('sha1')
-  for (let at = 0; at < end; at += hashed.length) {
-    if (at >= comparedBytes) at = Math.max(at, end - comparedBytes)
-    hash.update(bytes.read(hashed.subarray(0, end - at), at))
+/** Nothing for a line that surely says nothing. */
+export function fieldsOf(
+  form: LinesForm,
+  bytes: Bytes,
+  { position, length, content }: FileLine,
+): JsonFields | undefined {
+  const start = content ?? bytesAt(bytes, position, Math.min(length, lineStartBytes))
+  if (length > longestLineBytes || form.unspoken?.test(start.toString('latin1', 0, lineStartBytes)))
+    return undefined
+  return jsonIn(decoder.decode(content ?? bytesAt(bytes, position, length)))
+}
+
+/** The lines that have one of the markers, from the last one back to a position. */
+export function* linesWith(bytes: Bytes, markers: string[], backTo = 0) {
+  const sought = markers.map((marker) => Buffer.from(marker))
+  for (const { position, length, content } of linesBefore(bytes, bytes.size)) {
+    if (position < backTo) return
+    const line = length > longestLineBytes ? undefined : (content ?? bytesAt(bytes, position, length))
+    if (line && sought.some((marker) => line.includes(marker))) yield jsonIn(decoder.decode(line))
   }
-  return hash.digest('base64url')
 }
 
 export function recordsOfLines(form: LinesForm, bytes: Bytes): TranscriptRecords {
-  const fieldsOf = ({ position, length, content }: FileLine): JsonFields | undefined => {
-    const start = content ?? bytesAt(bytes, position, Math.min(length, lineStartBytes))
-    if (length > longestLineBytes || form.unspoken?.test(start.toString('latin1', 0, lineStartBytes))) return
-    return jsonIn(decoder.decode(content ?? bytesAt(bytes, position, length)))
+  function* firstLines(): Generator<JsonFields> {
+    let count = 0
+    for (const line of linesFrom(bytes, 0)) {
+      if (++count > mostFirstLines) return
+      yield fieldsOf(form, bytes, line) ?? {}
+    }
   }
-  const firstLines: JsonFields[] = []
-  for (const line of form.dialectOf ? linesFrom(bytes, 0) : [])
-    if (firstLines.push(fieldsOf(line) ?? {}) === mostFirstLines) break
-  const dialect = form.dialectOf?.(firstLines)
+  const dialect = form.dialectOf?.(firstLines())
 
   function* parseAll(lines: Iterable<FileLine>): Generator<PlacedRecord> {
     for (const line of lines) {
-      const [fields, end] = [fieldsOf(line), line.position + line.length]
+      const [fields, end] = [fieldsOf(form, bytes, line), line.position + line.length]
       // A last line that is no JSON yet is still being written.
       if (end === bytes.size && Object.keys(fields ?? {}).length === 0) continue
-      const parsed = fields ? form.parse(fields, dialect) : {}
+      const parsed = line.length < 2 ? { isQuiet: true } : fields ? form.parse(fields, dialect) : {}
       yield { parsed, position: line.position, next: Math.min(end + 1, bytes.size) }
     }
   }
@@ -67,7 +79,13 @@ export function recordsOfLines(form: LinesForm, bytes: Bytes): TranscriptRecords
     reach: 256 * 1024,
     from: (position) => parseAll(linesFrom(bytes, position)),
     before: (position) => parseAll(linesBefore(bytes, position)),
-    fingerprint: (position) => `${dialect ?? ''} ${hashOf(bytes, position)}`,
+    fingerprint: (position) => `${dialect ?? ''} ${bytes.fingerprint(position)}`,
+    lastTitled() {
+      const [line] = form.titleMarker
+        ? linesWith(bytes, [form.titleMarker], bytes.size - titleReachBytes)
+        : []
+      return line && form.parse(line, dialect)
+    },
   }
 }
 

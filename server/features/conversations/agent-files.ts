@@ -40,12 +40,13 @@ export async function readTranscript(
   { records }: Partition,
   paneId: string,
   hasWorked: boolean,
+  isRoutine = false,
 ) {
   const pane = openPane(records.data, paneId)
   const conversation = pane && conversationOf(pane, pane.program)
   const adapter = adapters.get(conversation?.agent ?? '')
   if (!conversation || !(adapter?.transcripts ?? conversation.transcriptPath)) return
-  const found = await transcripts.find(conversation)
+  const found = await transcripts.find(conversation, isRoutine)
   if (found === 'unknown') return
 
   const { wasRead, isUnprompted, title, hasOwnTitle, transcriptPath } = conversation

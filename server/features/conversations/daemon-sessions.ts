@@ -41,6 +41,7 @@ export async function findDaemonSession(
   session: Session,
   paneId: string,
   reported: Reported[] = [],
+  isRoutine = false,
 ): Promise<void> {
   const { herdr, partition } = session
   const pane = openPane(partition.records.data, paneId)
@@ -75,7 +76,7 @@ export async function findDaemonSession(
     const isKnown = [...candidates, ...others.map(boundIn)].some((other) => isSameConversation(each, other))
     if (isKnown || each.agent !== agent || faultOfSessionId(each.sessionId) || isParentOf(each, program))
       continue
-    const found = await transcripts.find({ ...each, account })
+    const found = await transcripts.find({ ...each, account }, isRoutine)
     if (found !== 'unknown') candidates.push({ ...each, transcript: found === 'missing' ? undefined : found })
   }
 

@@ -17,6 +17,8 @@ const slowestEndMs = 10_000
 const slowestDetectionMs = 5000
 /** An agent takes an Enter that follows text at once for part of a paste. */
 const pasteMs = 200
+/** A process's start is known only to the second. */
+const startStepMs = 2000
 
 interface EndingOptions {
   /** Nobody has asked, so any doubt spares the agent. */
@@ -41,12 +43,16 @@ async function inspect(
   const { agent, sessionId } = conversation
   const { pid, innerPid = pid, isFollowed } = pane.program ?? {}
   if (isFollowed) return 'its line would go on with another command'
-  if (typeof (await transcripts.find(conversation)) === 'string') return 'no transcript of it was found'
+  const transcript = await transcripts.find(conversation)
+  if (typeof transcript === 'string') return 'no transcript of it was found'
 
   const tree = await ProcessTree.read()
   const own = ownProcesses(tree, agents, agent, innerPid)
   const task = await taskOf(tree, own, agent, sessionId)
   if (task) return `it is running ${task.name} (pid ${task.pid})`
+  const live = await transcripts.liveTask(transcript, (own[0]?.startedAt ?? 0) - startStepMs)
+  if (live !== 'none')
+    return live === 'unknown' ? 'its transcript could not be read' : `it has a ${live} task`
 
   const { program, isPaneCommand } = (await herdr.foreground(pane)) ?? {}
   if (own.length === 0 || program?.agent !== agent || program.pid !== pid)

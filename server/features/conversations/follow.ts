@@ -18,6 +18,8 @@ import { readProcessFile, readTranscript } from './agent-files.js'
 import { findDaemonSession } from './daemon-sessions.js'
 
 const [firstPauseMs, longestPauseMs] = [500, 600_000]
+/** By then an agent has written what it had to. */
+const routinePauseMs = 4000
 
 interface Followed {
   pid?: number
@@ -55,13 +57,15 @@ export function followAgents({ transcripts }: Context, session: Session): void {
     if (state === agent.state && Date.now() < agent.dueAt) return
     agent.pauseMs = state === agent.state ? Math.min(agent.pauseMs * 2, longestPauseMs) : firstPauseMs
     Object.assign(agent, { state, dueAt: Date.now() + agent.pauseMs })
+    const isRoutine = agent.pauseMs >= routinePauseMs
     await readProcessFile(transcripts, partition, pane.id)
-    await findDaemonSession(transcripts, session, pane.id)
+    await findDaemonSession(transcripts, session, pane.id, [], isRoutine)
     await readTranscript(
       transcripts,
       partition,
       pane.id,
       conversationId !== undefined && agent.workedIn === conversationId,
+      isRoutine,
     )
   }
 

@@ -193,7 +193,7 @@ t.test('bad lines and files cost only themselves', async (t) => {
   for (const q of ['before mess', 'after mess', 'timeless words', 'editor']) t.ok(await found(q, kind), q)
   t.match(await ask('huge'), {
     items: { length: 0 },
-    notes: [/\.local\/share could not be read: .*not a database/],
+    notes: [/opencode\.db could not be read: .*not a database/],
   })
 })
 
