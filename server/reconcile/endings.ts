@@ -54,9 +54,10 @@ export function reportedClosed(records: HerdrRecords, endEvents: Map<string, End
   })
 }
 
-const exitsOfThisStart = indexedByEnded((records: HerdrRecords) =>
+/** The panes that have ended, since herdr last started, without being closed. The oldest first. */
+export const exitsOfThisStart = indexedByEnded((records: HerdrRecords) =>
   panesIn(records.workspaces, (pane) => mayHaveExited(pane) && isOfThisStart(records, pane))
-    .map(({ pane }) => ({ pane, at: pane.ended?.at ?? 0 }))
+    .map((place) => ({ ...place, at: place.pane.ended?.at ?? 0 }))
     .sort((a, b) => a.at - b.at),
 )
 

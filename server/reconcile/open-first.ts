@@ -7,7 +7,7 @@ import type { Retention } from '../model/retention.js'
 import { holdsKey } from '../model/tab-keys.js'
 import { openPane, placesWhere, type HerdrPlace } from '../model/tree.js'
 import { asVersion } from '../model/versions.js'
-import { exitsBefore } from './endings.js'
+import { exitsBefore, exitsOfThisStart } from './endings.js'
 import { followSnapshot, reconcile } from './reconcile.js'
 
 /** `reconcile`, without copying or comparing the ended records that the snapshot has no bearing on. */
@@ -43,17 +43,23 @@ function concernedBy(
   const { run, pending: { launches = [] } = {} } = records
   const recentExits = exitsBefore(records, run.seenAt)
   const outlived = recentExits.slice(0, Math.max(0, recentExits.length - exitsBefore(records, at).length))
+  const explicable = (endEvents.size > 0 ? exitsOfThisStart(records) : []).filter(
+    ({ pane, tab, workspace }) =>
+      pane.ended?.run === run.number && [pane, tab, workspace].some(({ herdrId }) => endEvents.has(herdrId)),
+  )
   const ids = new Set([
     ...planned,
     ...[...launches, ...visits].flatMap(({ paneId }) => (openPane(records, paneId) ? [] : paneId)),
-    ...outlived.map(({ pane }) => pane.id),
   ])
-  if (ids.size + launches.length + endEvents.size === 0) return []
-
-  return placesWhere(records, (record, workspace, tab) => {
-    if (ids.has(record.id) || launches.some(({ key }) => holdsKey(record, key))) return true
-    const { ended } = record
-    const isExplicable = 'terminalId' in record && ended?.run === run.number && ended.cause !== 'close'
-    return isExplicable && [record, tab, workspace].some((each) => each && endEvents.has(each.herdrId))
-  })
+  const isNamed = (record: HerdrPlace['record']) =>
+    ids.has(record.id) || launches.some(({ key }) => holdsKey(record, key))
+  return [
+    ...[...outlived, ...explicable].map(({ pane, tab, workspace }): HerdrPlace => ({
+      kind: 'pane',
+      record: pane,
+      tab,
+      workspace,
+    })),
+    ...(ids.size + launches.length > 0 ? placesWhere(records, isNamed) : []),
+  ]
 }

@@ -37,10 +37,17 @@ type EndedRow = EndedMembers[TreeList][]
 /** Is added to a key that is taken. */
 export const repeatMark = '+'
 
-function positionsIn(row: EndedRow): Map<string, number> {
-  const positions = new Map<string, number>()
-  row.forEach(({ id }, position) => positions.set(id, position))
-  return positions
+/** Most rows differ in a record or two, which would not repay an index. */
+const scansBeforeIndex = 8
+
+/** Gives the last position of an id in the row, or -1. */
+function positionsIn(row: EndedRow): (id: string) => number {
+  let scans = 0
+  let positions: Map<string, number> | undefined
+  return (id) =>
+    scans++ < scansBeforeIndex
+      ? row.findLastIndex((record) => record.id === id)
+      : ((positions ??= new Map(row.map((record, position) => [record.id, position]))).get(id) ?? -1)
 }
 
 const lists = ['losses', 'forgotten', 'conversations', 'imported'] as const
@@ -64,11 +71,10 @@ export function endedItemsOf(records: Records, other?: Records): Map<string, End
   ) => {
     let after: string | undefined
     let position = -1
-    let positions: Map<string, number> | undefined
+    const positionOf = positionsIn(theirs)
     for (const record of row) {
       const { id, state } = record
-      position =
-        theirs[position + 1]?.id === id ? position + 1 : ((positions ??= positionsIn(theirs)).get(id) ?? -1)
+      position = theirs[position + 1]?.id === id ? position + 1 : positionOf(id)
       const isSame = theirs[position] === record && theirs[position - 1]?.id === after
       const hasEnded = isInEnded || !isOpen(record)
       after = hasEnded && !isSame ? add({ list, key: id, parent, after, value: withoutChildren(record) }) : id
