@@ -97,7 +97,8 @@ export class Herdr {
     return result && readPane(result.pane)
   }
 
-  async panesOf(herdrWorkspaceId: string): Promise<ObservedPane[]> {
+  /** Of one workspace, or of all. */
+  async panesOf(herdrWorkspaceId?: string): Promise<ObservedPane[]> {
     const result = await this.call('pane.list', { workspace_id: herdrWorkspaceId }, true).catch(
       ignoreNotFound,
     )

@@ -3,8 +3,8 @@ import { shutdownWindowMs } from '../../model/exits.js'
 import type { ObservedPane } from '../../model/observation.js'
 import { openPartOf } from '../../model/open-part.js'
 import type { HerdrRecords } from '../../model/records.js'
-import { findRecord, isOpen, locatePane, openPanes } from '../../model/tree.js'
-import type { HerdrPane } from '../../model/workspace.js'
+import { findRecord, isOpen, locatePane, openPanes, panesIn } from '../../model/tree.js'
+import type { HerdrPane, HerdrWorkspace } from '../../model/workspace.js'
 import { isAlive } from '../../platform/processes.js'
 import { unsettledEndings } from '../../reconcile/endings.js'
 import { hasNews } from '../../reconcile/pane-facts.js'
@@ -95,28 +95,28 @@ export class Sweeper {
   }
 
   async #checkBurst(): Promise<void> {
+    const { workspaces } = openPartOf(this.#partition.records.data)
     if (this.#round.length === 0) {
-      this.#round = openPartOf(this.#partition.records.data).workspaces.map(({ id }) => id)
+      this.#round = workspaces.map(({ id }) => id)
       this.#rounds += 1
     }
-    const floor = this.#panesAllowed - panesPerBurst
-    while (this.#panesAllowed > floor) {
-      const id = this.#round.shift()
-      if (!id) break
-      await this.#checkWorkspace(id)
-    }
-  }
-
-  async #checkWorkspace(id: string): Promise<void> {
-    const workspace = openPartOf(this.#partition.records.data).workspaces.find((open) => open.id === id)
-    if (!workspace) return
-    const recorded = workspace.tabs.flatMap((tab) => tab.panes)
-    this.#panesAllowed -= recorded.length
     const isDue = (pane: HerdrPane | ObservedPane) =>
       this.#rounds % roundsApartForHooked === 0 || !this.#recorder.foregrounds.lastOf(pane)?.hook?.isAtPrompt
-    if (!recorded.some(isDue)) return
-    const panes = await this.#herdr.panesOf(workspace.herdrId)
-    if (panes.length !== recorded.length) this.#recorder.refreshSoon()
+    const due: HerdrWorkspace[] = []
+    const floor = this.#panesAllowed - panesPerBurst
+    while (this.#panesAllowed > floor && this.#round.length > 0) {
+      const id = this.#round.shift()
+      const places = panesIn(workspaces.filter((workspace) => workspace.id === id))
+      this.#panesAllowed -= places.length
+      const place = places.find(({ pane }) => isDue(pane))
+      if (place) due.push(place.workspace)
+    }
+
+    // A list of a small session holds herdr up for less than a frame, and spares us a call for each workspace.
+    const listsAll = due.length > 1 && panesIn(workspaces).length <= panesPerBurst
+    const panes = listsAll ? await this.#herdr.panesOf() : []
+    for (const { herdrId } of listsAll ? [] : due) panes.push(...(await this.#herdr.panesOf(herdrId)))
+    if (panes.length !== panesIn(listsAll ? workspaces : due).length) this.#recorder.refreshSoon()
     await Promise.all(panes.filter(isDue).map((pane) => this.#check(pane)))
   }
 
