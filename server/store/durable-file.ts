@@ -71,7 +71,7 @@ export class DurableFile<Data> implements Adapter<Data> {
     const renewsBackup = forgets || this.#older !== undefined
     const text = encode(this.#format, data)
     try {
-      await makePrivateFolder(dirname(this.#file))
+      if (!existsSync(dirname(this.#file))) await makePrivateFolder(dirname(this.#file))
       await (forgets ? this.#removeMigrationCopies() : this.#keepMigrationCopies())
       await writePrivateFile(this.#unfinished, text)
       await this.#install(forgets)
