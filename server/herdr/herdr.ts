@@ -87,8 +87,9 @@ export class Herdr {
     }
   }
 
-  async focusedPane(routine = false): Promise<ObservedPane | undefined> {
-    const result = await this.call('pane.current', {}, routine).catch(ignoreNotFound)
+  /** Never routine, since a key waits for any poll that is under way. */
+  async focusedPane(): Promise<ObservedPane | undefined> {
+    const result = await this.call('pane.current').catch(ignoreNotFound)
     return result && readPane(result.pane)
   }
 

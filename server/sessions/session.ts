@@ -197,7 +197,7 @@ export class Session extends EventEmitter<SessionEvents> {
   async #step(): Promise<void> {
     try {
       const mayRest = this.#steps % stepsApartAtRest !== 0 && this.#isAtRest()
-      await this.#sweeper.step(mayRest ? undefined : await this.focus.poll(true))
+      await this.#sweeper.step(mayRest ? undefined : await this.focus.poll())
       await this.agents.step()
       if (++this.#steps % stepsBetweenPluginChecks === 0)
         this.pluginEnabled = await this.herdr.hasPluginEnabled()

@@ -107,8 +107,8 @@ export class FocusTracker {
     this.#polling.request()
   }
 
-  poll(routine = false): Promise<ObservedPane | undefined> {
-    return this.#inTurn(() => this.#poll(routine))
+  poll(): Promise<ObservedPane | undefined> {
+    return this.#inTurn(() => this.#poll())
   }
 
   /**
@@ -194,9 +194,9 @@ export class FocusTracker {
     this.#activity.eventArrived(heard?.via !== undefined)
   }
 
-  async #poll(routine = false): Promise<ObservedPane | undefined> {
+  async #poll(): Promise<ObservedPane | undefined> {
     const { herdr, partition, recorder } = this.#options
-    const pane = await herdr.focusedPane(routine)
+    const pane = await herdr.focusedPane()
     if (!pane) return undefined
     const at = Date.now()
     const known = locatePane(partition.records.data, pane.herdrId)
