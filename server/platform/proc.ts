@@ -74,6 +74,13 @@ export async function procFingerprint(shellPid: number): Promise<string | undefi
   return times && /^[1-9]/.test(times) ? times : undefined
 }
 
+/** Whether a process or a child has further threads, which may run and print while the fingerprint stays the same. */
+export async function hasThreads(pid: number): Promise<boolean> {
+  const threadsOf = (each: number) => filesAtAGlance.namesIn(`/proc/${each}/task`)
+  const threads = await Promise.all([pid, ...(await childrenOf(pid))].map(threadsOf))
+  return threads.some(({ length }) => length > 1)
+}
+
 /** A pane's first process does. If this one does not, the pid is from a herdr in a container. */
 export async function leadsSession(pid: number): Promise<boolean> {
   const stat = await filesAtAGlance.smallText(`/proc/${pid}/stat`).catch(orIfUnknown(undefined))

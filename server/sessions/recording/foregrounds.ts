@@ -40,6 +40,13 @@ export class Foregrounds {
       : this.#ask(pane, fingerprint, routine)
   }
 
+  /** Asks only the system. */
+  async lastIfUnchanged(pane: AskedPane): Promise<Foreground | undefined> {
+    const fingerprint = await this.#fingerprintOf(pane)
+    const known = this.#known.get(pane.terminalId)
+    return fingerprint && fingerprint === known?.fingerprint ? known.foreground : undefined
+  }
+
   keepOnly(panes: AskedPane[]): void {
     const present = new Set(panes.map(({ terminalId }) => terminalId))
     for (const terminalId of this.#known.keys()) if (!present.has(terminalId)) this.#known.delete(terminalId)

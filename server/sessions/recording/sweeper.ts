@@ -1,10 +1,12 @@
 import type { Herdr } from '../../herdr/herdr.js'
 import { shutdownWindowMs } from '../../model/exits.js'
-import type { ObservedPane } from '../../model/observation.js'
+import type { Foreground, ObservedPane } from '../../model/observation.js'
 import { openPartOf } from '../../model/open-part.js'
 import type { HerdrRecords } from '../../model/records.js'
-import { findRecord, isOpen, locatePane, openPanes, panesIn } from '../../model/tree.js'
+import { findRecord, isOpen, locatePane, openPanes, panesIn, type HerdrPanePlace } from '../../model/tree.js'
 import type { HerdrPane, HerdrWorkspace } from '../../model/workspace.js'
+import { orIfUnknown } from '../../platform/outside/files.js'
+import { hasThreads } from '../../platform/proc.js'
 import { isAlive } from '../../platform/processes.js'
 import { unsettledEndings } from '../../reconcile/endings.js'
 import { hasNews } from '../../reconcile/pane-facts.js'
@@ -24,6 +26,14 @@ const longestAgentRestMs = 60_000
 /** What a hook reports is to be on disk within a second. */
 const longestWaitAfterHookMs = 400
 
+interface Look {
+  foreground?: Foreground
+  facts: unknown[]
+  /** A later look has found the same. The facts of a first one may be older than its foreground. */
+  isConfirmed?: boolean
+  hasThreads?: boolean
+}
+
 /** Finds what herdr sends no event for (a `cd`, a new program, a pane's name) without costly snapshots. */
 export class Sweeper {
   readonly #herdr: Herdr
@@ -35,7 +45,7 @@ export class Sweeper {
   /** By terminal id. */
   readonly #agentReads = new Map<string, { pid: number; firstAt: number; at: number }>()
   /** What was last seen of a pane and agreed with its record. Comparing that again would be most of a sweep's work. */
-  readonly #withoutNews = new WeakMap<HerdrPane, unknown[]>()
+  readonly #withoutNews = new WeakMap<HerdrPane, Look>()
   #rounds = 0
   #panesAllowed = 0
   /** Worked out once per version of the records, which an idle session keeps for hours. */
@@ -96,28 +106,52 @@ export class Sweeper {
 
   async #checkBurst(): Promise<void> {
     const { workspaces } = openPartOf(this.#partition.records.data)
+    // A list of a small session holds herdr up for less than a frame, and spares us a call for each workspace.
+    const isSmall = panesIn(workspaces).length <= panesPerBurst
+    const spared = new Set<string>()
+    const due = new Set<HerdrWorkspace>()
+    const sort = async ({ workspace, pane }: HerdrPanePlace) =>
+      this.#reportsItself(pane) || (!isSmall && (await this.#isStill(pane)))
+        ? spared.add(pane.terminalId)
+        : due.add(workspace)
+    await Promise.all(this.#nextBurst(workspaces).map(sort))
+
+    const panes: ObservedPane[] = []
+    for (const workspace of isSmall && due.size > 1 ? [undefined] : due) {
+      const listed = await this.#herdr.panesOf(workspace?.herdrId)
+      if (listed.length !== panesIn(workspace ? [workspace] : workspaces).length) this.#recorder.refreshSoon()
+      panes.push(...listed.filter(({ terminalId }) => !spared.has(terminalId)))
+    }
+    await Promise.all(panes.map((pane) => this.#check(pane)))
+  }
+
+  #nextBurst(workspaces: HerdrWorkspace[]): HerdrPanePlace[] {
     if (this.#round.length === 0) {
       this.#round = workspaces.map(({ id }) => id)
       this.#rounds += 1
     }
-    const isDue = (pane: HerdrPane | ObservedPane) =>
-      this.#rounds % roundsApartForHooked === 0 || !this.#recorder.foregrounds.lastOf(pane)?.hook?.isAtPrompt
-    const due: HerdrWorkspace[] = []
-    const floor = this.#panesAllowed - panesPerBurst
-    while (this.#panesAllowed > floor && this.#round.length > 0) {
-      const id = this.#round.shift()
-      const places = panesIn(workspaces.filter((workspace) => workspace.id === id))
-      this.#panesAllowed -= places.length
-      const place = places.find(({ pane }) => isDue(pane))
-      if (place) due.push(place.workspace)
+    const burst: HerdrPanePlace[] = []
+    while (burst.length < panesPerBurst && this.#round.length > 0) {
+      const next = this.#round.shift()
+      burst.push(...panesIn(workspaces.filter(({ id }) => id === next)))
     }
+    this.#panesAllowed -= burst.length
+    return burst
+  }
 
-    // A list of a small session holds herdr up for less than a frame, and spares us a call for each workspace.
-    const listsAll = due.length > 1 && panesIn(workspaces).length <= panesPerBurst
-    const panes = listsAll ? await this.#herdr.panesOf() : []
-    for (const { herdrId } of listsAll ? [] : due) panes.push(...(await this.#herdr.panesOf(herdrId)))
-    if (panes.length !== panesIn(listsAll ? workspaces : due).length) this.#recorder.refreshSoon()
-    await Promise.all(panes.filter(isDue).map((pane) => this.#check(pane)))
+  #reportsItself(pane: HerdrPane): boolean {
+    const { hook } = this.#recorder.foregrounds.lastOf(pane) ?? {}
+    return this.#rounds % roundsApartForHooked !== 0 && hook?.isAtPrompt === true
+  }
+
+  /** Nothing has run in the pane since two looks agreed. Only its name can be new, which the next snapshot shows. */
+  async #isStill(pane: HerdrPane): Promise<boolean> {
+    const look = this.#withoutNews.get(pane)
+    const { shellPid, program } = look?.foreground ?? {}
+    if (!look?.isConfirmed || !shellPid || program?.agent || look.hasThreads) return false
+    if (look.foreground !== (await this.#recorder.foregrounds.lastIfUnchanged(pane))) return false
+    look.hasThreads ??= await hasThreads(shellPid).catch(orIfUnknown(true))
+    return !look.hasThreads
   }
 
   /**
@@ -142,9 +176,12 @@ export class Sweeper {
       : await foregrounds.readIfChanged(pane)
     const known = locatePane(this.#partition.records.data, pane.herdrId)?.pane
     const { terminalId, label, reportedCwd, foregroundCwd, agentSession } = pane
-    const seen = [foreground, terminalId, label, reportedCwd, foregroundCwd, agentSession?.sessionId]
-    if (known && this.#withoutNews.get(known)?.every((fact, index) => fact === seen[index])) return
-    if (known && !hasNews(known, { ...pane, foreground })) this.#withoutNews.set(known, seen)
+    const facts = [terminalId, label, reportedCwd, foregroundCwd, agentSession?.sessionId]
+    const last = known && this.#withoutNews.get(known)
+    if (last && last.foreground === foreground && last.facts.every((fact, index) => fact === facts[index]))
+      last.isConfirmed = true
+    else if (known && !hasNews(known, { ...pane, foreground }))
+      this.#withoutNews.set(known, { foreground, facts })
     else this.#recorder.refreshSoon(longestWaitMs)
   }
 }
