@@ -1,7 +1,9 @@
+import { appendFileSync } from 'node:fs'
 import t from 'tap'
 import { createDesk } from '../../trials/agents/desk.js'
 import { openPicker } from '../plugin/picker/scene.js'
 import { needs } from '../support/real-shells.js'
+import { jsonLines } from '../support/transcripts.js'
 import { until } from '../support/until.js'
 
 const options = needs('bash', 'tmux')
@@ -35,6 +37,23 @@ t.test('an agent that was parked just before a shutdown is no loss', options, as
   await desk.shows('w2:p1', /Parked: claude.*\nprefix\+d wakes it/)
   await desk.restart()
   t.same([await desk.losses(), (await desk.offers()).map(({ parked }) => parked)], [[], [true]])
+})
+
+t.test('an agent with a scheduled task is left running until that is cancelled', options, async (t) => {
+  const desk = await createDesk(t, 'claude')
+  await desk.converse('w2:p1')
+  const { transcriptPath } = await desk.conversationIn('w2:p1')
+  const answer = (content, toolUseResult) => {
+    const message = { role: 'user', content: [{ type: 'tool_result', content }] }
+    appendFileSync(
+      transcriptPath,
+      jsonLines([{ type: 'user', message, toolUseResult, timestamp: new Date() }]),
+    )
+  }
+  answer('Scheduled recurring job j1.', { id: 'j1', humanSchedule: 'Every minute', recurring: true })
+  t.match(await desk.on('w2:p1', 'park'), { code: 1, stderr: /left running: it has a scheduled task/ })
+  answer('Cancelled job j1.', { id: 'j1' })
+  t.has(await desk.on('w2:p1', 'park'), { code: 0 })
 })
 
 t.test('an agent whose line goes on, or whose pane would close, is not parked', options, async (t) => {

@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import Database from 'libsql'
 
-const jsonLines = (entries) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join('')
+export const jsonLines = (entries) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join('')
 const textPart = (text) => [{ type: 'text', text }]
 
 /** Each agent's lines, with their fields in the order in which that agent writes them. */

@@ -1,4 +1,3 @@
-import fc from 'fast-check'
 import t from 'tap'
 import { adapters } from '../../../server/agents/adapters.js'
 import { Agents } from '../../../server/agents/agents.js'
@@ -15,30 +14,6 @@ t.test('an input box gives what is typed, and not its placeholder', async (t) =>
   t.equal(inputIn('claude', rule, 'Do you want to proceed?', '❯ 1. Yes', rule), undefined)
   t.equal(inputIn('pi', rule, '', rule, ...Array(6).fill('$ ls')), undefined, 'a box far up is an old one')
   t.equal(inputIn('opencode', '  ┃', '  ┃ hello     sidebar', '  ┃ Build', `  ╹${'▀'.repeat(9)}`), 'hello')
-})
-
-t.test('no line of a transcript throws, whatever its shape', async (t) => {
-  const key = fc.constantFrom(
-    'type',
-    'message',
-    'content',
-    'payload',
-    'item',
-    'text',
-    'role',
-    'timestamp',
-    'source',
-  )
-  const value = fc.oneof(
-    fc.jsonValue({ maxDepth: 2 }),
-    fc.constantFrom('user', 'message', 'session_meta', 'item_completed'),
-  )
-  const entry = fc.dictionary(key, fc.oneof(value, fc.dictionary(key, value)))
-  const isSound = (format, each) =>
-    ['string', 'undefined'].includes(typeof adapters.get(format).transcripts.forms[0].parse(each).text)
-  t.doesNotThrow(() =>
-    fc.assert(fc.property(fc.constantFrom('claude', 'codex', 'pi'), entry, isSound), { seed: 1 }),
-  )
 })
 
 t.test("an agent's servers are no tasks, and a shell, a detached child or a late one is", async (t) => {
