@@ -73,14 +73,16 @@ export function withSecretsMasked({ maskOlder }: Pick<Format<unknown>, 'maskOlde
   return isSameJson(masked, older) ? text : withChecksum(masked)
 }
 
-/** Compiling a schema takes 50 ms, which repays itself from this length: 500 closed tabs take a second without. */
-const longDocument = 8000
-const validators = new WeakMap<TSchema, Validator>()
+/** Compiling a schema takes 50 ms, which repays itself from this much text: 500 closed tabs take a second without. */
+const lengthWorthCompiling = 8000
+const checks = new WeakMap<TSchema, { length: number; validator?: Validator }>()
 
-function validatorOf(schema: TSchema): Validator {
-  const validator = validators.get(schema) ?? Compile(schema)
-  validators.set(schema, validator)
-  return validator
+function fits(schema: TSchema, data: unknown, length: number): boolean {
+  const check = checks.get(schema) ?? { length: 0 }
+  checks.set(schema, check)
+  check.length += length
+  if (check.length >= lengthWorthCompiling) check.validator ??= Compile(schema)
+  return check.validator?.Check(data) ?? Check(schema, data)
 }
 
 export function decode<Data>(format: Format<Data>, file: string, text: string): Decoded<Data> {
@@ -94,8 +96,7 @@ export function decode<Data>(format: Format<Data>, file: string, text: string): 
     throw new NewerFormat(file, formatVersion, currentVersion(format))
   const data = stepsAfter(formatVersion, format.migrations).reduce((older, migrate) => migrate(older), stored)
   const schema = isChooser(format.schema) ? format.schema(data) : format.schema
-  const isValid = text.length < longDocument ? Check(schema, data) : validatorOf(schema).Check(data)
-  if (!isValid) {
+  if (!fits(schema, data, text.length)) {
     const [first] = Errors(schema, data)[1]
     throw new DamagedFile(`${first?.instancePath || 'the document'} ${first?.message}`)
   }
