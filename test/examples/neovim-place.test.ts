@@ -1,11 +1,14 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import t from 'tap'
 import { until } from '../support/until.js'
-import { lines, neovimProject, withNeovim } from './neovim.js'
+import { serveInProcess } from '../support/serve-in-process.js'
+import { lines, servedProject, withNeovim } from './neovim.js'
+
+serveInProcess(t)
 
 /** Two tab pages, uneven splits, scrolled views, a hidden buffer and local directories. */
 async function workedIn(t) {
-  const project = neovimProject(t)
+  const project = await servedProject(t)
   const { start, file, holds } = project
   mkdirSync(file('lib'))
   for (const name of ['a', 'b', 'c', 'd', 'hidden']) writeFileSync(file(name), lines(name, 200))
@@ -74,7 +77,7 @@ t.test('sizes follow a screen that grows after the start', withNeovim, async (t)
 })
 
 t.test("terminals, plugins' windows and commit messages are left out", withNeovim, async (t) => {
-  const { start, stored, file, workspace } = neovimProject(t)
+  const { start, stored, file, workspace } = await servedProject(t)
   mkdirSync(file('.git'))
   const first = start()
   first.type(':edit .git/COMMIT_EDITMSG<CR>imessage<Esc>:vnew<CR>:setlocal buftype=nofile<CR>itree<Esc>')
@@ -89,8 +92,7 @@ t.test("terminals, plugins' windows and commit messages are left out", withNeovi
 })
 
 t.test("an older plugin's tabs and drafts come back, with one message", withNeovim, async (t) => {
-  const { start, retrace, file, edit, stored } = neovimProject(t)
-  await retrace.serve()
+  const { start, retrace, file, edit, stored } = await servedProject(t)
   await retrace.send('PUT', '/v1/partitions/app:nvim')
   await retrace.post('/v1/partitions/app:nvim/workspaces', { key: file(''), label: 'old' })
   writeFileSync(file('a'), 'saved\n')
@@ -112,7 +114,7 @@ t.test("an older plugin's tabs and drafts come back, with one message", withNeov
 })
 
 t.test('a draft whose file has gone is kept, and makes no file', withNeovim, async (t) => {
-  const { start, stored, file } = neovimProject(t)
+  const { start, stored, file } = await servedProject(t)
   writeFileSync(file('notes'), 'saved\n')
   const first = start()
   first.type(':edit notes<CR>A more<Esc>')
@@ -126,7 +128,7 @@ t.test('a draft whose file has gone is kept, and makes no file', withNeovim, asy
 })
 
 t.test('a session is not doubled, and a draft that it wipes is put back', withNeovim, async (t) => {
-  const { start, stored, file } = neovimProject(t)
+  const { start, stored, file } = await servedProject(t)
   for (const name of ['a', 'b']) writeFileSync(file(name), `${name}\n`)
   const first = start()
   first.type(':edit a<CR>:tabedit b<CR>:mksession ../session.vim<CR>A!<Esc>:preserve<CR>')
@@ -143,7 +145,7 @@ t.test('a session is not doubled, and a draft that it wipes is put back', withNe
 })
 
 t.test(':Retrace, :checkhealth and :help', withNeovim, async (t) => {
-  const { start, stored, workspace } = neovimProject(t)
+  const { start, stored, workspace } = await servedProject(t)
   const first = start(['-n'])
   first.type(':edit one<CR>i1<Esc>')
   await stored(['1'], ['one'])

@@ -3,10 +3,13 @@ import { dirname, join } from 'node:path'
 import t from 'tap'
 import { filesHolding } from '../../trials/usage.js'
 import { until } from '../support/until.js'
-import { neovimProject, withNeovim } from './neovim.js'
+import { serveInProcess } from '../support/serve-in-process.js'
+import { neovimProject, servedProject, withNeovim } from './neovim.js'
+
+serveInProcess(t)
 
 t.test("a buffer's draft leaves the disk with its swap file, and its place stays", withNeovim, async (t) => {
-  const { start, stored, file, retrace } = neovimProject(t)
+  const { start, stored, file, retrace } = await servedProject(t)
   writeFileSync(file('keys'), 'old\n')
   const first = start()
   first.type(':edit notes<CR>itext<Esc>:split keys<CR>Ahunter2<Esc>:new<CR>ihunter2<Esc>')
@@ -24,7 +27,7 @@ t.test("a buffer's draft leaves the disk with its swap file, and its place stays
 
 t.test('with swap files off everywhere, drafts are kept', withNeovim, async (t) => {
   for (const args of [['--cmd', 'set noswapfile'], ['-n']]) {
-    const { start, stored, workspace } = neovimProject(t)
+    const { start, stored, workspace } = await servedProject(t)
     start(args).type(':edit notes<CR>itext<Esc>')
     await stored(['text'])
     t.match((await workspace()).documents, [{ path: /notes$/, draft: 'text' }], args.join(' '))
@@ -32,7 +35,7 @@ t.test('with swap files off everywhere, drafts are kept', withNeovim, async (t) 
 })
 
 t.test('nothing is kept of the files that password managers and sudoedit open', withNeovim, async (t) => {
-  const { start, stored, file, workspace } = neovimProject(t)
+  const { start, stored, file, workspace } = await servedProject(t)
   const temporary = (name) => join(dirname(file('')), 'tmp', name)
   const secret = [
     temporary('pass.Kq3vXw9ZbT1aa/Ab3xQz-mail.txt'),

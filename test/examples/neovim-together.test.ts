@@ -1,9 +1,12 @@
 import t from 'tap'
 import { until } from '../support/until.js'
-import { neovimProject, withNeovim } from './neovim.js'
+import { serveInProcess } from '../support/serve-in-process.js'
+import { neovimProject, servedProject, withNeovim } from './neovim.js'
+
+serveInProcess(t)
 
 t.test("two Neovims on one file keep each other's text", withNeovim, async (t) => {
-  const { start, stored } = neovimProject(t)
+  const { start, stored } = await servedProject(t)
   const one = start(['-n'])
   one.type(':edit notes<CR>ione<Esc>')
   await stored(['one'], ['notes'])
@@ -20,7 +23,7 @@ t.test("two Neovims on one file keep each other's text", withNeovim, async (t) =
 })
 
 t.test("one that writes and quits leaves the other's draft", withNeovim, async (t) => {
-  const { start, stored } = neovimProject(t)
+  const { start, stored } = await servedProject(t)
   const [one, two] = [start(['-n']), start(['-n', 'notes'])]
   one.type(':edit notes<CR>ione<Esc>')
   two.type('itwo<Esc>')
@@ -50,7 +53,7 @@ t.test('of two that start at once, one inherits', withNeovim, async (t) => {
 })
 
 t.test('a Neovim whose entry was taken stores its text anew', withNeovim, async (t) => {
-  const { start, stored, workspace, edit } = neovimProject(t)
+  const { start, stored, workspace, edit } = await servedProject(t)
   const neovim = start()
   neovim.type('imine')
   await stored(['mine'])

@@ -1,7 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import t from 'tap'
 import { until } from '../support/until.js'
-import { neovimProject, withNeovim } from './neovim.js'
+import { serveInProcess } from '../support/serve-in-process.js'
+import { neovimProject, servedProject, withNeovim } from './neovim.js'
+
+serveInProcess(t)
 
 t.test('text, tabs and splits are back after kill -9, time and again', withNeovim, async (t) => {
   const { start, stored, file } = neovimProject(t)
@@ -30,7 +33,7 @@ t.test('text, tabs and splits are back after kill -9, time and again', withNeovi
 })
 
 t.test('a closed tab stays closed, and a written buffer has no draft', withNeovim, async (t) => {
-  const { start, stored, file, retrace } = neovimProject(t)
+  const { start, stored, file, retrace } = await servedProject(t)
   const first = start()
   first.type(':edit kept<CR>itext<Esc>:tabedit closed<CR>')
   await stored(['text'], ['kept', 'closed'])
@@ -49,7 +52,7 @@ t.test(
   'quitting keeps the tabs and drops what was discarded; a signal drops nothing',
   withNeovim,
   async (t) => {
-    const { start, stored, workspace } = neovimProject(t)
+    const { start, stored, workspace } = await servedProject(t)
     const first = start()
     // As with a plugin that takes its time to exit, timers still fire after the signal.
     first.type(':autocmd VimLeave * lua vim.wait(700)<CR>')
@@ -67,7 +70,7 @@ t.test(
 )
 
 t.test('a Neovim started on a file takes only its draft, and leaves no tab', withNeovim, async (t) => {
-  const { start, stored } = neovimProject(t)
+  const { start, stored } = await servedProject(t)
   const first = start(['-n'])
   first.type(':edit one<CR>i1<Esc>:tabedit two<CR>i2<Esc>')
   await stored(['1', '2'], ['one', 'two'])
@@ -82,7 +85,7 @@ t.test('a Neovim started on a file takes only its draft, and leaves no tab', wit
 })
 
 t.test('a draft does not cover a file that has changed since', withNeovim, async (t) => {
-  const { start, stored, file } = neovimProject(t)
+  const { start, stored, file } = await servedProject(t)
   const first = start()
   first.type(':edit notes<CR>idraft')
   await stored(['draft'], ['notes'])
@@ -120,7 +123,7 @@ t.test('typing goes on while the server is frozen, killed or missing', withNeovi
 })
 
 t.test('a buffer that is too large is reported, and holds up no other', withNeovim, async (t) => {
-  const { start, stored } = neovimProject(t)
+  const { start, stored } = await servedProject(t)
   const neovim = start(['-n'])
   const fill = (count) => `:call setline(1, repeat([repeat('x', 1023)], ${count}))<CR>`
   neovim.type(`${fill(10_241)}:new<CR>${fill(1000)}:new<CR>ismall<Esc>`)

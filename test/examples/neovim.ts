@@ -99,3 +99,10 @@ export function neovimProject(t) {
       ),
   }
 }
+
+/** The same with its server running, which after `serveInProcess` spares the plugin the start of one. */
+export async function servedProject(t) {
+  const project = neovimProject(t)
+  await project.retrace.serve()
+  return project
+}

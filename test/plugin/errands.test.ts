@@ -5,9 +5,13 @@ import t from 'tap'
 import { version } from '../../common/release.js'
 import { needs } from '../examples/tools.js'
 import { createScene } from '../support/scene.js'
+import { serveInProcess } from '../support/serve-in-process.js'
 import { until } from '../support/until.js'
 import { launch, noNode, pathWith } from './launcher.js'
 
+serveInProcess(t)
+
+const signalsServer = { ownProcess: true }
 const errandsIn = ({ retrace }) => readdirSync(retrace.locations.inbox).filter((name) => name !== 'server')
 /** An errand's place in the order is set when it is written, which can be well after its file appears. */
 const writtenErrandsIn = (scene) =>
@@ -58,7 +62,7 @@ for (const [name, ...args] of [['sh'], ['dash'], ['bash', '--posix'], ['busybox'
   const program = spawnSync('/bin/sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).stdout.trim()
   t.test(
     `under ${name}, a move and a key need neither Node nor the PATH, and a key starts a dead server`,
-    needs(program, `${name} is not installed`),
+    { ...needs(program, `${name} is not installed`), ...signalsServer },
     async (t) => {
       const scene = await watchedScene(t)
       const shell = [program, ...args]
@@ -77,21 +81,25 @@ for (const [name, ...args] of [['sh'], ['dash'], ['bash', '--posix'], ['busybox'
   )
 }
 
-t.test('keys pressed while the server is stopped run once each, in order, when it goes on', async (t) => {
-  const scene = await createScene(t)
-  await scene.stay('w1', 'w2', 'w3')
-  const resume = await suspend(scene)
-  const presses = []
-  for (const action of ['forward', 'back', 'back', 'last']) {
-    presses.push(launch(scene, ['action', action]))
-    await until(() => writtenErrandsIn(scene).length === presses.length)
-  }
-  resume()
-  t.match(await Promise.all(presses), Array(4).fill({ code: 0 }))
-  t.same(await scene.visited(), ['w2', 'w1', 'w3'])
-})
+t.test(
+  'keys pressed while the server is stopped run once each, in order, when it goes on',
+  signalsServer,
+  async (t) => {
+    const scene = await createScene(t)
+    await scene.stay('w1', 'w2', 'w3')
+    const resume = await suspend(scene)
+    const presses = []
+    for (const action of ['forward', 'back', 'back', 'last']) {
+      presses.push(launch(scene, ['action', action]))
+      await until(() => writtenErrandsIn(scene).length === presses.length)
+    }
+    resume()
+    t.match(await Promise.all(presses), Array(4).fill({ code: 0 }))
+    t.same(await scene.visited(), ['w2', 'w1', 'w3'])
+  },
+)
 
-t.test('keys pressed while the server is dead run once each, in order', async (t) => {
+t.test('keys pressed while the server is dead run once each, in order', signalsServer, async (t) => {
   const scene = await watchedScene(t)
   await scene.retrace.kill()
   const go = join(scene.home.path, 'go')
@@ -106,21 +114,25 @@ t.test('keys pressed while the server is dead run once each, in order', async (t
   t.equal(await workspaceOf(scene), 'w2')
 })
 
-t.test('a server that stays stopped fails the key on screen, and does not jump later', async (t) => {
-  const scene = await watchedScene(t)
-  const resume = await suspend(scene)
-  t.has(await launch(scene, ['focus'], noNode), { code: 0 }, 'a move does not wait')
-  t.match(await launch(scene, ['action', 'last'], printingHerdr(scene)), {
-    code: 1,
-    stdout: /--entrypoint failure.*did not answer: no reply within 8 s/,
-  })
-  resume()
-  await until(() => errandsIn(scene).length === 0)
-  await scene.caughtUp()
-  t.same(scene.jumps, [])
-})
+t.test(
+  'a server that stays stopped fails the key on screen, and does not jump later',
+  signalsServer,
+  async (t) => {
+    const scene = await watchedScene(t)
+    const resume = await suspend(scene)
+    t.has(await launch(scene, ['focus'], noNode), { code: 0 }, 'a move does not wait')
+    t.match(await launch(scene, ['action', 'last'], printingHerdr(scene)), {
+      code: 1,
+      stdout: /--entrypoint failure.*did not answer: no reply within 8 s/,
+    })
+    resume()
+    await until(() => errandsIn(scene).length === 0)
+    await scene.caughtUp()
+    t.same(scene.jumps, [])
+  },
+)
 
-t.test('a key that the server dies in is reported, and not repeated', async (t) => {
+t.test('a key that the server dies in is reported, and not repeated', signalsServer, async (t) => {
   const scene = await watchedScene(t)
   const pid = await scene.retrace.pid()
   let asked = 0
@@ -135,15 +147,19 @@ t.test('a key that the server dies in is reported, and not repeated', async (t) 
   t.equal(asked, 1)
 })
 
-t.test('a key whose signal reaches a stranger runs once, and does the stranger no harm', async (t) => {
-  const scene = await watchedScene(t)
-  const stranger = await reusePid(t, scene)
-  t.has(await launch(scene, ['action', 'last']), { code: 0 })
-  t.same(scene.jumps, ['w3'])
-  t.has(stranger, { exitCode: null, signalCode: null })
-})
+t.test(
+  'a key whose signal reaches a stranger runs once, and does the stranger no harm',
+  signalsServer,
+  async (t) => {
+    const scene = await watchedScene(t)
+    const stranger = await reusePid(t, scene)
+    t.has(await launch(scene, ['action', 'last']), { code: 0 })
+    t.same(scene.jumps, ['w3'])
+    t.has(stranger, { exitCode: null, signalCode: null })
+  },
+)
 
-t.test('moves whose signals reach a stranger start a server by the eleventh', async (t) => {
+t.test('moves whose signals reach a stranger start a server by the eleventh', signalsServer, async (t) => {
   const scene = await watchedScene(t)
   await reusePid(t, scene)
   for (let move = 0; move < 11; move++) await launch(scene, ['focus'])
