@@ -7,7 +7,7 @@ builtin export -n PROMPT_COMMAND RETRACE_AT_PROMPT
 RETRACE_AT_PROMPT=__retrace_pass_status
 __retrace_pass_status() { return $?; }
 if [[ -z ${__retrace_home-} ]]; then
-  # shellcheck source=shell/hook.bash
-  __retrace_launch_only=1 builtin source "${BASH_SOURCE[0]%/*}/hook.bash"
+  # shellcheck source=shell/parts/launch.bash
+  builtin source "${BASH_SOURCE[0]%/*}/parts/launch.bash"
   __retrace_first_launch
 fi

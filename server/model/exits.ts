@@ -38,3 +38,8 @@ function isBurst(series: ClosedEntry[]): boolean {
   )
   return times.some((at, index) => (times[index + burstSize - 1] ?? Infinity) - at <= burstWindowMs)
 }
+
+/** The statuses of a command that HUP, KILL or TERM ended. */
+export const signalled = [129, 137, 143]
+/** Many servers exit with 0 on TERM. What ran for less than this is taken for no server. */
+export const shortestServerMs = 5000

@@ -35,6 +35,8 @@ export interface Foreground {
     ended?: JobEnd
     /** The start ids of the last jobs that were aside, and then ended in the foreground. */
     resumedToEnd?: string[]
+    /** The start ids of the last lines of a pasted block that a shutdown may have ended, though the block went on. */
+    endedInBlock?: string[]
   }
 }
 

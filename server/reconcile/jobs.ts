@@ -1,7 +1,7 @@
 // Follows the jobs of a living pane that are not in its foreground. A shutdown ends programs a moment before it stops
 // herdr, so a pane keeps the one that has just ended, unless that is known to have finished or to have been quit.
 import { conversationOf } from '../model/bindings.js'
-import { shutdownWindowMs } from '../model/exits.js'
+import { shortestServerMs, shutdownWindowMs, signalled } from '../model/exits.js'
 import type { Job } from '../model/job.js'
 import type { JobEnd, ObservedPane } from '../model/observation.js'
 import { isSameJob, withKnownLine, type Program } from '../model/program.js'
@@ -9,12 +9,8 @@ import { isInteractiveShell } from '../model/shells.js'
 import { isParked, jobsOf, offersOf } from '../model/to-run.js'
 import type { HerdrPane } from '../model/workspace.js'
 
-/** The statuses of a command that HUP, KILL or TERM ended. */
-const signalled = [129, 137, 143]
 /** These catch such a signal and exit with a small status of their own, as agents may. A quit gives 0. */
 const catchesSignals = /^(g?n?vim?(\.\w+)?|view|less|nano|man)$/
-/** Many servers exit with 0 on TERM. What ran for less than this is taken for no server. */
-const shortestServerMs = 5000
 
 /** Of a hidden job only the name is known, and a line that is between its programs has no arguments. */
 const isNestedShell = (program: Program) =>
@@ -57,7 +53,7 @@ export function jobsIn(
     program: withKnownLine(program, knownPrograms(pane)),
   }))
   const isLeft = (program: Program) => [now.program, ...others].some((other) => isSameJob(program, other))
-  const { status, ended: reported, resumedToEnd = [] } = foreground?.hook ?? {}
+  const { status, ended: reported, resumedToEnd = [], endedInBlock = [] } = foreground?.hook ?? {}
 
   const judged = (program: Program, at: number) =>
     program.startId && reported && reported.startId !== program.startId
@@ -67,6 +63,7 @@ export function jobsIn(
     .map(({ program }) => program)
     .filter((program) => !isLeft(program))
   const wasResumed = ({ startId = '' }: Program) => resumedToEnd.includes(startId)
+  const isOfBlock = ({ startId = '' }: Program) => endedInBlock.includes(startId)
   const justEnded = [pane.program && !isLeft(pane.program) ? pane.program : [], gone.filter(wasResumed)]
     .flat()
     .flatMap((program) => judged(program, at))
@@ -76,10 +73,21 @@ export function jobsIn(
   )
   // A job of a nested shell gives the foreground back to that shell.
   const isFollowed = ({ program }: Job) => now.program && (program.startId || !isNestedShell(now.program))
-  const inForeground = showsInterrupt ? [] : [...justEnded, ...earlier].filter((job) => !isFollowed(job))
-  const goneAside = gone
-    .filter((program) => !wasResumed(program))
-    .map((program): Job => ({ state: 'ended', program, at, wasAside: true }))
+  const inForeground = showsInterrupt
+    ? []
+    : [...justEnded, ...earlier].filter((job) => !isFollowed(job) && !isOfBlock(job.program))
+  const ofBlock = [
+    pane.program ?? [],
+    jobsOf(pane, 'ended').flatMap((job) => (job.wasAside ? [] : job.program)),
+  ]
+    .flat()
+    .filter(isOfBlock)
+  const goneAside = [...gone.filter((program) => !wasResumed(program)), ...ofBlock].map((program): Job => ({
+    state: 'ended',
+    program,
+    at,
+    wasAside: true,
+  }))
   const earlierAside = jobsOf(pane, 'ended').filter((job) => job.wasAside && !wasResumed(job.program))
   const ended = [inForeground, goneAside, earlierAside]
     .flat()

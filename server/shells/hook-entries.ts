@@ -15,12 +15,12 @@ export interface HookEntry {
   takesKeys: boolean
   /** fish knows it only on Linux. */
   parent?: number
-  /** Of a prompt: how the last command ended. */
+  /** How the last command ended. At a start only bash says so. */
   status: number
   /** When it was written, from a shell that has a clock. fish has none, and says how long its last command took. */
   at?: number
   durationMs?: number
-  /** How many lines the shell has started. The hook of retrace 0.3 neither counts them nor lists its jobs. */
+  /** How many lines the shell has started. The files of retrace 0.3 have no count. */
   count?: number
   /** The leaders of the shell's suspended and background jobs. */
   jobs: number[]
@@ -52,9 +52,17 @@ export function entriesIn(content: Buffer, names: string[]): { entries: HookEntr
   const matches = [...content.toString('latin1', from).matchAll(entry)]
   const last = matches.at(-1)
   return {
-    entries: matches.filter(([, kind]) => kind !== 'history').map((match) => entryOf(match, names)),
+    entries: matches.flatMap((match, index) =>
+      match[1] === 'history' ? [] : entryOf(withProof(match, matches[index - 1]), names),
+    ),
     end: last ? from + last.index + last[0].length : 0,
   }
+}
+
+/** In a file of retrace 0.3, bash's last `history` entry follows each prompt. A start with another is a new line. */
+function withProof(fields: string[], [, kind, , , , , , , text]: string[] = []): string[] {
+  const isNew = kind === 'history' && fields[5] === 'history' && fields[8] !== text
+  return isNew ? fields.with(8, `${fields[8]}proven`) : fields
 }
 
 function entryOf(fields: string[], names: string[]): HookEntry {
@@ -76,7 +84,7 @@ function entryOf(fields: string[], names: string[]): HookEntry {
     shell,
     takesKeys: takesKeys === '1',
     parent: Number(parent) || undefined,
-    status: Number(detail) || 0,
+    status: (kind === 'start' ? fact('was') : Number(detail)) || 0,
     at: seconds && Math.round(seconds * 1000),
     durationMs: fact('ms'),
     count: fact('n'),

@@ -34,6 +34,8 @@ const mostRecentStarts = 100
 export class HookedShell {
   readonly pid: number
   readonly notes: ShellNotes
+  /** retrace 0.3 named the file after the pid alone. Its entries list no jobs, so they prove nothing about one. */
+  readonly isOnlyForSearch: boolean
   /** The shell's pid and those above it. One of them is its pane's first process. */
   ancestry: Promise<number[]> = Promise.resolve([])
   /** Its file ends with the last entry that was read. */
@@ -52,6 +54,7 @@ export class HookedShell {
     private readonly onRun: (run: CommandRun) => void,
   ) {
     this.pid = parseInt(basename(path))
+    this.isOnlyForSearch = !basename(path).includes('-')
     this.notes = readNotes(path) ?? { format: 1, state: newState(), readUpTo: 0 }
   }
 

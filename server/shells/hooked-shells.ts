@@ -1,19 +1,11 @@
 import { EventEmitter } from 'node:events'
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  rmSync,
-  statSync,
-  watch,
-  writeFileSync,
-  type FSWatcher,
-} from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, watch, type FSWatcher } from 'node:fs'
 import { uptime } from 'node:os'
 import { basename, join } from 'node:path'
 import type { Warning } from '../../common/internal.js'
 import type { Launch } from '../model/launch.js'
 import { ancestryOf, isAlive } from '../platform/processes.js'
+import { writeHookParts } from './hook-parts.js'
 import { HookedShell, type ShellOptions } from './hooked-shell.js'
 import { shellsOfTerminal } from './last-report.js'
 import { notesPathOf } from './shell-notes.js'
@@ -60,7 +52,7 @@ export class HookedShells extends EventEmitter<ShellEvents> {
     this.#options = options
   }
 
-  /** Tells the hooks which variables to report, and reads what they reported while no server ran. */
+  /** Gives the hooks their parts, and reads what they reported while no server ran. */
   start(): void {
     const { folder, onFailure } = this.#options
     try {
@@ -77,7 +69,7 @@ export class HookedShells extends EventEmitter<ShellEvents> {
   announceVariables(): void {
     const { folder, variables, onFailure } = this.#options
     try {
-      if (this.#watcher) writeFileSync(join(folder, 'variables'), `${variables.join(' ')}\n`, { mode: 0o600 })
+      if (this.#watcher) writeHookParts(folder, variables)
     } catch (error) {
       onFailure(error)
     }
@@ -172,7 +164,7 @@ export class HookedShells extends EventEmitter<ShellEvents> {
     const { pid, notes } = shell
     this.#shells.set(name, shell)
     const isOfThisBoot = !notes.hasEnded && (isWatched || writtenAt >= Date.now() - uptime() * 1000)
-    notes.hasEnded = !isOfThisBoot || !isAlive(pid)
+    notes.hasEnded = !isOfThisBoot || !isAlive(pid) || shell.isOnlyForSearch
     shell.ancestry = notes.hasEnded
       ? Promise.resolve(isOfThisBoot ? [pid] : [])
       : this.#checkedAncestry(shell, isWatched)

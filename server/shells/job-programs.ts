@@ -87,7 +87,7 @@ export class JobPrograms {
     if (!shell || !start) return 'arguments'
     const { typed } = start
     const isWhole = isWholeLine(made)
-    const needsProof = () => start.proof === 'doubt' || (start.proof === 'proven' && start.mayResume)
+    const needsProof = () => start.proof === 'doubt'
     if (
       typed &&
       needsProof() &&
@@ -95,10 +95,10 @@ export class JobPrograms {
       (await isLiveIn(members, shell.pid, typed, this.variables)) &&
       needsProof()
     ) {
-      Object.assign(start, { proof: 'proven', mayResume: undefined })
+      start.proof = 'proven'
       shell.save()
     }
-    if (start.proof === 'proven' && !start.mayResume) return isWhole ? 'line' : 'arguments'
+    if (start.proof === 'proven') return isWhole ? 'line' : 'arguments'
     if (
       start.typed &&
       !start.spelt?.includes(made.pid) &&

@@ -34,7 +34,7 @@ export function shellsOfTerminal(
   update?: (shell: HookedShell) => void,
 ): HookedShell[] {
   const found = new Set(all.filter(({ notes }) => terminalIds.has(notes.terminalId ?? '')))
-  const unseen = all.filter(({ notes }) => !notes.terminalId)
+  const unseen = all.filter(({ notes, isOnlyForSearch }) => !notes.terminalId && !isOnlyForSearch)
   for (const shell of found) {
     update?.(shell)
     for (const inner of unseen) if (isInside(inner, shell)) found.add(inner)
@@ -57,7 +57,7 @@ function innermost(shells: HookedShell[], shell = shells[0]): HookedShell | unde
 export function programOfLine(job: ShellJob): Program | undefined {
   const { start, pid } = job
   if (!start) return undefined
-  const isProven = start.proof === 'proven' && !start.mayResume
+  const isProven = start.proof === 'proven'
   const launch = isProven ? start.launch : undefined
   const [first] = commandsIn(launch?.line ?? '', launch?.shell)[0] ?? []
   const seenName = job.name ?? (start.seen?.pid === pid ? start.seen.name : undefined)
@@ -77,6 +77,10 @@ export function jobEndOf({ ended }: ShellState): JobEnd | undefined {
 /** The start ids of the jobs that were aside, and then ended in the foreground. */
 export const resumedToEnd = ({ gone = [] }: ShellState) =>
   gone.flatMap(({ job, status }) => (status !== undefined && startIdOf(job)) || [])
+
+/** The start ids of the lines of a pasted block that a shutdown may have ended. */
+export const endedInBlock = ({ gone = [] }: ShellState) =>
+  gone.flatMap(({ job, isOfBlock }) => (isOfBlock && startIdOf(job)) || [])
 
 /** `shells` are those of one terminal, the oldest first. */
 export function lastReportAmong(shells: HookedShell[]): LastReport | undefined {

@@ -33,6 +33,8 @@ export interface Terms extends LaunchContext {
 interface Dialect {
   syntax: 'sh' | 'fish'
   exists: string
+  /** A command that fails unless the shell has the hook. */
+  isHooked: string
   overwrite: string
   /** A command that fails unless this name is a program's, and no alias, function or builtin. */
   isProgram: (quoted: string) => string
@@ -50,6 +52,7 @@ interface Dialect {
 const posix: Dialect = {
   syntax: 'sh',
   exists: 'command -v',
+  isHooked: 'command -v __retrace_use >/dev/null',
   overwrite: '>|',
   isProgram: (name) => `case $(command -v ${name}) in 'alias '*) false ;; */*) ;; *) false ;; esac`,
   orEnd: (command, end) => `${command} || { ${end}; return 1; }`,
@@ -69,6 +72,7 @@ const posix: Dialect = {
 const fish: Dialect = {
   syntax: 'fish',
   exists: 'type -q',
+  isHooked: 'functions -q __retrace_use && set -q __retrace_home',
   overwrite: '>',
   isProgram: (name) => `contains file (type -t ${name} 2>/dev/null)`,
   orEnd: (command, end) => `${command} || begin; ${end}; return 1; end`,
@@ -115,7 +119,7 @@ function borrowed({ syntax, borrowing }: Dialect, line: string, program?: string
 function partsOf(dialect: Dialect, folder: string, order: Order, terms: Terms) {
   const { launch, runs, isAgent, isHeld, notice = [] } = order
   const isHidden = runs && isAgent
-  const { syntax, orEnd, when } = dialect
+  const { syntax, isHooked, orEnd, when } = dialect
   const quote = quoteIn[syntax]
   const file = (name: string) => quote(`${folder}/${name}`)
   const lines = (...commands: (string | false | undefined)[]) => commands.filter(Boolean).join('\n')
@@ -162,8 +166,8 @@ function partsOf(dialect: Dialect, folder: string, order: Order, terms: Terms) {
       isHeld && orEnd(`test -e ${file('released')}`, end('typed')),
       !terms.isBorrowed && bare,
       when(
-        `${dialect.exists} __retrace_next >/dev/null`,
-        `__retrace_next ${[line, terms.cwd, assignments.map((each) => `${each}\n`).join('')].map(quote).join(' ')}`,
+        isHooked,
+        `__retrace_use launch __retrace_next ${[line, terms.cwd, assignments.map((each) => `${each}\n`).join('')].map(quote).join(' ')}`,
       ),
     )
   return {
@@ -182,7 +186,7 @@ function partsOf(dialect: Dialect, folder: string, order: Order, terms: Terms) {
       end('started'),
       when(`test "$__retrace_line" = ${quote(line ?? '')}`, remember),
       say(`$ ${launchText(launch)}`),
-      when(`${dialect.exists} __retrace_started >/dev/null`, '__retrace_started'),
+      when(isHooked, '__retrace_use launch __retrace_started'),
     ),
   }
 }

@@ -10,7 +10,7 @@ import { withPipelinesApart } from './fish-pipelines.js'
 import type { HookedShell, HookedShells } from './hooked-shells.js'
 import { leaderOf, type JobPrograms, type JobOrigin } from './job-programs.js'
 import { isRunningBuiltins } from './jobs.js'
-import { jobEndOf, lastReportAmong, programOfLine, resumedToEnd } from './last-report.js'
+import { endedInBlock, jobEndOf, lastReportAmong, programOfLine, resumedToEnd } from './last-report.js'
 import { OtherJobs } from './other-jobs.js'
 import { isWholeLine, type ShellJob } from './shell-state.js'
 import { StaleJobs } from './stale-jobs.js'
@@ -221,5 +221,6 @@ function hookFactsOf({ pid, state }: HookedShell): Foreground['hook'] {
     status: running ? undefined : status,
     ended: running ? undefined : jobEndOf(state),
     resumedToEnd: resumedToEnd(state),
+    endedInBlock: endedInBlock(state),
   }
 }

@@ -1,6 +1,7 @@
 // What the entries of one shell add up to: its running line, its other jobs and how the last one ended.
 import { randomUUID } from 'node:crypto'
 import { constants } from 'node:os'
+import { shortestServerMs, signalled } from '../model/exits.js'
 import type { Variables } from '../model/launch.js'
 import type { HookEntry } from './hook-entries.js'
 import type { Start } from './starts.js'
@@ -40,8 +41,11 @@ export interface ShellState {
   resumedPid?: number
   ended?: { job: ShellJob & { start: Start }; status: number; at: number; ranMs: number }
   jobs: ShellJob[]
-  /** The last jobs to leave that list. Only one that ended in the foreground has a status. */
-  gone?: { job: ShellJob; at: number; status?: number }[]
+  /**
+   * The last jobs to leave that list, of which only one that ended in the foreground has a status. Also the lines that
+   * a shutdown may have ended in the middle of a pasted block.
+   */
+  gone?: { job: ShellJob; at: number; status?: number; isOfBlock?: boolean }[]
 }
 
 export const newState = (): ShellState => ({
@@ -100,7 +104,14 @@ export function advance(state: ShellState, entry: HookEntry, at: number, start?:
   } else if (start) state.ended = undefined
 
   const ends = gone.map((job) => ({ job, at, status: job.pid === state.ended?.job.pid ? status : undefined }))
-  if (ends.length > 0) state.gone = [...ends, ...(state.gone ?? [])].slice(0, goneJobsKept)
+  const isOwnEnd = start && running && !running.does && added.length === 0
+  const mayBeCut =
+    isOwnEnd && (signalled.includes(status) || (status < 128 && at - running.at > shortestServerMs))
+  const ofBlock = mayBeCut
+    ? [{ job: { pid: running.seen?.pid ?? 0, start: running }, at, isOfBlock: true }]
+    : []
+  if (ends.length + ofBlock.length > 0)
+    state.gone = [...ofBlock, ...ends, ...(state.gone ?? [])].slice(0, goneJobsKept)
   state.jobs = kept.concat(
     added.map((pid) => ({
       pid,

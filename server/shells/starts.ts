@@ -29,8 +29,6 @@ export interface Start {
   does?: 'shell' | 'fg' | 'exit'
   /** It is a bare `fg`, which takes this job. */
   resumes?: number
-  /** Its hook lists no jobs, so a job in the foreground may be an earlier line's. */
-  mayResume?: boolean
   /** Another program takes over the shell's pid. */
   execs?: boolean
   /** The line ends in `&`, and all of it is that `one` job or only `some` of it is. */
@@ -96,15 +94,7 @@ export function startOf(
   launch?: Launch,
 ): Start {
   const { line, shell, cwd, env, proof, isGiven, assigns } = entry
-  const start = {
-    id: randomUUID(),
-    at,
-    isTimed,
-    proof,
-    isGiven,
-    assigns,
-    mayResume: entry.count === undefined,
-  }
+  const start = { id: randomUUID(), at, isTimed, proof, isGiven, assigns }
   if (!launch) return start
   const syntax = launch.kept === 'too long' ? {} : syntaxOf(entry, listed)
   return { ...start, ...syntax, launch, typed: { line, shell, cwd, env } }

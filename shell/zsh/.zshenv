@@ -3,6 +3,7 @@
 if [[ -n ${RETRACE_ZDOTDIR-} ]]; then ZDOTDIR=$RETRACE_ZDOTDIR; else builtin unset ZDOTDIR; fi
 builtin unset RETRACE_ZDOTDIR
 [[ ! -r ${ZDOTDIR:-$HOME}/.zshenv ]] || builtin source "${ZDOTDIR:-$HOME}/.zshenv"
-__retrace_launch_only=1
-builtin source "${${(%):-%x}:h:h}/hook.zsh"
-builtin unset __retrace_launch_only
+if [[ -o interactive && -n ${RETRACE_LAUNCH-} ]]; then
+  builtin source "${${(%):-%x}:h:h}/parts/launch.zsh"
+  __retrace_await_prompt
+fi

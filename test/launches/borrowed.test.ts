@@ -47,7 +47,9 @@ async function createWorkedInShell(t, { shell, line, ...options }) {
       await scene.prompt(paneId)
       write('seen', '')
       await scene.herdr.type(paneId, `${isFish ? 'source' : '.'} ~/state >~/seeing; mv ~/seeing ~/seen`)
-      return until(() => read('seen'))
+      // The hook loads its parts as it needs them. A launch's own functions must go.
+      const hookFunctions = /^__retrace_(?!ready|run|alone)\w+ \(\)[^]*?^\}.*\n/gm
+      return (await until(() => read('seen'))).replace(hookFunctions, '')
     },
   }
 }

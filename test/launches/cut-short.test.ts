@@ -73,3 +73,29 @@ for (const hook of [true, false]) {
     t.strictSame(await scene.restoreAfterStop(), { server: hook ? 'run' : 'type' })
   })
 }
+
+for (const shell of ['bash', 'zsh', 'fish']) {
+  t.test(
+    `${shell}: a job that a shutdown ended is offered though its line went on`,
+    needs(shell),
+    async (t) => {
+      const lines = {
+        block: 'true first\ntail -f ~/log\ntrue last',
+        captured: shell === 'fish' ? 'set x (job)' : 'x=$(job)',
+      }
+      // zsh and fish take a block as one line, which ends as its last command does.
+      if (shell !== 'bash') delete lines.block
+      const { herdr, restoreAfterStop, offers } = await sceneWith(t, { shell }, lines)
+      for (const index of Object.keys(lines).keys()) {
+        const { process_info } = await herdr.call('pane.process_info', { pane_id: `w${index + 1}:p1` })
+        for (const { pid } of process_info.foreground_processes)
+          if (pid !== process_info.shell_pid) process.kill(pid, 'SIGTERM')
+      }
+      await restoreAfterStop()
+      t.strictSame(
+        (await offers()).map(({ command, runnable }) => runnable && command).sort(),
+        [lines.block && 'tail -f ~/log', lines.captured].filter(Boolean).sort(),
+      )
+    },
+  )
+}

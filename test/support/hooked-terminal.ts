@@ -143,6 +143,7 @@ export async function createHookedTerminal(
     },
     stored: () =>
       readdirSync(folder)
+        .filter((name) => name !== 'parts')
         .map((name) => readFileSync(join(folder, name), 'utf8'))
         .join(),
   }

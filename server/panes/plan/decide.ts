@@ -111,7 +111,7 @@ function byTheRules(
   if (isAsked) return runOf(launch, bare)
 
   const { program, proof, wasAside } = job
-  if (wasAside) return 'it was suspended or in the background'
+  if (wasAside) return 'it was suspended, in the background or in a pasted block'
   if (!proof) return 'it may have finished'
   if (!agent && program.forkedFrom) return 'it was a fork, and its own id is not known'
   const needsNothing = agent && !agent.needsApproval && !unknownFlags

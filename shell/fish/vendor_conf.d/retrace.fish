@@ -6,4 +6,5 @@ else
     set -e XDG_DATA_DIRS
 end
 set -e RETRACE_DATA_DIRS
+source (status dirname)/../../parts/launch.fish
 source (status dirname)/../../hook.fish launch-only

@@ -61,7 +61,7 @@ t.test('a save takes effect however it is made', async (t) => {
     BEHIND_LINK: (text) => replace(linked, text),
     WINDOWS: (text) => writeFileSync(settings, `\ufeff# mine\r\n${text}\r\n`),
   }
-  const listed = () => readFileSync(join(shells, 'variables'), 'utf8').trim().split(' ').at(-1)
+  const listed = () => /(\w+)'\n/.exec(readFileSync(join(shells, 'parts/listed.sh'), 'utf8'))[1]
   for (const [name, save] of Object.entries(ways)) {
     save(`keep_env = ["${name}"]`)
     await until(() => listed() === name).catch(() => undefined)

@@ -29,7 +29,7 @@ for (const shell of hookedShells) {
     }
     t.notMatch(stored(), 'private')
     openTerminals.pop()
-    await eventually(t, () => readdirSync(folder), ['variables'])
+    await eventually(t, () => readdirSync(folder), ['parts'])
   })
 
   test('what happened while no server ran counts, in a nested shell too', async (t, terminal) => {
@@ -162,3 +162,33 @@ t.test('a job that only its line told of is known to the next server', needsTerm
   startServer()
   t.has(await lastReport(), { ended: { program: { startId } } })
 })
+
+t.test(
+  'a file that retrace 0.3 wrote gives its lines to search, and none to a job',
+  needsTerminal('bash'),
+  async (t) => {
+    const { start, runs, folder, pid, stopServer, startServer, lastReport } = await createHookedTerminal(t, {
+      hook: false,
+    })
+    const entry = (kind, detail, text = '') =>
+      ['', 'retrace1', kind, 'bash', '1', process.pid, detail, '/', '.at=\n', text, 'end', ''].join('\0')
+    const prompt = (last) => entry('prompt', 0) + entry('history', 'history', last)
+    const [earlier, line] = ['    1  wipe\n', '    2  serve a && wipe\n']
+    stopServer()
+    writeFileSync(
+      join(folder, String(pid)),
+      prompt(earlier) +
+        entry('start', 'history', earlier) +
+        prompt(earlier) +
+        entry('start', 'history', line),
+    )
+    startServer()
+    t.has(await start('serve a'), { name: 'serve', typed: undefined, startId: undefined })
+    t.same(
+      (await runs()).map(({ line }) => line),
+      ['serve a && wipe'],
+    )
+    t.equal(await lastReport(), undefined)
+    await eventually(t, () => readdirSync(folder), ['parts'])
+  },
+)
