@@ -156,14 +156,15 @@ export class Sweeper {
 
   /**
    * An agent's processes never rest, yet its shell can start nothing while it runs, and herdr and `watchEnds` tell when
-   * it goes. Its own start may still turn into another program, so the time between two readings doubles.
+   * it goes. Its own start may still turn into another program, so it is read again, ever less often.
    */
   #hasSettledAgent(pane: ObservedPane): boolean {
     const { program, otherJobs } = this.#recorder.foregrounds.lastOf(pane) ?? {}
     if (!program?.pid || !program.agent || program.agent !== pane.agent || otherJobs) return false
     const [known, at] = [this.#agentReads.get(pane.terminalId), performance.now()]
     const { firstAt, at: lastAt } = known?.pid === program.pid ? known : { firstAt: at, at }
-    if (at - lastAt < Math.min(lastAt - firstAt, longestAgentRestMs) && isAlive(program.pid)) return true
+    if (at - lastAt < Math.min(3 * (lastAt - firstAt), longestAgentRestMs) && isAlive(program.pid))
+      return true
     this.#agentReads.set(pane.terminalId, { pid: program.pid, firstAt, at })
     return false
   }
