@@ -617,57 +617,6 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/ImportItem"
-    PreviewPane:
-      type: object
-      required:
-        - id
-        - label
-      properties:
-        id:
-          type: string
-        label:
-          type: string
-    Preview:
-      type: object
-      required:
-        - lines
-        - panes
-      properties:
-        paneId:
-          type: string
-          description: "The pane shown: the one asked for, or the one last focused in the
-            tab or workspace."
-        lines:
-          type: array
-          items:
-            type: string
-          description: Its last lines, with control characters spelt out.
-        layout:
-          $ref: "#/components/schemas/Layout"
-        panes:
-          type: array
-          items:
-            $ref: "#/components/schemas/PreviewPane"
-          description: The panes of that pane's tab.
-    Output:
-      type: object
-      required:
-        - lines
-        - keptIn
-      properties:
-        paneId:
-          type: string
-          description: "The pane: the one asked for, or the one last focused in the tab or
-            workspace."
-        lines:
-          type: array
-          items:
-            type: string
-          description: Up to 5,000, with secrets masked and control characters spelt out.
-        keptIn:
-          type: string
-          description: The setting `keep_last_lines`, or `paused` while the settings are
-            wrong.
     PartitionList:
       type: object
       required:
@@ -818,8 +767,11 @@ components:
             …/records/{showId}/show` gets there.
         conversationId:
           type: string
-          description: The conversation that runs there, or that it is. Park or fork it by
-            this id.
+          description: The conversation that it is or stands for. Each has one entry.
+            Resume, park or fork it by this id.
+        transcriptId:
+          type: string
+          description: The id that a search's hit has for that conversation.
         memoryBytes:
           type: number
           format: double
@@ -832,7 +784,7 @@ components:
           description: Its transcript has gone, so it cannot be resumed.
         previewId:
           type: string
-          description: The record to preview.
+          description: The id by which to preview it, and to read its text.
         agent:
           type: boolean
           description: It has or is a conversation, or runs an agent.
@@ -1394,6 +1346,10 @@ components:
         speaker:
           type: string
           description: "Who said it: `user` or `agent`. Absent if the title matched."
+        position:
+          type: string
+          description: Of the message in its conversation, for `around` in `GET
+            …/records/{id}/text`.
         context:
           type: array
           items:
@@ -1442,6 +1398,182 @@ components:
           type: string
         partition:
           type: string
+    ToolCall:
+      type: object
+      required:
+        - name
+        - input
+      properties:
+        name:
+          type: string
+        input:
+          type: string
+          description: One line that says what it was given.
+        files:
+          type: array
+          items:
+            type: string
+          description: The files that it edits.
+    TextItem:
+      type: object
+      required:
+        - position
+        - speaker
+        - text
+      properties:
+        position:
+          type: string
+          description: Where it is, for `around`.
+        speaker:
+          type: string
+          description: "`user` or `agent`, or `output` for a line of output."
+        at:
+          type: string
+          format: date-time
+          description: When it was said or shown.
+        text:
+          type: string
+          description: With secrets masked. A message may hold a terminal's codes, and is
+            empty if it only calls tools.
+        tools:
+          type: array
+          items:
+            $ref: "#/components/schemas/ToolCall"
+    PreviewPane:
+      type: object
+      required:
+        - id
+        - label
+      properties:
+        id:
+          type: string
+        label:
+          type: string
+    Preview:
+      type: object
+      required:
+        - lines
+        - panes
+      properties:
+        paneId:
+          type: string
+          description: "The pane shown: the one asked for, or the one last focused in the
+            tab or workspace."
+        lines:
+          type: array
+          items:
+            type: string
+          description: Its last lines or its last exchange, with control characters spelt
+            out.
+        exchange:
+          type: array
+          items:
+            $ref: "#/components/schemas/TextItem"
+          description: "Of a conversation: what the user said last, and the answer."
+        agent:
+          type: string
+          description: Of a conversation.
+        forkOf:
+          type: string
+          description: The conversation that it was forked from, in words.
+        layout:
+          $ref: "#/components/schemas/Layout"
+        panes:
+          type: array
+          items:
+            $ref: "#/components/schemas/PreviewPane"
+          description: The panes of that pane's tab.
+    Output:
+      type: object
+      required:
+        - lines
+        - keptIn
+      properties:
+        paneId:
+          type: string
+          description: "The pane: the one asked for, or the one last focused in the tab or
+            workspace."
+        lines:
+          type: array
+          items:
+            type: string
+          description: Up to 5,000, with secrets masked and control characters spelt out.
+        keptIn:
+          type: string
+          description: The setting `keep_last_lines`, or `paused` while the settings are
+            wrong.
+    Identified:
+      type: object
+      required:
+        - kind
+        - id
+        - byHerdr
+      properties:
+        kind:
+          type: string
+          description: "`workspace`, `tab`, `pane`, `conversation`, `command` or `offer`.
+            Later releases may add more."
+        id:
+          type: string
+          description: The one that retrace's other routes take.
+        paneId:
+          type: string
+          description: The pane that it is, or was in.
+        conversationId:
+          type: string
+          description: The conversation that it is, or that its pane has or had last.
+        offerId:
+          type: string
+          description: The offer that it is, or its pane's newest.
+        byHerdr:
+          type: boolean
+          description: It was named by herdr's id or an agent's name, which mean something
+            else in another partition.
+    TextPage:
+      type: object
+      required:
+        - kind
+        - id
+        - title
+        - items
+      properties:
+        kind:
+          type: string
+          description: "`conversation`, `command` or `output`. Later releases may add more."
+        id:
+          type: string
+          description: Of the conversation, the command or the pane. Ask for other pages
+            by it.
+        title:
+          type: string
+          description: A conversation's title, a command's line or a pane's place.
+        agent:
+          type: string
+        sessionId:
+          type: string
+        forkOf:
+          type: string
+          description: The conversation that it was forked from, in words.
+        cwd:
+          type: string
+        exitStatus:
+          type: integer
+          description: Of a command that has ended.
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/TextItem"
+          description: The oldest first. A page may be short, or empty, and not be the last.
+        earlier:
+          type: string
+          description: The `before` of the page above. Absent at the start.
+        later:
+          type: string
+          description: The `from` of the page below. Absent at the end.
+        note:
+          type: string
+          description: Why there is nothing to read. A command that printed nothing has
+            none.
     Health:
       type: object
       required:
@@ -3789,10 +3921,120 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/ids/{id}:
+    get:
+      operationId: identify
+      summary: "Say what an id stands for: retrace's, a hit's, herdr's, or an agent's
+        name or session"
+      tags: &a16
+        - search
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Identified"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/records/{id}/text:
+    get:
+      operationId: getText
+      summary: Read a page of a conversation, of a command's own output or of a
+        pane's, by any id
+      tags: *a16
+      parameters:
+        - schema:
+            type: string
+            pattern: ^\d{1,16}$
+          in: query
+          name: before
+          required: false
+          description: A page's `earlier`. With no place given, the page is the last.
+        - schema:
+            type: string
+            pattern: ^\d{1,16}$
+          in: query
+          name: from
+          required: false
+          description: A page's `later`, or 0 for the start.
+        - schema:
+            type: string
+            pattern: ^\d{1,16}$
+          in: query
+          name: around
+          required: false
+          description: The `position` of an item or of a hit.
+        - schema:
+            type: string
+            pattern: ^[1-9]\d{0,8}$
+          in: query
+          name: limit
+          required: false
+          description: "Default: 40 messages, or all lines of output. A page has 200
+            messages at most."
+        - schema:
+            type: string
+            enum:
+              - "true"
+              - "false"
+          in: query
+          name: tools
+          required: false
+          description: "Whether to include tool calls. Default: false."
+        - schema:
+            type: string
+            enum:
+              - output
+          in: query
+          name: of
+          required: false
+          description: A pane's own output, also if it has a conversation.
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TextPage"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/partitions/{partition}/records/{id}/preview:
     get:
       operationId: previewRecord
-      summary: Read a place's layout, and its pane's last lines
+      summary: Read a place's layout and last lines, a conversation's last exchange or
+        the end of a command's output
       tags:
         - places
       parameters:
@@ -3823,9 +4065,9 @@ paths:
   /v1/partitions/{partition}/records/{id}/output:
     get:
       operationId: getOutput
-      summary: Read what a pane has shown, by a place's id or a hit's
-      tags:
-        - search
+      summary: Read what a pane has shown, by any id. A conversation that no pane
+        shows gives its last messages
+      tags: *a16
       parameters:
         - schema:
             type: string
@@ -3856,7 +4098,7 @@ paths:
       operationId: findPanes
       summary: Find a herdr pane's record, by the variables of a program in it or by
         its id
-      tags: &a16
+      tags: &a17
         - editors
       parameters:
         - schema:
@@ -3906,7 +4148,7 @@ paths:
       operationId: findIgnoredFolders
       summary: Say which of these folders the user keeps out of retrace. It stores
         nothing
-      tags: *a16
+      tags: *a17
       requestBody:
         required: true
         content:
@@ -3931,7 +4173,7 @@ paths:
       operationId: showRecord
       summary: Go to the pane of a document's or a workspace's editor, and tell the
         editor to show it
-      tags: *a16
+      tags: *a17
       parameters:
         - schema:
             type: string

@@ -17,6 +17,7 @@ import { losses } from './losses.js'
 import { masking } from './masking.js'
 import { changes, neovim } from './neovim.js'
 import { picker } from './picker.js'
+import { reading } from './reading.js'
 import { recovery } from './recovery.js'
 import { relaunch } from './relaunch.js'
 import { indexCost, printingPanes } from './search-cost.js'
@@ -40,6 +41,7 @@ const benchmarks = {
   'keyed-tabs': keyedTabs,
   conversations,
   picker,
+  reading,
   status,
   drafts,
   hosts,

@@ -22,3 +22,10 @@ export function withoutOffers<Line extends string>(lines: Line[]): Line[] {
   }
   return kept
 }
+
+/** To follow a sentence which says that there is none. By the setting `keep_last_lines`. */
+export const whyNoOutput: Record<string, string> = {
+  memory: ' It is kept in memory only, unless you set keep_last_lines = "disk".',
+  never: ' keep_last_lines is "never".',
+  paused: ' None is kept while the settings are wrong.',
+}

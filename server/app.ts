@@ -11,7 +11,6 @@ import { addForwarding } from './features/hosts/forward.js'
 import { hostRoutes } from './features/hosts/routes.js'
 import { importRoutes } from './features/imports/routes.js'
 import { keepOutput } from './features/output/index.js'
-import { outputRoutes } from './features/output/routes.js'
 import { ChangeLog } from './features/partitions/change-log.js'
 import { changeRoute } from './features/partitions/changes.js'
 import { eventRoutes } from './features/partitions/events.js'
@@ -22,6 +21,7 @@ import { addSearch } from './features/search/index.js'
 import { Journal } from './features/search/journal.js'
 import { announceSettings } from './features/settings/announce.js'
 import { addSetup } from './features/setup/routes.js'
+import { showRoutes } from './features/show/routes.js'
 import { statusRoutes } from './features/status/routes.js'
 import { tabRoutes } from './features/tabs/routes.js'
 import { workspaceRoutes } from './features/workspaces/routes.js'
@@ -30,6 +30,7 @@ import { compilersOnFirstUse } from './http/compilers.js'
 import type { App, Context } from './http/context.js'
 import { refuseUnreadable, sendProblem } from './http/errors.js'
 import { createGate } from './http/gate.js'
+import { createResolver } from './http/ids.js'
 import { Problem } from './http/problem.js'
 import { namedSchemas } from './http/schemas.js'
 import { unwritable } from './store/disk.js'
@@ -93,7 +94,8 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   const conversationActions = addConversations(app, context, (partition, id) =>
     search.recordIdOf(partition, id),
   )
-  outputRoutes(app, context, output, search.paneOfHit)
+  const resolve = createResolver(context, search)
+  showRoutes(app, context, resolve, { ...output, commandsIn: (pane) => journal.inPane(pane) })
   editorRoutes(app, context, {
     tell: (partition, show) => changes.show(partition, show),
   })

@@ -8,6 +8,8 @@ export interface ShownEntry {
   offerId?: string
   showId?: string
   conversationId?: string
+  previewId?: string
+  memoryBytes?: number
   parked?: boolean
   label: string
   detail?: string
@@ -37,11 +39,32 @@ export function firstSelection(entries: ShownEntry[]): number {
 }
 
 /** Whether the entry is a pane whose agent runs with a known conversation. */
-export const canBeParked = ({ action, conversationId, parked }: ShownEntry) =>
-  action === 'focus' && conversationId !== undefined && !parked
+export const canBeParked = ({ action, conversationId, parked, offerId }: ShownEntry) =>
+  action === 'focus' && conversationId !== undefined && !parked && !offerId
 
 export const canBeForked = ({ action, conversationId }: ShownEntry) =>
   action !== 'none' && action !== 'copy' && conversationId !== undefined
+
+export const canBeRead = ({ previewId, hit }: ShownEntry) => (previewId ?? hit) !== undefined
+
+/** Enter wakes a parked agent, unless the user is only going back to where they were. */
+export const isWokenByEnter = ({ action, parked, previous, current }: ShownEntry, query: string) =>
+  action === 'focus' && parked === true && (query.trim() !== '' || !(previous ?? current))
+
+/** What Enter does, in the user's words. */
+export function verbOf(entry: ShownEntry, query: string): string {
+  const verbs = {
+    focus: 'go',
+    reopen: 'reopen',
+    restore: 'restore',
+    resume: 'resume',
+    copy: 'copy here',
+    none: entry.showId ? 'go' : '',
+  }
+  if (entry.offerId) return 'run'
+  if (isWokenByEnter(entry, query)) return 'wake'
+  return entry.hit?.kind === 'command' ? 'go there' : verbs[entry.action]
+}
 
 export const filters = {
   all: () => true,
@@ -50,6 +73,10 @@ export const filters = {
   lost: ({ section }: ShownEntry) => section === 'lost',
   agents: ({ agent }: ShownEntry) => agent === true,
   saves: ({ section }: ShownEntry) => section === 'saves',
+  conversations: ({ conversationId, hit }: ShownEntry) =>
+    conversationId !== undefined || hit?.kind === 'conversation',
+  commands: ({ hit }: ShownEntry) => hit?.kind === 'command',
+  failed: ({ hit }: ShownEntry) => Boolean(hit?.exitStatus),
   text: ({ hit }: ShownEntry) => hit !== undefined,
 }
 

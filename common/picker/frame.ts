@@ -1,6 +1,8 @@
 import { printable } from '../text.js'
 import { headOf, widthOf, wrapWords } from '../width.js'
-import { canBeForked, canBeParked, filterNames, withTilde, type Filter, type ShownEntry } from './entries.js'
+import { canBeForked, canBeParked, canBeRead, filterNames, verbOf, withTilde } from './entries.js'
+import type { Filter, ShownEntry } from './entries.js'
+import { fittingKeys } from './keys.js'
 import type { List, ListState } from './list.js'
 import type { Frame, Size } from './screen.js'
 import { bold, dim, fitted, gapAfter } from './style.js'
@@ -15,8 +17,11 @@ export interface View<Entry = ShownEntry> extends ListState<Entry> {
   beforeCursor: string
   filter: Filter
   dialog?: Dialog
-  /** They come after the matches, and `selected` counts on through them. */
+  /** What the list is narrowed to. */
+  within?: 'repository' | 'folder' | 'pane'
+  /** These two come after the matches, and `selected` counts on through them. */
   hits?: Entry[]
+  scattered?: Entry[]
   /** What the search of text has to say of itself. */
   note?: string
   isWaiting?: boolean
@@ -24,15 +29,36 @@ export interface View<Entry = ShownEntry> extends ListState<Entry> {
 
 const fewestRowsForPreview = 12
 
-function header({ query, beforeCursor, filter }: View, width: number) {
-  const named = (names: Filter[]) => names.map((name) => (name === filter ? `[${name}]` : name)).join(' ')
-  const fits = (text: string) => widthOf(printable(query)) + text.length + 4 <= width
-  const tabs = [named(filterNames), named([filter])].find(fits) ?? ''
+/** As many filters as there is room for, around the chosen one. */
+function tabsOf({ filter, within }: View, room: number): string {
+  const names = filterNames.map((name) => (name === filter ? `[${name}]` : name))
+  const narrowing = within ? `[this ${within}] ` : ''
+  for (let count = names.length; count > 0; count--) {
+    const first = Math.max(
+      0,
+      Math.min(filterNames.indexOf(filter) - ((count - 1) >> 1), names.length - count),
+    )
+    const tabs =
+      narrowing +
+      [first > 0 && '…', ...names.slice(first, first + count), first + count < names.length && '…']
+        .filter(Boolean)
+        .join(' ')
+    if (tabs.length <= room) return tabs
+  }
+  return [`${narrowing}[${filter}]`, narrowing.trim()].find(({ length }) => length <= room) ?? ''
+}
+
+function header(view: View, width: number) {
+  const { query, beforeCursor } = view
+  // The filters stay put for the first letters.
+  const tabs = tabsOf(view, width - 4 - Math.max(widthOf(printable(query)), Math.floor(width / 5)))
   let [all, before] = [[...printable(query)], [...printable(beforeCursor)]]
   while (before.length > 0 && widthOf(before.join('')) > width - 3)
     [all, before] = [all.slice(1), before.slice(1)]
   const typed = headOf(`/ ${all.join('')}`, width)
-  const styledTabs = tabs.split(/(\[\w+\])/).map((part, index) => (index === 1 ? bold(part) : dim(part)))
+  const styledTabs = tabs
+    .split(/(\[[\w ]+\])/)
+    .map((part, index) => (index % 2 === 1 ? bold(part) : dim(part)))
   return {
     row: typed + gapAfter(typed, width - tabs.length) + styledTabs.join(''),
     cursorColumn: 2 + widthOf(before.join('')),
@@ -47,51 +73,40 @@ function divider(entry: ShownEntry | undefined, width: number): string {
   return dim(start + '─'.repeat(width - widthOf(start)))
 }
 
-function keysFor(entry: ShownEntry | undefined, width: number): string {
-  const verbs = {
-    focus: 'go',
-    reopen: 'reopen',
-    restore: 'restore',
-    resume: 'resume',
-    copy: 'copy here',
-    none: entry?.showId ? 'go' : '',
-  }
-  const verb = entry?.offerId
-    ? 'run'
-    : entry?.hit?.kind === 'command'
-      ? 'offer'
-      : entry && verbs[entry.action]
-  const forAgents =
-    entry && width >= 70 ? [canBeParked(entry) && '^z park', canBeForked(entry) && '^o fork'] : []
-  return [
-    verb && `enter ${verb}`,
-    entry?.offerId && '^x always',
-    'tab filter',
-    ...forAgents,
-    entry?.forgettable && '^d forget',
-    'esc close',
-  ]
-    .filter(Boolean)
-    .join(width < 50 ? '  ' : '   ')
+function keysFor(entry: ShownEntry | undefined, { query }: View, width: number): string {
+  const verb = entry && verbOf(entry, query)
+  return fittingKeys(width, [
+    [verb && `enter ${verb}`, 0],
+    [entry?.offerId && '^x always', 1],
+    [entry && canBeRead(entry) && '^r read', 1],
+    ['tab filter', 0],
+    [entry && canBeParked(entry) && '^z park', 3],
+    [entry && canBeForked(entry) && '^o fork', 4],
+    [entry?.forgettable && '^d forget', 2],
+    ['esc close', 0],
+  ])
 }
 
 const filled = (rows: string[], height: number) => Array.from({ length: height }, (_, row) => rows[row] ?? '')
 
 /** The names, and under them the hits. Those get half of the rows at most, and never the row of a selected name. */
 function listRows(view: View, list: List, { width, height }: Size): string[] {
-  const { matches, selected, note } = view
+  const { matches, selected, note, scattered = [] } = view
+  if (selected < 0 && height > 1)
+    return [dim(fitted('  Searching…', width)), ...list.rows(view, { width, height: height - 1 })]
   const hits = view.hits?.flatMap(({ hit }) => hit ?? []) ?? []
-  const wanted = hits.length > 0 || note ? hits.length + 1 : 0
+  const wanted = hits.length > 0 || note ? hits.length + 1 + (scattered.length && scattered.length + 1) : 0
   const isAmongNames = selected < matches.length
   const share = Math.max(isAmongNames ? selected + 1 : 0, Math.floor(height / 2), height - wanted)
-  const namesHeight = Math.min(height, wanted > 0 ? Math.min(matches.length, share) : height)
+  const namesHeight = Math.min(height, wanted > 0 ? Math.min(list.heightOf(view), share) : height)
   const names = list.rows({ ...view, selected: isAmongNames ? selected : -1 }, { width, height: namesHeight })
-  return wanted > 0
-    ? [
-        ...names,
-        ...list.hits.rows(hits, selected - matches.length, note, { width, height: height - namesHeight }),
-      ]
-    : names
+  const below = {
+    hits,
+    note,
+    selected: selected - matches.length,
+    scattered: list.rowsOf(scattered, view.query, width),
+  }
+  return wanted > 0 ? [...names, ...list.hits.rows(below, { width, height: height - namesHeight })] : names
 }
 
 /** The search line, the list, the preview and the keys, in exactly the rows that there are. */
@@ -101,8 +116,9 @@ export function frameOf<Entry extends ShownEntry>(
   previews: { rows(entry: Entry, size: Size): string[] },
   { width, height }: Size,
 ): Frame {
-  const { dialog, matches, hits = [], selected, query, filter, note, isWaiting } = view
-  const entry = matches[selected] ?? hits[selected - matches.length]
+  const { dialog, matches, hits = [], scattered = [], selected, query, filter, note, isWaiting } = view
+  const entry =
+    matches[selected] ?? hits[selected - matches.length] ?? scattered[selected - matches.length - hits.length]
   const said = dialog?.lines.flatMap((line) => wrapWords(printable(line), width)) ?? []
   const usual = height < fewestRowsForPreview ? 0 : Math.floor((height - 3) * 0.4)
   const lowerHeight = Math.max(usual, Math.min(said.length, height - 3))
@@ -113,19 +129,21 @@ export function frameOf<Entry extends ShownEntry>(
       filter as string
     ] ?? 'None.'
   const nothing = isWaiting ? ['Searching…'] : query.trim() ? ['Nothing matches.', note ?? ''] : [unasked]
-  const upper = entry
-    ? listRows(view, list, { width, height: listHeight })
-    : dialog
-      ? []
-      : nothing.map((line) => dim(fitted(line && `  ${line}`, width)))
+  const upper =
+    matches.length + hits.length > 0
+      ? listRows(view, list, { width, height: listHeight })
+      : dialog
+        ? []
+        : nothing.map((line) => dim(fitted(line && `  ${line}`, width)))
   const lower =
     said.length > 0 || !entry
       ? said
       : lowerHeight > 0
         ? previews.rows(entry, { width, height: lowerHeight })
         : []
-  const count = entry && !dialog ? `${selected + 1}/${matches.length + hits.length}` : ''
-  const keys = fitted(dialog?.keys ?? keysFor(entry, width), width)
+  const count = entry && !dialog ? `${selected + 1}/${matches.length + hits.length + scattered.length}` : ''
+  // Where room is short, the keys have it all.
+  const keys = dialog ? fitted(dialog.keys, width) : keysFor(entry, view, width - (width < 60 ? 0 : 8))
   const footer =
     widthOf(keys) + count.length < width ? keys + gapAfter(keys, width - count.length) + count : keys
   const { row, cursorColumn } = header(view, width)

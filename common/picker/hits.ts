@@ -13,8 +13,25 @@ export interface ShownHit {
   state?: string
   elsewhere?: string
   agent?: string
+  title?: string
   exitStatus?: number
+  lacks?: string[]
+  /** It has a word that was taken for what the user meant. */
+  isCorrected?: boolean
 }
+
+/** There may be thousands, of which few are in sight. */
+export interface LazyRows {
+  length: number
+  rowAt(index: number, isSelected: boolean): string
+}
+
+/** Whether it has every word, as it was typed. */
+export const isWhole = ({ lacks = [], isCorrected }: ShownHit) => lacks.length === 0 && !isCorrected
+
+/** A conversation goes by its title, unless that is the passage shown. */
+const labelOf = ({ title, label, snippet }: ShownHit) =>
+  title && !snippet.startsWith(title.slice(0, 20)) ? title : label
 
 /** What tells a hit from others of its kind. */
 export function hitTag({ kind, state, agent, exitStatus }: ShownHit): string {
@@ -45,10 +62,17 @@ function snippetIn({ snippet, matches }: ShownHit, width: number): string {
 
 function rowOf(hit: ShownHit, isSelected: boolean, width: number, labelWidth: number): string {
   const tag = fitted(
-    [hit.elsewhere, hitTag(hit), age(hit.at)].filter(Boolean).join(' '),
+    [
+      hit.lacks?.length && `lacks ${hit.lacks.length > 1 ? `${hit.lacks.length} words` : hit.lacks.join()} ·`,
+      hit.elsewhere,
+      hitTag(hit),
+      age(hit.at),
+    ]
+      .filter(Boolean)
+      .join(' '),
     Math.floor(width / 3),
   )
-  const label = fitted(hit.label, labelWidth - 1)
+  const label = fitted(labelOf(hit), labelWidth - 1)
   const prompt = hit.kind === 'command' ? '$ ' : ''
   const room = Math.max(0, width - 3 - labelWidth - prompt.length - widthOf(tag))
   const quiet = isSelected ? (text: string) => text : dim
@@ -56,24 +80,37 @@ function rowOf(hit: ShownHit, isSelected: boolean, width: number, labelWidth: nu
   return isSelected ? inverse(row) : row
 }
 
+interface Below {
+  hits: ShownHit[]
+  /** The names that have only the letters. `selected` counts on through them. */
+  scattered: LazyRows
+  /** Negative while a name above is selected. */
+  selected: number
+  note?: string
+}
+
 /** The hits under their heading, around the selected one. It scrolls no further than it must. */
 export class HitList {
   #top = 0
 
-  /** `selected` is negative while a name is selected. */
-  rows(hits: ShownHit[], selected: number, note: string | undefined, { width, height }: Size): string[] {
+  rows({ hits, scattered, selected, note }: Below, { width, height }: Size): string[] {
     const heading =
       height > 1
         ? [bold(fitted('TEXT', width)) + dim(fitted(note ? ` · ${note}` : '', Math.max(0, width - 4)))]
         : []
     const room = height - heading.length
-    this.#top = Math.max(0, selected - room + 1, Math.min(this.#top, selected, hits.length - room))
-    const longest = Math.max(0, ...hits.map(({ label }) => widthOf(fitted(label, width))))
-    const labelWidth = Math.min(Math.max(14, longest + 2), Math.floor(width * 0.25))
-    const shown = hits.slice(this.#top, this.#top + room)
-    return [
-      ...heading,
-      ...shown.map((hit, row) => rowOf(hit, this.#top + row === selected, width, labelWidth)),
-    ]
+    const length = hits.length + (scattered.length && scattered.length + 1)
+    const chosen = selected < hits.length ? selected : selected + 1
+    this.#top = Math.max(0, chosen - room + 1, Math.min(this.#top, chosen, length - room))
+    const longest = Math.max(0, ...hits.map((hit) => widthOf(fitted(labelOf(hit), width))))
+    const labelWidth = Math.min(Math.max(14, longest + 2), Math.floor(width * 0.28))
+    const rows = Array.from({ length: Math.min(room, length - this.#top) }, (_, row) => {
+      const index = this.#top + row
+      const hit = hits[index]
+      if (hit) return rowOf(hit, index === chosen, width, labelWidth)
+      if (index === hits.length) return bold(fitted('NAMES WITH THESE LETTERS', width))
+      return scattered.rowAt(index - hits.length - 1, index === chosen)
+    })
+    return [...heading, ...rows]
   }
 }

@@ -2,7 +2,7 @@ import { fold } from '../fold.js'
 import { age } from '../text.js'
 import { glyphsOf, widthOf } from '../width.js'
 import { otherFieldsOf, withTilde, type ShownEntry } from './entries.js'
-import { HitList } from './hits.js'
+import { HitList, type LazyRows } from './hits.js'
 import { plain, scatteredAt, termsOf } from './matching.js'
 import { bold, dim, fitted, gapAfter, inverse, underlined } from './style.js'
 import type { Size } from './screen.js'
@@ -31,7 +31,10 @@ function tagOf(entry: ShownEntry, isSearching: boolean, width: number): string {
     section
   ]
   const when = current ? 'here' : at && (isSearching || section !== 'lost') && age(at)
-  const what = isSearching ? [elsewhere, state].filter(Boolean) : []
+  // A conversation's title needs the room more.
+  const what = isSearching
+    ? [elsewhere, (width >= narrow || section !== 'conversations') && state].filter(Boolean)
+    : []
   const rest =
     width < narrow ? [previous && '↩', what.length === 0 && when] : [previous && '↩ previous', when]
   return [...what, ...rest].filter(Boolean).join(' ')
@@ -97,7 +100,10 @@ function rowOf(
   const aside = asideOf(entry, terms)
   const rest = room - labelWidth
   const detail = fitted([entry.note, entry.detail].filter(Boolean).join(' · '), aside ? rest >> 1 : rest)
-  const after = fitted(detail && aside ? `  ${aside}` : aside, rest - widthOf(detail))
+  const memory = entry.memoryBytes ? `  ${Math.ceil(entry.memoryBytes / 2 ** 20)} MB` : ''
+  // An agent's memory is the first thing to give way.
+  const spare = widthOf(detail) + memory.length <= rest ? memory : ''
+  const after = aside ? fitted(detail ? `  ${aside}` : aside, rest - widthOf(detail)) : spare
   const quiet = isSelected ? (text: string) => text : dim
   const row = [
     isSelected ? '> ' : '  ',
@@ -113,6 +119,23 @@ export class List {
   readonly hits = new HitList()
   #top = 0
   #longestLabel = 12
+
+  /** With no search text, the entries have headings. */
+  heightOf({ matches, query }: ListState): number {
+    return (
+      matches.length + (query.trim() ? 0 : new Set(matches.slice(0, 100).map(headingOf).filter(Boolean)).size)
+    )
+  }
+
+  /** For entries that are drawn in another list. */
+  rowsOf(entries: ShownEntry[], query: string, width: number): LazyRows {
+    const terms = termsOf(query).map(fold)
+    const rowAt = (index: number, isSelected: boolean) => {
+      const entry = entries[index]
+      return entry ? rowOf(entry, isSelected, terms, width, this.#longestLabel) : ''
+    }
+    return { length: entries.length, rowAt }
+  }
 
   rows({ matches, selected, query }: ListState, { width, height }: Size): string[] {
     const terms = termsOf(query).map(fold)

@@ -6,6 +6,7 @@ const attribute = (on: string, off: string) => (text: string) => text && `\x1b[$
 
 export const bold = attribute('1', '22')
 export const dim = attribute('2', '22')
+export const italic = attribute('3', '23')
 export const underlined = attribute('4', '24')
 export const inverse = attribute('7', '27')
 

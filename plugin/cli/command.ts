@@ -26,13 +26,15 @@ export function pathSegment(text: string): string {
   return text
 }
 
+/** JSON.stringify leaves DEL and the C1 controls as they are, and some terminals obey them. */
+export function jsonText(data: unknown): string {
+  const escape = (control: string) => `\\u00${control.charCodeAt(0).toString(16)}`
+  return JSON.stringify(data, null, 2).replace(/[\u007f-\u009f]/g, escape)
+}
+
 /** Prints the data for programs, or the lines for people. */
 export function print({ json }: CommonOptions, data: unknown, lines: PrintedLine[]): void {
-  // JSON.stringify leaves DEL and the C1 controls as they are, and some terminals obey them.
-  const escape = (control: string) => `\\u00${control.charCodeAt(0).toString(16)}`
-  console.log(
-    json ? JSON.stringify(data, null, 2).replace(/[\u007f-\u009f]/g, escape) : lines.map(render).join('\n'),
-  )
+  console.log(json ? jsonText(data) : lines.map(render).join('\n'))
 }
 
 export function columns(rows: string[][]): string[] {

@@ -4,6 +4,7 @@ import type { Command } from 'commander'
 import { messageOf } from '../../common/errors.js'
 import { bodyOf, connect, type SlimClient, type Schemas } from '../client/client.js'
 import { conversationsOf, offersOf, type PartitionPath } from '../client/lists.js'
+import { identify } from '../present/ids.js'
 import { callerIn, partitionPath } from '../present/partition.js'
 import { addCommand, ago, Misuse, pathSegment, print, printList, type CommonOptions } from './command.js'
 import { offerCommand, runOffer } from './offers.js'
@@ -50,10 +51,10 @@ function addOnConversation(
   act: (client: SlimClient, params: { path: PartitionPath & { id: string } }) => Promise<[object, string]>,
 ): void {
   addCommand(program, name, description)
-    .argument('[id]', `from "retrace conversations"; default: this pane's`, pathSegment)
+    .argument('[id]', `as for "retrace show"; default: this pane's`, pathSegment)
     .action(async (named: string | undefined, options: CommonOptions) => {
       const { client, path, id } = await chosenConversation(named, options)
-      if (!id) throw new Error('No conversation is known in this pane.')
+      if (!id) throw new Error(`No conversation is known in ${named ?? 'this pane'}.`)
       const [reply, line] = await act(client, { path: { ...path, id } })
       print(options, reply, [line])
     })
@@ -61,15 +62,19 @@ function addOnConversation(
 
 async function chosenConversation(named: string | undefined, options: CommonOptions) {
   const client = connect()
-  const path = await partitionPath(client, options)
+  const own = await partitionPath(client, options)
+  const found = named === undefined ? undefined : await identify(client, named, options)
+  const path = { partition: found?.partition ?? own.partition }
   const { herdrPaneId } = await callerIn(client, path.partition)
-  if (!named && !herdrPaneId)
+  if (!found && !herdrPaneId)
     throw new Misuse('Outside a pane, name a conversation from "retrace conversations".')
   return {
     client,
     path,
     herdrPaneId,
-    id: named ?? (await conversationsOf(client, path, { herdrPaneId }))[0]?.id,
+    found,
+    id: found ? found.conversationId : (await conversationsOf(client, path, { herdrPaneId }))[0]?.id,
+    elsewhere: path.partition === own.partition ? '' : ` of ${path.partition}`,
   }
 }
 
@@ -83,18 +88,18 @@ export function addConversationCommands(program: Command): void {
   )
 
   addCommand(program, 'resume', 'resume an agent conversation, or run an offer')
-    .argument('[id]', `from "conversations", "offers" or "search"; default: this pane's`, pathSegment)
+    .argument('[id]', `as for "retrace show", or from "offers"; default: this pane's`, pathSegment)
     .option('--cwd <directory>', 'instead of the recorded one', (path) => resolve(path))
     .option('--restart', 'end its idle agent first, and start that as it was launched')
     .action(
       async (named: string | undefined, options: CommonOptions & { cwd?: string; restart?: boolean }) => {
-        const { client, path, herdrPaneId, id } = await chosenConversation(named, options)
-        if (id?.startsWith('command_')) return offerCommand(client, { ...path, id }, options)
-        const offer = (await offersOf(client, path)).find((each) =>
-          id ? each.id === id : each.herdrPaneId === herdrPaneId,
-        )
-        if (offer) return runOffer(client, { ...path, id: offer.id }, options, herdrPaneId)
-        if (!id) throw new Error('This pane has had no agent conversation, and has no offer.')
+        const { client, path, herdrPaneId, found, id, elsewhere } = await chosenConversation(named, options)
+        if (found?.kind === 'command') return offerCommand(client, { ...path, id: found.id }, options)
+        const ownOffer = async () =>
+          (await offersOf(client, path)).find((each) => each.herdrPaneId === herdrPaneId)
+        const offerId = id ? undefined : found ? found.offerId : (await ownOffer())?.id
+        if (offerId) return runOffer(client, { ...path, id: offerId }, options, herdrPaneId)
+        if (!id) throw new Error(`${named ?? 'This pane'} has had no agent conversation, and has no offer.`)
         const request = {
           params: { path: { ...path, id } },
           body: { cwd: options.cwd, restart: options.restart, fromHerdrPaneId: herdrPaneId },
@@ -105,7 +110,7 @@ export function addConversationCommands(program: Command): void {
         const outcome = resumed.fresh
           ? 'Nothing had been said in it, so a fresh agent started'
           : resumed.outcome
-        print(options, resumed, [`${outcome} in ${resumed.herdrPaneId}.`])
+        print(options, resumed, [`${outcome} in ${resumed.herdrPaneId}${elsewhere}.`])
       },
     )
 

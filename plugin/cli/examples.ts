@@ -14,6 +14,10 @@ const examples: Record<string, [string, string][]> = {
     ['FAIL login', 'wherever both words were seen'],
     ['deploy --kind command --since 3d', 'what you ran lately'],
   ],
+  show: [
+    ['reviewer --last 1', 'what the agent of that name last said'],
+    ['ID > talk.md', 'a conversation as Markdown'],
+  ],
   output: [['pane_5d1c07a9e24f', 'by the id of a hit']],
   closed: [['--json', 'for a script']],
   reopen: [

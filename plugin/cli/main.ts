@@ -17,6 +17,7 @@ import { addRestoreCommand } from './restore.js'
 import { addSaveCommands } from './saves.js'
 import { addSearchCommands } from './search.js'
 import { addSetupCommands } from './setup.js'
+import { addShowCommands } from './show.js'
 import { addStatusCommands } from './status.js'
 import { addTabCommands } from './tabs.js'
 
@@ -33,7 +34,7 @@ const program = new Command('retrace')
   .hook('preAction', (_program, command) => void (options = command.opts()))
 
 const groups = {
-  'Going back:': [addHistoryCommands, addSearchCommands],
+  'Going back:': [addHistoryCommands, addSearchCommands, addShowCommands],
   'Bringing back:': [
     addReopenCommands,
     addRestoreCommand,

@@ -3,10 +3,9 @@ import { InvalidArgumentError, type Command } from 'commander'
 import { hitTag } from '../../common/picker/hits.js'
 import { printable } from '../../common/text.js'
 import { clip } from '../../common/width.js'
-import { bodyOf, connect, ProblemError, type SlimClient, type Schemas } from '../client/client.js'
-import { candidatePartitions } from '../present/partition.js'
+import { bodyOf, connect, type Schemas } from '../client/client.js'
 import { emphasised } from './colour.js'
-import { addCommand, ago, columns, pathSegment, print, type CommonOptions } from './command.js'
+import { addCommand, ago, columns, print, type CommonOptions } from './command.js'
 
 type SearchOptions = CommonOptions & { kind?: string[]; since?: string; until?: string; limit?: string }
 
@@ -59,25 +58,6 @@ async function search(words: string[], options: SearchOptions): Promise<void> {
   for (const note of found.notes) console.error(`retrace: ${printable(note)}`)
 }
 
-/** An id is in one partition only, so without `--partition` each is asked, the caller's first. */
-async function outputOf(client: SlimClient, id: string, options: CommonOptions): Promise<Schemas['Output']> {
-  const all = options.partition ? [] : (await bodyOf(client.GET('/v1/partitions'))).items
-  const likeliest = [
-    ...(await candidatePartitions(client, options)),
-    ...all.filter(({ host }) => !host).map(({ uid }) => uid),
-  ]
-  const mirrors = all.filter(({ host, status }) => host && status === 'live').map(({ id }) => id)
-  for (const partition of [...likeliest, ...mirrors]) {
-    try {
-      const params = { path: { partition, id } }
-      return await bodyOf(client.GET('/v1/partitions/{partition}/records/{id}/output', { params }))
-    } catch (error) {
-      if (options.partition || !(error instanceof ProblemError && error.problem.status === 404)) throw error
-    }
-  }
-  throw new Error(`No pane is known for ${JSON.stringify(id)}.`)
-}
-
 export function addSearchCommands(program: Command): void {
   addCommand(program, 'search', 'find places, commands, output and conversations')
     .argument('<word...>', 'all must match, and the last may be only the start of one')
@@ -86,17 +66,4 @@ export function addSearchCommands(program: Command): void {
     .option('--until <when>', 'the same')
     .option('--limit <count>', 'up to 1000; default: 20')
     .action(search)
-
-  addCommand(program, 'output', 'print what a pane has shown')
-    .argument('<id>', 'of a pane, tab or workspace, or from "retrace search"', pathSegment)
-    .action(async (id: string, options: CommonOptions) => {
-      const output = await outputOf(connect(), id, options)
-      if (options.json || output.lines.length > 0) return print(options, output, output.lines)
-      const why: Record<string, string> = {
-        memory: ' It is kept in memory only, unless you set keep_last_lines = "disk".',
-        never: ' keep_last_lines is "never".',
-        paused: ' None is kept while the settings are wrong.',
-      }
-      throw new Error(`There is no output of ${id}.${why[output.keptIn] ?? ''}`)
-    })
 }

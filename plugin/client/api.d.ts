@@ -719,6 +719,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/partitions/{partition}/ids/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say what an id stands for: retrace's, a hit's, herdr's, or an agent's name or session */
+        get: operations["identify"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/partitions/{partition}/records/{id}/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a page of a conversation, of a command's own output or of a pane's, by any id */
+        get: operations["getText"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/partitions/{partition}/records/{id}/preview": {
         parameters: {
             query?: never;
@@ -726,7 +760,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read a place's layout, and its pane's last lines */
+        /** Read a place's layout and last lines, a conversation's last exchange or the end of a command's output */
         get: operations["previewRecord"];
         put?: never;
         post?: never;
@@ -743,7 +777,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read what a pane has shown, by a place's id or a hit's */
+        /** Read what a pane has shown, by any id. A conversation that no pane shows gives its last messages */
         get: operations["getOutput"];
         put?: never;
         post?: never;
@@ -1084,27 +1118,6 @@ export interface components {
             files: string[];
             items: components["schemas"]["ImportItem"][];
         };
-        PreviewPane: {
-            id: string;
-            label: string;
-        };
-        Preview: {
-            /** @description The pane shown: the one asked for, or the one last focused in the tab or workspace. */
-            paneId?: string;
-            /** @description Its last lines, with control characters spelt out. */
-            lines: string[];
-            layout?: components["schemas"]["Layout"];
-            /** @description The panes of that pane's tab. */
-            panes: components["schemas"]["PreviewPane"][];
-        };
-        Output: {
-            /** @description The pane: the one asked for, or the one last focused in the tab or workspace. */
-            paneId?: string;
-            /** @description Up to 5,000, with secrets masked and control characters spelt out. */
-            lines: string[];
-            /** @description The setting `keep_last_lines`, or `paused` while the settings are wrong. */
-            keptIn: string;
-        };
         PartitionList: {
             items: components["schemas"]["Partition"][];
         };
@@ -1176,8 +1189,10 @@ export interface components {
             offerId?: string;
             /** @description The entry is this document or workspace of an editor's. `POST …/records/{showId}/show` gets there. */
             showId?: string;
-            /** @description The conversation that runs there, or that it is. Park or fork it by this id. */
+            /** @description The conversation that it is or stands for. Each has one entry. Resume, park or fork it by this id. */
             conversationId?: string;
+            /** @description The id that a search's hit has for that conversation. */
+            transcriptId?: string;
             /**
              * Format: double
              * @description The resident memory of its agent's job.
@@ -1187,7 +1202,7 @@ export interface components {
             parked?: boolean;
             /** @description Its transcript has gone, so it cannot be resumed. */
             transcriptMissing?: boolean;
-            /** @description The record to preview. */
+            /** @description The id by which to preview it, and to read its text. */
             previewId?: string;
             /** @description It has or is a conversation, or runs an agent. */
             agent?: boolean;
@@ -1445,6 +1460,8 @@ export interface components {
             title?: string;
             /** @description Who said it: `user` or `agent`. Absent if the title matched. */
             speaker?: string;
+            /** @description Of the message in its conversation, for `around` in `GET …/records/{id}/text`. */
+            position?: string;
             /** @description The lines around it, if they were asked for. */
             context?: string[];
             /** @description Which of those lines is the hit's. */
@@ -1464,6 +1481,91 @@ export interface components {
             paneId: string;
             herdrPaneId: string;
             partition: string;
+        };
+        ToolCall: {
+            name: string;
+            /** @description One line that says what it was given. */
+            input: string;
+            /** @description The files that it edits. */
+            files?: string[];
+        };
+        TextItem: {
+            /** @description Where it is, for `around`. */
+            position: string;
+            /** @description `user` or `agent`, or `output` for a line of output. */
+            speaker: string;
+            /**
+             * Format: date-time
+             * @description When it was said or shown.
+             */
+            at?: string;
+            /** @description With secrets masked. A message may hold a terminal's codes, and is empty if it only calls tools. */
+            text: string;
+            tools?: components["schemas"]["ToolCall"][];
+        };
+        PreviewPane: {
+            id: string;
+            label: string;
+        };
+        Preview: {
+            /** @description The pane shown: the one asked for, or the one last focused in the tab or workspace. */
+            paneId?: string;
+            /** @description Its last lines or its last exchange, with control characters spelt out. */
+            lines: string[];
+            /** @description Of a conversation: what the user said last, and the answer. */
+            exchange?: components["schemas"]["TextItem"][];
+            /** @description Of a conversation. */
+            agent?: string;
+            /** @description The conversation that it was forked from, in words. */
+            forkOf?: string;
+            layout?: components["schemas"]["Layout"];
+            /** @description The panes of that pane's tab. */
+            panes: components["schemas"]["PreviewPane"][];
+        };
+        Output: {
+            /** @description The pane: the one asked for, or the one last focused in the tab or workspace. */
+            paneId?: string;
+            /** @description Up to 5,000, with secrets masked and control characters spelt out. */
+            lines: string[];
+            /** @description The setting `keep_last_lines`, or `paused` while the settings are wrong. */
+            keptIn: string;
+        };
+        Identified: {
+            /** @description `workspace`, `tab`, `pane`, `conversation`, `command` or `offer`. Later releases may add more. */
+            kind: string;
+            /** @description The one that retrace's other routes take. */
+            id: string;
+            /** @description The pane that it is, or was in. */
+            paneId?: string;
+            /** @description The conversation that it is, or that its pane has or had last. */
+            conversationId?: string;
+            /** @description The offer that it is, or its pane's newest. */
+            offerId?: string;
+            /** @description It was named by herdr's id or an agent's name, which mean something else in another partition. */
+            byHerdr: boolean;
+        };
+        TextPage: {
+            /** @description `conversation`, `command` or `output`. Later releases may add more. */
+            kind: string;
+            /** @description Of the conversation, the command or the pane. Ask for other pages by it. */
+            id: string;
+            /** @description A conversation's title, a command's line or a pane's place. */
+            title: string;
+            agent?: string;
+            sessionId?: string;
+            /** @description The conversation that it was forked from, in words. */
+            forkOf?: string;
+            cwd?: string;
+            /** @description Of a command that has ended. */
+            exitStatus?: number;
+            /** @description The oldest first. A page may be short, or empty, and not be the last. */
+            items: components["schemas"]["TextItem"][];
+            /** @description The `before` of the page above. Absent at the start. */
+            earlier?: string;
+            /** @description The `from` of the page below. Absent at the end. */
+            later?: string;
+            /** @description Why there is nothing to read. A command that printed nothing has none. */
+            note?: string;
         };
         Health: {
             version: string;
@@ -3589,6 +3691,85 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Forked"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    identify: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identified"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getText: {
+        parameters: {
+            query?: {
+                /** @description A page's `earlier`. With no place given, the page is the last. */
+                before?: string;
+                /** @description A page's `later`, or 0 for the start. */
+                from?: string;
+                /** @description The `position` of an item or of a hit. */
+                around?: string;
+                /** @description Default: 40 messages, or all lines of output. A page has 200 messages at most. */
+                limit?: string;
+                /** @description Whether to include tool calls. Default: false. */
+                tools?: "true" | "false";
+                /** @description A pane's own output, also if it has a conversation. */
+                of?: "output";
+            };
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TextPage"];
                 };
             };
             /** @description A problem. */

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path'
+import type { ShownHit } from '../../common/picker/hits.js'
 import { bodyOf, type SlimClient, type Schemas } from '../client/client.js'
 
-export type PickerEntry = Schemas['PlaceEntry'] & { hit?: Schemas['SearchHit'] }
+export type PickerEntry = Schemas['PlaceEntry'] & { hit?: Schemas['SearchHit'] & ShownHit }
 
 const actions = ['focus', 'reopen', 'restore', 'resume', 'copy'] as const
 const sections = ['open', 'closed', 'lost'] as const
@@ -31,6 +32,9 @@ export function entryOfHit(hit: Schemas['SearchHit']): PickerEntry {
     cwd,
     at,
     agent: kind === 'conversation',
+    transcriptId: kind === 'conversation' ? id : undefined,
+    // Any other hit brings the lines around its words.
+    previewId: kind === 'command' || hit.matches.length === 0 ? id : undefined,
     // Output goes only with its pane.
     forgettable: kind !== 'output',
   }
@@ -40,6 +44,14 @@ export async function listEntries(client: SlimClient, limit?: number): Promise<P
   const socket = process.env.HERDR_SOCKET_PATH
   const query = { herdrSocket: socket ? resolve(socket) : undefined, limit: limit?.toString() }
   return (await bodyOf(client.GET('/v1/places', { params: { query } }))).items
+}
+
+/** The entry as its conversation, if Enter is to resume that and not the place that stands for it. */
+export function asConversation(entry: PickerEntry): PickerEntry {
+  const { conversationId: id, action, parked, offerId } = entry
+  const isRunning = action === 'focus' && !parked && !offerId
+  if (!id || isRunning || action === 'copy' || action === 'none') return entry
+  return { ...entry, id, kind: 'conversation', action: 'resume', offerId: undefined, parked: undefined }
 }
 
 /** An interrupted pane is listed both as open and as lost. */

@@ -1,18 +1,25 @@
 import { piecesOf } from '../../common/picker/hits.js'
-import type { Size } from '../../common/picker/screen.js'
 import { dim, fitted, underlined } from '../../common/picker/style.js'
 import { printable } from '../../common/text.js'
 import { wrap, wrapWords } from '../../common/width.js'
 import type { Schemas } from '../client/client.js'
 
+/** All that a preview has, of which a part is in sight. */
+export interface PreviewRows {
+  rows: string[]
+  /** The row to show in the middle. Without one, the end is shown. */
+  middle?: number
+  /** They take the place of the first rows while the start is out of sight. */
+  pinned?: string[]
+}
+
 const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 
 /** The lines around a hit. Its own line is in the middle, and the only one that is not dim. */
-export function hitPreview(hit: Schemas['SearchHit'], { width, height }: Size): string[] {
+export function hitPreview(hit: Schemas['SearchHit'], room: number): PreviewRows {
   const { snippet, matches, context = [snippet], contextIndex = 0 } = hit
   const matched = piecesOf(snippet, matches).filter((piece, index) => index % 2 === 1 && piece)
   const pattern = new RegExp(`(${matched.map(escaped).join('|') || '$^'})`)
-  const room = Math.max(1, width - 2)
   const wrapped = (line: string) =>
     line ? (hit.kind === 'conversation' ? wrapWords : wrap)(printable(line), room) : ['']
   // Output keeps its columns, and prose is wrapped.
@@ -34,6 +41,5 @@ export function hitPreview(hit: Schemas['SearchHit'], { width, height }: Size): 
       0,
       own.findIndex((row) => pattern.test(row)),
     )
-  const top = Math.max(0, Math.min(middle - Math.floor((height - 1) / 2), rows.length - height))
-  return rows.slice(top, top + height).map((row) => `  ${row}`)
+  return { rows, middle }
 }

@@ -1,14 +1,22 @@
 import type { Key } from 'node:readline'
 import { messageOf } from '../../common/errors.js'
-import { canBeForked, canBeParked, firstEntries } from '../../common/picker/entries.js'
+import {
+  canBeForked,
+  canBeParked,
+  canBeRead,
+  firstEntries,
+  isWokenByEnter,
+  verbOf,
+} from '../../common/picker/entries.js'
 import { frameOf, type Dialog } from '../../common/picker/frame.js'
 import { List } from '../../common/picker/list.js'
 import type { SlimClient } from '../client/client.js'
 import { isEnter, isEscape } from '../ui/keyboard.js'
 import type { RecoveryReport } from '../ui/report.js'
-import { listEntries, type PickerEntry } from './entries.js'
+import { asConversation, listEntries, type PickerEntry } from './entries.js'
 import { Previews } from './previews.js'
 import { QueryEditor } from './query.js'
+import type { Reader } from './reader/reader.js'
 import { Results } from './results.js'
 import { Terminal } from './terminal.js'
 import { TextSearch } from './text-search.js'
@@ -25,6 +33,7 @@ const moves: Record<string, number> = {
 }
 /** A quicker answer needs no word about waiting. */
 const noticeableMs = 200
+const longestWaitForHitsMs = 1000
 /** They bring the command line's code along, which the first frame need not wait for. */
 const requests = () => import('./requests.js')
 
@@ -39,6 +48,7 @@ export class Picker {
   readonly #textSearch: TextSearch
   /** Blank at first, so that an early resize does not claim that nothing is known. */
   #dialog?: Dialog = { lines: [], keys: '' }
+  #reader?: Reader
 
   constructor(client: SlimClient) {
     this.#client = client
@@ -58,6 +68,7 @@ export class Picker {
         await this.#load()
         this.#results.find()
       }
+      this.#textSearch.warmUp()
       for (let isOpen = true; isOpen;) {
         if (!this.#terminal.hasKeys) this.#draw()
         isOpen = await this.#press(await this.#terminal.nextKey())
@@ -70,26 +81,67 @@ export class Picker {
   /** Returns whether the picker stays open. */
   async #press(key: Key): Promise<boolean> {
     const name = `${key.ctrl ? '^' : ''}${key.name}`
-    const entry = this.#results.chosen
     if (isEscape(key)) return false
-    if (isEnter(key)) return !entry || this.#orExplain(this.#choose(entry))
+    const isAct = isEnter(key) || ['^x', '^d', '^z', '^o', '^r'].includes(name)
+    const entry = isAct && this.#results.selected < 0 ? await this.#firstName() : this.#results.chosen
+    if (isEnter(key)) {
+      const isWoken = entry && isWokenByEnter(entry, this.#query.text)
+      return !entry || this.#orExplain(this.#choose(isWoken ? asConversation(entry) : entry))
+    }
+    if (name === '^r') return !entry || !canBeRead(entry) || this.#orExplain(this.#read(entry))
     if (name === '^x') return !entry?.offerId || this.#orExplain(this.#choose(entry, { remember: true }))
     if (name === '^d') return !entry?.forgettable || this.#orExplain(this.#forget(entry))
     if (name === '^z') return !entry || !canBeParked(entry) || this.#orExplain(this.#park(entry))
     if (name === '^o') return !entry || !canBeForked(entry) || this.#orExplain(this.#fork(entry))
 
-    if (moves[name]) this.#results.move(moves[name])
-    else if (name === 'tab') this.#results.turnFilter(key.shift ? -1 : 1)
-    else if (this.#query.press(key)) {
-      this.#findText()
-      this.#results.find(this.#query.text)
-    }
+    if (moves[name] && key.shift) this.#previews.scroll(entry, moves[name])
+    else if (moves[name]) this.#results.move(moves[name])
+    else if (name === 'tab') {
+      this.#results.turnFilter(key.shift ? -1 : 1)
+      this.#find()
+    } else if (this.#query.press(key)) this.#find()
     return true
+  }
+
+  #find(): void {
+    this.#findText()
+    this.#results.find(this.#query.text, this.#textSearch.isWaiting)
+  }
+
+  /** For a key that was pressed before anything was selected. It never acts on a hit, which the user has not seen. */
+  async #firstName(): Promise<PickerEntry | undefined> {
+    await this.#terminal.waitFor(this.#textSearch.answerWithin(longestWaitForHitsMs))
+    const { chosen = this.#results.matches[0] } = this.#results
+    return chosen?.hit ? undefined : chosen
+  }
+
+  async #read(entry: PickerEntry): Promise<boolean> {
+    const { text: query } = this.#query
+    const [target, hit] = [asConversation(entry), this.#results.hitOf(entry)]
+    const { Reader } = await import('./reader/reader.js')
+    const reading = {
+      partition: entry.partition,
+      id: entry.previewId ?? entry.id,
+      of: hit?.kind === 'output' ? ('output' as const) : undefined,
+      query,
+      hit,
+      verb: verbOf(target, query),
+    }
+    const reader = new Reader(this.#client, this.#terminal, reading, () => this.#draw())
+    await this.#work(reader.open(), 'Reading…')
+    this.#reader = reader
+    let left
+    while (!left) {
+      if (!this.#terminal.hasKeys) this.#draw()
+      left = await reader.press(await this.#terminal.nextKey())
+    }
+    this.#reader = undefined
+    return left === 'chosen' ? this.#choose(target) : left === 'back'
   }
 
   #findText(): void {
     this.#results.dropHits()
-    this.#textSearch.find(this.#query.text)
+    this.#textSearch.find(this.#query.text, this.#results.filter)
   }
 
   async #choose(
@@ -188,9 +240,10 @@ export class Picker {
   }
 
   #draw(): void {
+    if (this.#reader) return this.#terminal.paint(this.#reader.frame())
     const { text: query, beforeCursor } = this.#query
-    const { filter, matches, hits, notes, selected } = this.#results
-    const text = { hits, note: notes[0], isWaiting: this.#textSearch.isWaiting }
+    const { filter, matches, hits, scattered, notes, selected } = this.#results
+    const text = { hits, scattered, note: notes[0], isWaiting: this.#textSearch.isWaiting }
     const view = { query, beforeCursor, filter, matches, selected, ...text, dialog: this.#dialog }
     this.#terminal.paint(frameOf(view, this.#list, this.#previews, this.#terminal.size))
   }

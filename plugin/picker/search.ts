@@ -46,9 +46,12 @@ export class Search {
    * The entries that match every word. Those that have the words whole come first: in the label, then in
    * the command, then anywhere. Equals keep the server's order, which is by recency.
    */
-  find(query: string, isWanted: (entry: PickerEntry) => boolean): PickerEntry[] {
+  find(
+    query: string,
+    isWanted: (entry: PickerEntry) => boolean,
+  ): Record<'whole' | 'scattered', PickerEntry[]> {
     const terms = termsOf(query).map(fold)
-    if (terms.length === 0) return this.#entries.filter(isWanted)
+    if (terms.length === 0) return { whole: this.#entries.filter(isWanted), scattered: [] }
     this.indexMore()
     const last = this.#last
     const isNarrower = last?.terms.every((term, position) => terms[position]?.startsWith(term))
@@ -57,14 +60,15 @@ export class Search {
     )
     this.#last = { terms, matches }
 
-    const found: PickerEntry[] = []
+    const [whole, scattered]: [PickerEntry[], PickerEntry[]] = [[], []]
     for (let tier = 0; tier <= scatteredTier; tier++) {
       const items = matches.filter((item) => item.tier === tier && isWanted(item.entry))
-      const likeliest = items.slice(0, Math.max(0, shortlist - found.length))
+      const likeliest = items.slice(0, Math.max(0, shortlist - whole.length))
       const ordered = likeliest.length > 1 ? byScore(likeliest, terms, tier === scatteredTier) : likeliest
+      const found = tier === scatteredTier ? scattered : whole
       items.forEach((item, position) => found.push((ordered[position] ?? item).entry))
     }
-    return found
+    return { whole, scattered }
   }
 }
 

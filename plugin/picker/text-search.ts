@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.js'
+import type { Filter } from '../../common/picker/entries.js'
 import { bodyOf, type SlimClient, type Schemas } from '../client/client.js'
 import { entryOfHit, type PickerEntry } from './entries.js'
 
@@ -16,12 +17,20 @@ type Scope = 'here' | 'hosts'
 const settleMs = 40
 const whileIndexingMs = 1000
 const asked = { kind: 'command,output,conversation', limit: '45', context: '8' }
+/** With these filters and no words, the newest are listed. */
+const askedBy: Partial<Record<Filter, Partial<typeof asked>>> = {
+  conversations: { kind: 'conversation' },
+  commands: { kind: 'command' },
+  failed: { kind: 'command' },
+}
 
 /** Asks the server for commands, output and conversations. This host answers first, since another may be slow. */
 export class TextSearch {
   /** This host has not answered for the present text yet. */
   isWaiting = false
   #text = ''
+  #filter: Filter = 'all'
+  #onAnswered?: () => void
   /** Counts the texts, so that an answer for an earlier one is dropped. */
   #round = 0
   #timer?: NodeJS.Timeout
@@ -33,8 +42,18 @@ export class TextSearch {
     private readonly onAnswer: (answer: TextResults) => void,
   ) {}
 
-  find(text: string): void {
-    this.#text = text
+  /** Has the server start its workers and look for new conversations, while the user thinks of what to type. */
+  warmUp(): void {
+    const query = { ...asked, q: 'retrace', limit: '1', scope: 'here' as const }
+    this.client.GET('/v1/search', { params: { query } }).catch(() => undefined)
+  }
+
+  answerWithin(ms: number): Promise<void> {
+    return Promise.race([new Promise<void>((resolve) => (this.#onAnswered = resolve)), delay(ms)])
+  }
+
+  find(text: string, filter: Filter = 'all'): void {
+    ;[this.#text, this.#filter] = [text, filter]
     this.#round += 1
     this.isWaiting = /[\p{L}\p{N}]/u.test(text)
     clearTimeout(this.#timer)
@@ -52,6 +71,7 @@ export class TextSearch {
     this.isWaiting = false
     this.#notes = { here: [], hosts: [] }
     this.#add('here', here)
+    this.#onAnswered?.()
     if (here.stillIndexing) void this.#followIndexing(round, here.entries)
     const elsewhere = await this.#ask('hosts')
     if (round === this.#round) this.#add('hosts', elsewhere)
@@ -76,7 +96,13 @@ export class TextSearch {
 
   async #ask(scope: Scope) {
     const socket = process.env.HERDR_SOCKET_PATH
-    const query = { ...asked, q: this.#text, scope, herdrSocket: socket ? resolve(socket) : undefined }
+    const query = {
+      ...asked,
+      ...askedBy[this.#filter],
+      q: this.#text,
+      scope,
+      herdrSocket: socket ? resolve(socket) : undefined,
+    }
     const { items, ...rest } = await bodyOf(this.client.GET('/v1/search', { params: { query } })).catch(
       (error: unknown): Schemas['SearchResult'] => ({ items: [], notes: [messageOf(error)] }),
     )

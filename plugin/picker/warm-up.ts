@@ -18,7 +18,7 @@ export async function warmUp(search: Search): Promise<void> {
   while (!search.indexMore(entriesPerTurn))
   for (const query of queries) {
     await nextTurn()
-    const matches = search.find(query, filters.all)
+    const matches = Object.values(search.find(query, filters.all)).flat()
     await nextTurn()
     const view = { matches, selected: 0, query, beforeCursor: query, filter: 'all' as const }
     frameOf(view, new List(), { rows: () => [] }, size)

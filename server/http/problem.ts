@@ -30,6 +30,7 @@ export const problemStatuses = {
   not_resumable: 409,
   resume_failed: 409,
   transcript_missing: 409,
+  transcript_unreadable: 409,
   agent_not_idle: 409,
   cursor_expired: 410,
   body_too_large: 413,

@@ -130,3 +130,11 @@ export function transcriptOf(
     tool: (output) => append(format.tool(session, output, time())),
   }
 }
+
+/** Claude Code's stand-in stores only what it is told. */
+export function answerIn({ transcriptPath, sessionId: id, cwd }, text) {
+  appendFileSync(
+    transcriptPath,
+    jsonLines(formats.claude.said({ id, cwd }, 'assistant', text, new Date().toISOString())),
+  )
+}

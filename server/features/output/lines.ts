@@ -8,7 +8,7 @@ import { mapInSlices } from '../../timing/slices.js'
 const longestLine = 10_000
 
 /** Leaves at most so many of a line in a row. */
-export function withShortRuns<Line extends string>(lines: Line[], text: string, most: number): Line[] {
+function withShortRuns<Line extends string>(lines: Line[], text: string, most: number): Line[] {
   let run = 0
   return lines.filter((line) => (run = line === text ? run + 1 : 0) <= most)
 }

@@ -13,7 +13,7 @@ export class AgentMemory {
     const tree = this.#pids.size > 0 ? await ProcessTree.read().catch(() => undefined) : undefined
     for (const [entry, pid] of this.#pids) {
       const memoryBytes = tree?.jobOf(pid).reduce((sum, { residentBytes }) => sum + residentBytes, 0)
-      if (memoryBytes) Object.assign(entry, { memoryBytes, note: `${Math.ceil(memoryBytes / 2 ** 20)} MB` })
+      if (memoryBytes) entry.memoryBytes = memoryBytes
     }
   }
 }

@@ -10,9 +10,13 @@ const longestText = 300
 const mostContents = 200
 
 /** What the pane runs, or ran when it ended. */
-export function commandOf(pane: Pane, program = programOf(pane)): string | undefined {
+export function commandOf(
+  pane: Pane,
+  program = programOf(pane),
+  textOf = conversationText,
+): string | undefined {
   const conversation = program && conversationOf(pane, program)
-  if (conversation) return conversationText(conversation)
+  if (conversation) return textOf(conversation)
   if (program?.typed?.line) return program.typed.line
   const [path, ...args] = program?.argv ?? program?.resumeArgv ?? []
   return path
@@ -28,14 +32,18 @@ export function detailOf(parts: (string | undefined)[]): string | undefined {
 }
 
 /** All that the places can be found by, beyond what is already `said`. */
-export function contentsOf(places: PanePlace[], said: (string | undefined)[]): string[] | undefined {
+export function contentsOf(
+  places: PanePlace[],
+  said: (string | undefined)[],
+  textOf: typeof conversationText,
+): string[] | undefined {
   const texts = [
     ...places.map(({ workspace }) => workspace.label),
     ...places.flatMap(({ workspace, tab, pane }) => [
       workspace.worktree?.branch,
       tab.customLabel ? tab.label : undefined,
       pane.label,
-      commandOf(pane, programLacking(pane)),
+      commandOf(pane, programLacking(pane), textOf),
       pane.cwd,
       ...(pane.tabKeys ?? []),
     ]),

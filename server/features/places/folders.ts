@@ -1,5 +1,6 @@
 import { dirname } from 'node:path'
 import { branchOf, isCheckout } from '../../herdr/checkouts.js'
+import type { Conversation } from '../../model/conversation.js'
 import type { PanePlace } from '../../model/tree.js'
 import { filesAtAGlance, orIfUnknown } from '../../platform/outside/files.js'
 import { mapInSlices } from '../../timing/slices.js'
@@ -23,7 +24,7 @@ function onceEach<Value>(ask: (folder: string) => Promise<Value>) {
 /** What this machine's disk says now. One serves one listing, and asks only about the entries that are sent. */
 export class Folders {
   readonly memory = new AgentMemory()
-  readonly #checkOf = new Map<UnplacedEntry, Check>()
+  readonly #checksOf = new Map<UnplacedEntry, Check[]>()
   /** Thousands of entries may share a few folders, and so a few checks. */
   readonly #checks = new Map<string, Check>()
   readonly #has = onceEach((folder) => filesAtAGlance.isFolder(folder))
@@ -48,7 +49,9 @@ export class Folders {
   }
 
   /** A conversation's entry is to say so if the transcript that it had is gone. */
-  wantTranscript(entry: UnplacedEntry, path: string): void {
+  wantTranscript(entry: UnplacedEntry, conversation?: Conversation): void {
+    const path = conversation?.transcriptPath
+    if (!path || conversation.isUnprompted) return
     const missing = { note: 'transcript missing', transcriptMissing: true }
     this.#want(entry, `transcript ${path}`, async () =>
       (await filesAtAGlance.exists(path)) ? undefined : missing,
@@ -57,7 +60,9 @@ export class Folders {
 
   async addTo(entries: UnplacedEntry[]): Promise<void> {
     const orUnknown = orIfUnknown({ note: 'folder unknown', folder: 'unknown' })
-    await mapInSlices(entries, (entry) => this.#checkOf.get(entry)?.entries.push(entry))
+    await mapInSlices(entries, (entry) =>
+      this.#checksOf.get(entry)?.forEach((check) => check.entries.push(entry)),
+    )
     const wanted = [...this.#checks.values()].filter(({ entries }) => entries.length > 0)
     await Promise.all(
       wanted.map(async ({ run, entries }) => {
@@ -70,6 +75,6 @@ export class Folders {
   #want(entry: UnplacedEntry, question: string, run: Check['run']): void {
     const check = this.#checks.get(question) ?? { run, entries: [] }
     this.#checks.set(question, check)
-    this.#checkOf.set(entry, check)
+    this.#checksOf.set(entry, [...(this.#checksOf.get(entry) ?? []), check])
   }
 }

@@ -6,6 +6,7 @@ import type { Partition } from '../../store/partition.js'
 import { terminalPaneOf } from '../../store/terminal-panes.js'
 import { applicationEntries } from './application-entries.js'
 import { conversationEntries } from './conversation-entries.js'
+import { ConversationRows } from './conversation-rows.js'
 import { closedPlaces, lostPlaces, saveEntry } from './ended-entries.js'
 import type { Folders } from './folders.js'
 import { withoutIgnoredTitles } from './ignored-titles.js'
@@ -52,16 +53,17 @@ function* entriesOf(
   folders?: Folders,
 ): Generator<UnplacedEntry> {
   const records = withoutIgnoredTitles(data, ignoring)
+  const rows = new ConversationRows(records)
   if (isApplication(records)) {
     yield* applicationEntries(records, visits, (id) => terminalPaneOf(catalog, id, records.mirror?.host))
-    for (const entry of conversationEntries(records)) yield { ...entry, action: 'none' }
+    for (const entry of conversationEntries(records, rows)) yield { ...entry, action: 'none' }
     return
   }
-  yield* openEntries(records, visits, isOwn, folders)
-  if (folders) yield* offerEntries(records)
-  yield* closedPlaces(records, folders)
-  yield* lostPlaces(records, folders)
-  yield* conversationEntries(records, folders)
+  yield* openEntries(records, visits, isOwn, rows, folders)
+  if (folders) yield* offerEntries(records, rows)
+  yield* closedPlaces(records, rows, folders)
+  yield* lostPlaces(records, rows, folders)
+  yield* conversationEntries(records, rows, folders)
   for (const save of saves.data.items) yield saveEntry(save)
 }
 

@@ -5,13 +5,15 @@ import { waitingOffersIn } from '../../model/to-run.js'
 import type { Records } from '../../model/records.js'
 import { differenceOf, namesOf } from '../../panes/offers/wording.js'
 import { launchText } from '../../shells/launch-text.js'
+import type { ConversationRows } from './conversation-rows.js'
 import { detailOf } from './describe.js'
 import type { UnplacedEntry } from './schemas.js'
 
-/** The offers in open panes. Each is an entry for its pane, so a client that knows no offers only goes there. A parked agent is listed as its conversation. */
-export function offerEntries(records: Records): UnplacedEntry[] {
+/** The offers in open panes. Each is an entry for its pane, so a client that knows no offers only goes there. A parked agent is listed as its pane. */
+export function offerEntries(records: Records, rows: ConversationRows): UnplacedEntry[] {
   return waitingOffersIn(records).map(({ offer, ...place }) => {
-    const { title } = namesOf(offer.launch, conversationOfOffer(records, place.pane, offer))
+    const conversation = conversationOfOffer(records, place.pane, offer)
+    const { title } = namesOf(offer.launch, conversation)
     return {
       id: place.pane.id,
       offerId: offer.id,
@@ -26,6 +28,8 @@ export function offerEntries(records: Records): UnplacedEntry[] {
       cwd: offer.launch.cwd,
       at: isoTime(offer.at),
       previewId: place.pane.id,
+      ...rows.take(conversation),
+      agent: conversation && true,
       forgettable: true,
     }
   })

@@ -1,10 +1,11 @@
 import { isoTime } from '../../http/schemas.js'
 import { conversationOf } from '../../model/bindings.js'
-import { conversationText, pathLabel } from '../../model/labels.js'
+import { pathLabel } from '../../model/labels.js'
 import type { Records } from '../../model/records.js'
 import { isParked } from '../../model/to-run.js'
 import { openPanes, type PanePlace } from '../../model/tree.js'
 import type { Visits } from '../../model/visits.js'
+import type { ConversationRows } from './conversation-rows.js'
 import { commandOf, detailOf } from './describe.js'
 import type { Folders } from './folders.js'
 import type { UnplacedEntry } from './schemas.js'
@@ -14,6 +15,7 @@ export function openEntries(
   records: Records,
   { here, recent }: Visits,
   isOwn: boolean,
+  rows: ConversationRows,
   folders?: Folders,
 ): UnplacedEntry[] {
   const visits = new Map(recent.pane.map(({ id, at }, rank) => [id, { at, rank }]))
@@ -35,10 +37,14 @@ export function openEntries(
       section: 'open',
       action: 'focus',
       label: pathLabel(place, 'pane'),
-      detail: detailOf([parked ? conversationText(parked) : commandOf(pane), ...(pane.tabKeys ?? [])]),
+      detail: detailOf([
+        parked ? rows.textOf(parked) : commandOf(pane, pane.program, rows.textOf),
+        ...(pane.tabKeys ?? []),
+      ]),
       cwd: pane.cwd,
       branch: workspace.worktree?.branch,
       at: visit && isoTime(visit.at),
+      ...rows.take(conversation ?? parked),
       previewId: pane.id,
       note: parked && 'parked',
       parked: parked && true,
@@ -49,6 +55,7 @@ export function openEntries(
       previous: place === previous || undefined,
     }
     folders?.wantBranch(entry)
+    folders?.wantTranscript(entry, parked)
     if (pane.program?.agent) folders?.memory.want(entry, pane.program.pid)
     return entry
   })

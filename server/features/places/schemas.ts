@@ -37,14 +37,15 @@ export const PlaceEntry = named(
       "The entry is this document or workspace of an editor's. `POST …/records/{showId}/show` gets there.",
     ),
     conversationId: optionalText(
-      'The conversation that runs there, or that it is. Park or fork it by this id.',
+      'The conversation that it is or stands for. Each has one entry. Resume, park or fork it by this id.',
     ),
+    transcriptId: optionalText("The id that a search's hit has for that conversation."),
     memoryBytes: Type.Optional(
       Type.Number({ format: 'double', description: "The resident memory of its agent's job." }),
     ),
     parked: flag('Its agent is parked.'),
     transcriptMissing: flag('Its transcript has gone, so it cannot be resumed.'),
-    previewId: optionalText('The record to preview.'),
+    previewId: optionalText('The id by which to preview it, and to read its text.'),
     agent: flag('It has or is a conversation, or runs an agent.'),
     forgettable: flag('It can be forgotten, or as a save deleted.'),
     current: flag("The caller's herdr has the focus there."),

@@ -108,6 +108,7 @@ export class Hits {
       action: 'resume',
       agent: hit.agent,
       title: hit.title,
+      position: hit.speaker && String(hit.position),
       speaker: hit.speaker,
     }
   }

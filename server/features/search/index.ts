@@ -3,8 +3,6 @@ import { Problem } from '../../http/problem.js'
 import { keepApart } from '../../model/bindings.js'
 import { agentLaunchOf } from '../../model/agent-launch.js'
 import { faultOfSessionId } from '../../model/conversation.js'
-import { isCommandId } from '../../search/command-ids.js'
-import type { PaneKey } from '../../search/tables/commands.js'
 import { isTranscriptId, transcriptIdOf } from '../../search/transcripts/ids.js'
 import { unwritable } from '../../store/disk.js'
 import type { Partition } from '../../store/partition.js'
@@ -45,14 +43,8 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
       return conversations.isOn ? conversations.progress : undefined
     },
 
-    paneOfHit: async (id: string): Promise<PaneKey | undefined> => {
-      const [recorded] = isTranscriptId(id) ? recordsOfTranscript(catalog, id) : []
-      const { uid, paneId } =
-        (isCommandId(id)
-          ? await journal.get(id)
-          : recorded && { ...recorded, uid: recorded.partition.uid }) ?? {}
-      return uid && paneId ? { uid, paneId } : undefined
-    },
+    command: (id: string) => journal.get(id),
+    transcript: (ids: string[]) => conversations.firstOf(ids),
 
     /** The id of a conversation's record in this partition. For a hit that has none there, it makes one. */
     async recordIdOf(partition: Partition, id: string): Promise<string> {

@@ -28,6 +28,7 @@ const hitFields = {
   agent: optionalText('Of a conversation.'),
   title: optionalText('Of a conversation.'),
   speaker: optionalText('Who said it: `user` or `agent`. Absent if the title matched.'),
+  position: optionalText('Of the message in its conversation, for `around` in `GET …/records/{id}/text`.'),
   context: Type.Optional(
     Type.Array(Type.String(), { description: 'The lines around it, if they were asked for.' }),
   ),

@@ -99,6 +99,12 @@ export class TranscriptSearch {
     return found ? (await this.#withoutIgnored([found]))[0] : undefined
   }
 
+  /** The first of these that is known. One that has only just begun is looked for. */
+  async firstOf(ids: string[]) {
+    const find = async () => (await Promise.all(ids.map((id) => this.get(id)))).find(Boolean)
+    return (await find()) ?? (this.isOn ? this.#catchUp().then(find) : undefined)
+  }
+
   /** Takes conversations out of the index for good, by their hits' ids. */
   async forget(ids: string[]): Promise<void> {
     const { indexing } = this.#context

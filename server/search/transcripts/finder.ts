@@ -7,7 +7,7 @@ import { contextOf, excerptOf, type Excerpt } from '../text/excerpt.js'
 import type { Query } from '../text/query.js'
 import { openTranscriptIndex, type IndexedTranscript } from './table.js'
 
-export type TranscriptHit = IndexedTranscript & Excerpt & { speaker?: Speaker; at: number }
+export type TranscriptHit = IndexedTranscript & Excerpt & { speaker?: Speaker; at: number; position: number }
 
 const longestContextLine = 1000
 /** A transcript whose messages are not where the index says has been rewritten, and is given up on. */
@@ -59,7 +59,7 @@ export class TranscriptFinder {
     const { text, speaker } = saidAt(item.position)
     const excerpt = excerptOf(text, query.phrases)
     if (!excerpt) return undefined
-    const hit = { ...transcript, ...excerpt, speaker, at: timeOf(item.id) }
+    const hit = { ...transcript, ...excerpt, speaker, at: timeOf(item.id), position: item.position }
     if (query.context === 0) return hit
 
     const neighbour = (side: string) =>

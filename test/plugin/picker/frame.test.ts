@@ -89,7 +89,9 @@ t.test('a name beats a command, which beats a path, which beats scattered letter
     { label: 'neovim' },
     { label: 'my vim' },
   ]
-  const found = new Search(entries).find('vim', all).map(({ label }) => label)
+  const found = Object.values(new Search(entries).find('vim', all))
+    .flat()
+    .map(({ label }) => label)
   t.same(found, ['my vim', 'neovim', 'command', ...crowd.map(({ label }) => label), 'scattered'])
 })
 
@@ -125,7 +127,7 @@ t.test('the letters that match are underlined, with or without accents', async (
 
 t.test('a name is found however search would find it', async (t) => {
   const entries = ['Straße', 'Łódź', 'ＦＡＩＬ', 'ΟΔΟΣ'].map((label) => ({ label }))
-  const found = (query) => new Search(entries).find(query, () => true).map(({ label }) => label)
+  const found = (query) => new Search(entries).find(query, all).whole.map(({ label }) => label)
   t.same(['strasse', 'lodz', 'fail', 'οδος'].flatMap(found), ['Straße', 'Łódź', 'ＦＡＩＬ', 'ΟΔΟΣ'])
 })
 

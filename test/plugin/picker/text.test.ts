@@ -55,7 +55,7 @@ t.test(
 
     await picker.press('BTab')
     t.notMatch(await picker.shows(/\[text\]\nTEXT\n> /), /deploy-one/)
-    await picker.shows(/enter offer/, /── ~\/a · exit 1 · 0\.\d s/)
+    await picker.shows(/enter go there/, /── ~\/a · exit 1 · 0\.\d s/)
     await picker.press('C-d')
     await picker.shows(/Forget the command in a › 1 \(false deploy prod\)\?/)
     await picker.press('y')
@@ -76,7 +76,7 @@ t.test('Enter on a command leaves it as an offer', options, async (t) => {
   await scene.enter('w2:p1', 'echo once >>~/runs')
   const picker = await openPicker(scene)
   await picker.type('"echo once"')
-  await picker.shows(/enter offer/)
+  await picker.shows(/enter go there/)
   await picker.press('Enter')
   await picker.ended()
   await scene.shows('w2:p1', /Not run: echo once/)

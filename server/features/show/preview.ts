@@ -9,7 +9,6 @@ import {
   type PanePlace,
   type Place,
 } from '../../model/tree.js'
-import { withShortRuns } from './lines.js'
 import type { Preview } from './schemas.js'
 
 export const previewedLines = 40
@@ -25,7 +24,8 @@ export function panesToShow({ kind, record, workspace }: Place): PanePlace[] {
 }
 
 export function describePreview(place: PanePlace | undefined, output: string[]): Static<typeof Preview> {
-  const lines = withShortRuns(output, '', 1)
+  const lines = output
+    .filter((line, index) => line !== '' || output[index - 1] !== '')
     .slice(-previewedLines)
     .map((line) => line.slice(0, longestPreviewedLine))
   if (!place) return { lines, panes: [] }
