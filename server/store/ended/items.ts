@@ -40,13 +40,13 @@ export const repeatMark = '+'
 /** Most rows differ in a record or two, which would not repay an index. */
 const scansBeforeIndex = 8
 
-/** Gives the last position of an id in the row, or -1. */
+/** Gives the position of an id in the row, or -1. */
 function positionsIn(row: EndedRow): (id: string) => number {
   let scans = 0
   let positions: Map<string, number> | undefined
   return (id) =>
     scans++ < scansBeforeIndex
-      ? row.findLastIndex((record) => record.id === id)
+      ? row.findIndex((record) => record.id === id)
       : ((positions ??= new Map(row.map((record, position) => [record.id, position]))).get(id) ?? -1)
 }
 
@@ -72,13 +72,18 @@ export function endedItemsOf(records: Records, other?: Records): Map<string, End
     let after: string | undefined
     let position = -1
     const positionOf = positionsIn(theirs)
-    for (const record of row) {
+    for (let index = 0, record; (record = row[index]); index++) {
       const { id, state } = record
       position = theirs[position + 1]?.id === id ? position + 1 : positionOf(id)
       const isSame = theirs[position] === record && theirs[position - 1]?.id === after
       const hasEnded = isInEnded || !isOpen(record)
-      after = hasEnded && !isSame ? add({ list, key: id, parent, after, value: withoutChildren(record) }) : id
-      if (isSame) continue
+      if (isSame) {
+        // Comparing references leaves the records of a long history unread.
+        for (; row[index + 1] && row[index + 1] === theirs[position + 1]; index++) position++
+        after = row[index]?.id
+        continue
+      }
+      after = hasEnded ? add({ list, key: id, parent, after, value: withoutChildren(record) }) : id
       // Whether an open child counts as ended depends on its parent's state.
       const twin = (theirs[position]?.state === state ? theirs[position] : {}) as Partial<
         Record<TreeList, EndedRow>

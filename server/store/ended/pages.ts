@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto'
 import { Type } from 'typebox'
 import { isSameJson } from '../../model/json.js'
 import { HerdrRecordsSchema, RecordsSchema, type Records } from '../../model/records.js'
+import { indexed } from '../../model/versions.js'
 import type { Format } from '../format.js'
 import { pastOfPages } from '../migrations.js'
 import { endedItemsOf, repeatMark, type EndedItem } from './items.js'
@@ -57,13 +58,25 @@ export const indexOf = ({ pages }: Paging) => ({ pages: pages.map(({ name }) => 
 
 export const itemsIn = ({ pages }: Paging) => pages.flatMap(({ items }) => items)
 
+const keysIn = indexed((items: EndedItem[]) =>
+  items.some(({ key }) => key.endsWith(repeatMark)) ? undefined : new Set(items.map(({ key }) => key)),
+)
+
+/** For a small change this is far quicker than reading the items. A page with a repeated key always counts. */
+function mayHoldAny(items: EndedItem[], keys: string[]): boolean {
+  const own = keys.length < mostItems && keysIn(items)
+  return !own || keys.some((key) => own.has(key))
+}
+
 /** The pages of `records`, after `previous`. Given the records that those hold, it looks only at what differs. */
 export function pagingOf(records: Records, previous: Paging, held?: Records): Paging {
   if (held) {
     const [stale, fresh] = [endedItemsOf(held, records), endedItemsOf(records, held)]
+    const keys = [...stale.keys(), ...fresh.keys()]
     const isRepeated = ({ key }: EndedItem) => key.endsWith(repeatMark) || (fresh.has(key) && !stale.has(key))
-    if (!previous.pages.some(({ items }) => items.some(isRepeated)))
-      return repage(previous, fresh, ({ key }) => stale.has(key))
+    const touched = new Set(previous.pages.filter(({ items }) => mayHoldAny(items, keys)))
+    if (![...touched].some(({ items }) => items.some(isRepeated)))
+      return repage(previous, fresh, ({ key }) => stale.has(key), touched)
   }
   return repage(previous, endedItemsOf(records), () => true)
 }
@@ -73,6 +86,7 @@ function repage(
   previous: Paging,
   unplaced: Map<string, EndedItem>,
   isStale: (item: EndedItem) => boolean,
+  touched?: Set<Page>,
 ): Paging {
   const pages: Page[] = []
   const loose: EndedItem[] = []
@@ -83,7 +97,8 @@ function repage(
     return fresh ?? []
   }
   for (const page of previous.pages) {
-    const items = page.items.some(isStale) ? page.items.flatMap(renewed) : page.items
+    const items =
+      (touched?.has(page) ?? true) && page.items.some(isStale) ? page.items.flatMap(renewed) : page.items
     if (isSameJson(items, page.items)) pages.push({ name: page.name, items })
     else if (items.length >= fewestItems) pages.push({ name: newName(), items })
     else loose.push(...items)
