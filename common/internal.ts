@@ -47,6 +47,7 @@ export interface Warning {
     | 'lostCommands'
     | 'watching'
     | 'integration'
+    | 'unreadTranscripts'
   text: string
   /** The file that was set aside, the partition that cannot be watched, or what puts it right. */
   about?: string

@@ -79,7 +79,11 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   const places = addPlaces(app, context, history)
   const search = addSearch(app, context, { journal, output, places: places.list })
   const setup = addSetup(app, context)
-  statusRoutes(app, context, { ...setup, indexing: () => search.indexing() })
+  statusRoutes(app, context, {
+    ...setup,
+    indexing: () => search.indexing(),
+    unreadTranscripts: (waits) => search.unreadTranscripts(waits),
+  })
   partitionRoutes(app, context)
   const changes = new ChangeLog(context)
   eventRoutes(app, context, changes)

@@ -67,3 +67,7 @@ export function callOf(toolName: unknown, given: unknown): ParsedCall {
     command ?? textIn(files.join(', ')) ?? firstOf([...tellingFields, ...Object.keys(fields)]) ?? plain
   return { name, input: input ?? '', files: files.length > 0 ? files : undefined, command }
 }
+
+/** For a pattern in a form's `files`. */
+export const namePattern = (name: string) =>
+  new RegExp(`^${name.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`, 's')

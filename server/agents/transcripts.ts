@@ -2,12 +2,13 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { messageOf } from '../../common/errors.js'
 import type { Conversation } from '../model/conversation.js'
+import type { Variables } from '../model/launch.js'
 import { files } from '../platform/outside/files.js'
 import type { Ignoring } from '../settings/ignoring.js'
 import { accountOf, adapters, formsOf, storesOf } from './adapters.js'
 import type { TaskKind } from './forms.js'
 import type { MessagePage, PageRequest, Transcript, TranscriptAddress } from './messages.js'
-import { jsonIn, textIn } from './parsing.js'
+import { jsonIn, namePattern, textIn } from './parsing.js'
 import type { TranscriptReader, Unreadable } from './reading/reader.js'
 
 export type Sought = Pick<Conversation, 'agent' | 'sessionId' | 'transcriptPath' | 'env' | 'account'>
@@ -53,6 +54,15 @@ export class Transcripts {
       ...this.#storeNamed(sought, named),
       ...(isElsewhere ? [movedBy.files ? dirname(told) : told] : []),
     ]
+  }
+
+  /** What its agent needs in order to find a conversation whose database a variable had moved. */
+  variablesFor({ agent, account, path }: TranscriptAddress): Variables | undefined {
+    const { movedBy, forms: [form] = [] } = adapters.get(agent)?.transcripts ?? {}
+    const isUsual = formsOf(agent).some(({ files }) =>
+      files.some((each) => namePattern(join(account, each)).test(path)),
+    )
+    return movedBy && form?.kind === 'database' && !isUsual ? { [movedBy.variable]: path } : undefined
   }
 
   /** The store that the account's own settings name. */

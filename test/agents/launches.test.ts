@@ -112,10 +112,17 @@ t.test('two Codex panes that were told the same each get their own session', opt
   }
 })
 
+t.test("the prompt in an agent's line does not come back as its title", options, async (t) => {
+  const desk = await createDesk(t, 'claude')
+  const [first] = await desk.converse('w2:p1', 'claude "some prompt"')
+  t.not((await desk.conversationIn('w2:p1')).title, first)
+})
+
 t.test('the title comes from the transcript, and a bad transcript costs only that', options, async (t) => {
   const desk = await createDesk(t, 'claude')
-  await desk.converse('w2:p1')
-  const { transcriptPath } = await desk.conversationIn('w2:p1')
+  const [first] = await desk.converse('w2:p1')
+  const { transcriptPath, title } = await desk.conversationIn('w2:p1')
+  t.equal(title, first)
   const titleAfter = async (text, title) => {
     appendFileSync(transcriptPath, text)
     await desk.say('w2:p1')

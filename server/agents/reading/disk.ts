@@ -3,7 +3,7 @@ import { readdirSync, statSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import { codeOf } from '../../../common/errors.js'
 import type { SideFiles } from '../forms.js'
-import { jsonIn } from '../parsing.js'
+import { jsonIn, namePattern } from '../parsing.js'
 import { bytesAt, bytesOfFile } from './bytes.js'
 
 /** Parsing takes several times a file's size, and a worker has 256 MB. */
@@ -37,9 +37,6 @@ function namesIn(folder: string): string[] {
     throw error
   }
 }
-
-export const namePattern = (name: string) =>
-  new RegExp(`^${name.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`, 's')
 
 /** A name without a star is not looked for, so a path may lead nowhere. */
 export const pathsLike = (folder: string, pattern: string): string[] =>

@@ -51,9 +51,13 @@ export async function readTranscript(
 
   const { wasRead, isUnprompted, title, hasOwnTitle, transcriptPath } = conversation
   const mayBeEmpty = (adapter?.namesSessionFirst ?? !adapter?.transcripts) && !pane.program?.resumedWith
-  // A first message replaces only the terminal's title.
+  // A first message replaces only the terminal's title. It may be the prompt that was dropped from the line.
+  const takesFirstMessage =
+    !hasOwnTitle && !['without prompt', 'without subcommand', 'hidden'].includes(pane.program?.kept ?? '')
   const own =
-    found === 'missing' || (hasOwnTitle && found.titleKind === 'first message') ? undefined : found.title
+    found !== 'missing' && (takesFirstMessage || found.titleKind !== 'first message')
+      ? found.title
+      : undefined
   const facts =
     found === 'missing'
       ? { isUnprompted: (!hasWorked && !wasRead && (isUnprompted ?? mayBeEmpty)) || undefined }

@@ -9,7 +9,7 @@ export function addConversations(app: App, context: Context, recordIdOf: RecordI
   context.sessions.on('attached', (session) => {
     followAgents(context, session)
     announceBareResumes(session)
-    parkByClock(context, session)
+    parkByClock(context, session, app.log)
   })
   conversationRoutes(app, context, recordIdOf)
   return conversationActions(context)

@@ -1,4 +1,4 @@
-import type { Context } from '../../http/context.js'
+import type { App, Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { conversationOf } from '../../model/bindings.js'
 import { addOffer, dropOffer, offersOf } from '../../model/to-run.js'
@@ -57,7 +57,7 @@ export function park(context: Context, asked: Session, { conversation, place }: 
 }
 
 /** Parks each agent whose status has not changed, and that has not had the focus, for `park_after_minutes`. */
-export function parkByClock(context: Context, session: Session): void {
+export function parkByClock(context: Context, session: Session, log: App['log']): void {
   /** When the rest of each pane's agent began. */
   const rests = new Map<string, number>()
   const beginRest = (paneId: string) => rests.set(paneId, performance.now())
@@ -66,7 +66,8 @@ export function parkByClock(context: Context, session: Session): void {
     const conversation = place && conversationOf(place.pane, place.pane.program)
     if (!conversation) return
     park(context, session, { conversation, place, isCurrent: true }, true).catch((error: unknown) => {
-      if (!(error instanceof Problem)) session.logFailure(error)
+      if (error instanceof Problem) log.info(error.message)
+      else session.logFailure(error)
     })
   }
   let offAt = 0

@@ -1,3 +1,4 @@
+import type { Warning } from '../../../common/internal.js'
 import type { App, Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { keepApart } from '../../model/bindings.js'
@@ -10,6 +11,7 @@ import { recordsOfTranscript } from './hits.js'
 import { searchRoutes } from './routes.js'
 import type { Sources } from './search.js'
 import { TranscriptSearch } from './transcript-search.js'
+import { unreadWarnings } from './unread-transcripts.js'
 
 /** A status line may ask every second. */
 const statusLookMs = 60_000
@@ -46,6 +48,12 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
     command: (id: string) => journal.get(id),
     transcript: (ids: string[]) => conversations.firstOf(ids),
 
+    /** Doctor may have started the server just now, so it waits for a look. */
+    async unreadTranscripts(waits: boolean): Promise<Warning[]> {
+      if (conversations.isOn && waits) await conversations.catchUp().catch(() => undefined)
+      return conversations.isOn ? unreadWarnings(conversations.progress?.unread ?? []) : []
+    },
+
     /** The id of a conversation's record in this partition. For a hit that has none there, it makes one. */
     async recordIdOf(partition: Partition, id: string): Promise<string> {
       if (!isTranscriptId(id)) return id
@@ -64,7 +72,10 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
       // Claude Code keeps its login elsewhere once the variable is set, even to the default.
       const launch = recorded[0]
         ? agentLaunchOf(recorded[0].conversation)
-        : { account: account === transcripts.accountOf({ agent }) ? undefined : account }
+        : {
+            account: account === transcripts.accountOf({ agent }) ? undefined : account,
+            env: transcripts.variablesFor({ agent, account, path, sessionId }),
+          }
       return partition.records.edit(
         (next) =>
           Object.assign(keepApart(next, report, Date.now()), launch, {

@@ -84,7 +84,7 @@ export class TranscriptSearch {
   async search(query: Query) {
     if (!this.isOn) return { hits: [], stillIndexing: false }
     const find = async () => {
-      const stillIndexing = !(await this.#catchUp()) || Boolean(this.progress?.waitingTranscripts)
+      const stillIndexing = !(await this.catchUp()) || Boolean(this.progress?.waitingTranscripts)
       const accounts = this.#reachable.accounts.map(({ account }) => account)
       const hits = this.#file.exists ? await this.#file.call('finder', 'search', query, accounts) : []
       return { hits: await this.#withoutIgnored(hits), stillIndexing }
@@ -148,7 +148,7 @@ export class TranscriptSearch {
   }
 
   /** Returns whether it did in time. */
-  async #catchUp(): Promise<boolean> {
+  async catchUp(): Promise<boolean> {
     const hasIndex = this.#file.exists || !this.#reachable.hasTranscripts
     if (!this.#wantLookWithin(hasIndex ? staleMs : 0)) {
       this.lookSoon()

@@ -17,7 +17,15 @@ const bytes = Type.Number({ format: 'double' })
 const Indexing = named(
   'Indexing',
   Type.Object(
-    { transcripts: Type.Integer(), bytes, waitingTranscripts: Type.Integer(), waitingBytes: bytes },
+    {
+      transcripts: Type.Integer(),
+      bytes,
+      waitingTranscripts: Type.Integer(),
+      waitingBytes: bytes,
+      unreadTranscripts: Type.Optional(
+        Type.Integer({ description: 'Those that have content and gave no message. A warning names them.' }),
+      ),
+    },
     {
       description: "The agents' transcripts that search has found, and how much of them is not indexed yet.",
     },
@@ -60,11 +68,15 @@ interface StatusSources {
   indexing: () => IndexProgress | undefined
   hookReports: () => Promise<Static<typeof ShellHook> | undefined>
   missingIntegrations: () => Promise<Warning[]>
+  unreadTranscripts: (waits: boolean) => Promise<Warning[]>
 }
+
+const describeIndexing = (progress?: IndexProgress) =>
+  progress && { ...progress, unreadTranscripts: progress.unread.length }
 
 export function statusRoutes(app: App, context: Context, sources: StatusSources): void {
   const { catalog, locations, lifecycle, sessions, searchFiles, settingsFile, warnings } = context
-  const allWarnings = async () => [
+  const allWarnings = async (isThorough = false) => [
     // Whoever asks may have saved the file just now. That comes first, since the rest depends on the settings.
     ...(await settingsFile.check().then(() => settingsFile.warnings)),
     ...warnings,
@@ -73,6 +85,7 @@ export function statusRoutes(app: App, context: Context, sources: StatusSources)
     ...sessions.problems(),
     ...context.hooked.problems(),
     ...(await sources.missingIntegrations()),
+    ...(await sources.unreadTranscripts(isThorough)),
   ]
 
   app.get(
@@ -105,7 +118,7 @@ export function statusRoutes(app: App, context: Context, sources: StatusSources)
       url: lifecycle.url(),
       home: locations.home,
       warnings: (await allWarnings()).map(({ text }) => text),
-      indexing: sources.indexing(),
+      indexing: describeIndexing(sources.indexing()),
       shellHook: await sources.hookReports(),
     }),
   )
@@ -126,7 +139,7 @@ export function statusRoutes(app: App, context: Context, sources: StatusSources)
       reply.type('application/yaml').send(await readFile(join(packageRoot, 'openapi.yaml'), 'utf8')),
   )
 
-  app.get(internalPaths.warnings, { schema: { hide: true } }, allWarnings)
+  app.get(internalPaths.warnings, { schema: { hide: true } }, () => allWarnings(true))
 
   app.post(internalPaths.stop, { schema: { hide: true } }, async () => {
     lifecycle.stop('asked to stop')

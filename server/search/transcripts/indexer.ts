@@ -16,6 +16,8 @@ export interface IndexProgress {
   waitingBytes: number
   /** What could not be read since the last look. */
   problems: string[]
+  /** The files that have content and gave no message, or could not be read. */
+  unread: string[]
 }
 
 const mostTranscriptsPerBatch = 200
@@ -190,8 +192,14 @@ export class TranscriptIndexer {
   #progress(): IndexProgress {
     const unread = ({ key, bytes }: ListedTranscript) =>
       Math.max(0, bytes - (this.#known.get(key)?.readUpTo ?? 0))
+    const waiting = new Set(this.#waiting.map(({ key }) => key))
+    const failed = [...this.#known].filter(
+      ([key, { givesNothing, stamp, isSubagents }]) =>
+        !isSubagents && !waiting.has(key) && (givesNothing || !stamp),
+    )
     return {
       ...this.#listed,
+      unread: failed.map(([, { path }]) => path),
       waitingTranscripts: this.#waiting.length,
       waitingBytes: this.#waiting.reduce((sum, listed) => sum + unread(listed), 0),
       problems: this.#problems.slice(0, 3),
