@@ -1602,6 +1602,9 @@ components:
         waitingBytes:
           type: number
           format: double
+        unreadTranscripts:
+          type: integer
+          description: Those that have content and gave no message. A warning names them.
       description: The agents' transcripts that search has found, and how much of them
         is not indexed yet.
     SilentPane:

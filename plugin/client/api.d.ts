@@ -1579,6 +1579,8 @@ export interface components {
             waitingTranscripts: number;
             /** Format: double */
             waitingBytes: number;
+            /** @description Those that have content and gave no message. A warning names them. */
+            unreadTranscripts?: number;
         };
         SilentPane: {
             partition: string;

@@ -11,7 +11,7 @@ const deadlineMs = 4000
 const mostUnfinishedCharacters = 8 * 1024 * 1024
 const mostRedials = 4
 
-export type Message = Record<string, unknown>
+export type HerdrMessage = Record<string, unknown>
 
 export interface Stream {
   /** Gets the lines after the answer, and ends the stream by throwing. */
@@ -96,7 +96,7 @@ export class Connections {
 }
 
 /** Throws herdr's refusal. A line that is no JSON object reads as an empty one. */
-export function messageIn(method: string, line: string): Message {
+export function messageIn(method: string, line: string): HerdrMessage {
   const message = parseObject(line)
   if (!message.error || !Check(FailureSchema, message)) return message
   const refusal = new HerdrRefusal(method, message.error)
@@ -111,10 +111,10 @@ function resultIn(method: string, line: string): unknown {
   return result
 }
 
-function parseObject(line: string): Message {
+function parseObject(line: string): HerdrMessage {
   try {
     // A parse that throws is slow, and a flood of half lines would add that up.
-    return line.startsWith('{') && line.trimEnd().endsWith('}') ? (JSON.parse(line) as Message) : {}
+    return line.startsWith('{') && line.trimEnd().endsWith('}') ? (JSON.parse(line) as HerdrMessage) : {}
   } catch {
     return {}
   }

@@ -1,5 +1,5 @@
 import { TokenBucket } from '../timing/token-bucket.js'
-import { messageIn, type Connections, type Message, type Stream } from './connection.js'
+import { messageIn, type Connections, type HerdrMessage, type Stream } from './connection.js'
 import { HerdrUnavailable } from './errors.js'
 
 export type HerdrEvent = { at: number } & (
@@ -39,20 +39,21 @@ const changes = [
 const subscriptions = [...changes, ...Object.keys(naming)].map((type) => ({ type }))
 
 function startIn(data: unknown) {
-  const { terminal_id: terminalId, cwd } = ((data as Message | null | undefined)?.pane ?? {}) as Message
+  const { terminal_id: terminalId, cwd } = ((data as HerdrMessage | null | undefined)?.pane ??
+    {}) as HerdrMessage
   const isId = typeof terminalId === 'string' && terminalId.length <= longestId
   return isId && typeof cwd === 'string' && cwd.length <= longestPath ? { terminalId, cwd } : undefined
 }
 
 /** A line that cannot be read may have been any event, so it too says that it is time to look. */
-function eventIn({ event, data }: Message): HerdrEvent {
+function eventIn({ event, data }: HerdrMessage): HerdrEvent {
   // Subscribed to with a dot, delivered with an underscore.
   const name = typeof event === 'string' ? event.replace('_', '.') : ''
   const at = Date.now()
   if (name === 'pane.created') return { type: 'change', at, started: startIn(data) }
   if (!Object.hasOwn(naming, name)) return { type: 'change', at }
   const { type, field } = naming[name as keyof typeof naming]
-  const herdrId = (data as Message | null | undefined)?.[field]
+  const herdrId = (data as HerdrMessage | null | undefined)?.[field]
   const isId = typeof herdrId === 'string' && herdrId !== '' && herdrId.length <= longestId
   return isId ? { type, herdrId, at } : { type: 'change', at }
 }
@@ -81,7 +82,7 @@ export async function subscribe(connections: Connections, onEvent: (event: Herdr
     { subscriptions },
     { routine: true, stream: { onLines, onEnd } },
   )
-  if ((result as Message).type !== 'subscription_started')
+  if ((result as HerdrMessage).type !== 'subscription_started')
     throw new HerdrUnavailable(`herdr did not acknowledge ${method} as expected.`)
   return { ended }
 }

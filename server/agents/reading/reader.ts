@@ -14,13 +14,13 @@ export interface Unreadable {
   isMissing: boolean
 }
 
-export interface Found {
+export interface LookedUp {
   transcript: Transcript
   /** The files whose change may change it. */
   sources: string[]
 }
 
-function described({ agent, account, path, sessionId }: TranscriptAddress): Found {
+function described({ agent, account, path, sessionId }: TranscriptAddress): LookedUp {
   const address = { agent, account, path, sessionId }
   const sources = formOf(agent, path).kind === 'database' ? [path, `${path}-wal`] : [path]
   const noting: SideFiles = {
@@ -39,7 +39,7 @@ function described({ agent, account, path, sessionId }: TranscriptAddress): Foun
   }
 }
 
-function lookUp(account: Account, sessionId: string, told?: string): Found | 'missing' | 'unknown' {
+function lookUp(account: Account, sessionId: string, told?: string): LookedUp | 'missing' | 'unknown' {
   const form = formOf(account.agent, told ?? '')
   const [there] = told ? listedIn(account, form, told, sessionId) : []
   const isUnreadable = (listed?: ListedTranscript) =>
@@ -63,7 +63,7 @@ function lookUp(account: Account, sessionId: string, told?: string): Found | 'mi
 /** No call throws, since that would end the worker. */
 export class TranscriptReader {
   /** `told` is where it was last seen. A transcript that cannot be read is found, with no facts. */
-  find(account: Account, sessionId: string, told?: string): Found | 'missing' | 'unknown' {
+  find(account: Account, sessionId: string, told?: string): LookedUp | 'missing' | 'unknown' {
     try {
       return lookUp(account, sessionId, told)
     } catch {

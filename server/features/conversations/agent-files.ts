@@ -51,13 +51,10 @@ export async function readTranscript(
 
   const { wasRead, isUnprompted, title, hasOwnTitle, transcriptPath } = conversation
   const mayBeEmpty = (adapter?.namesSessionFirst ?? !adapter?.transcripts) && !pane.program?.resumedWith
-  // A first message replaces only the terminal's title. It may be the prompt that was dropped from the line.
-  const takesFirstMessage =
-    !hasOwnTitle && !['without prompt', 'without subcommand', 'hidden'].includes(pane.program?.kept ?? '')
-  const own =
-    found !== 'missing' && (takesFirstMessage || found.titleKind !== 'first message')
-      ? found.title
-      : undefined
+  const { title: read, titleKind } = found === 'missing' ? {} : found
+  const own = titleKind === 'first message' ? undefined : read
+  // A first message may be the prompt that was dropped from the line.
+  const isDropped = ['without prompt', 'without subcommand', 'hidden'].includes(pane.program?.kept ?? '')
   const facts =
     found === 'missing'
       ? { isUnprompted: (!hasWorked && !wasRead && (isUnprompted ?? mayBeEmpty)) || undefined }
@@ -65,7 +62,7 @@ export async function readTranscript(
           isUnprompted: undefined,
           wasRead: true,
           transcriptPath: found.path,
-          title: own ?? title,
+          title: own ?? title ?? (isDropped ? undefined : read),
           hasOwnTitle: own ? true : hasOwnTitle,
         }
   const before = { isUnprompted, wasRead, transcriptPath, title, hasOwnTitle }
