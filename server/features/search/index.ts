@@ -1,4 +1,3 @@
-import type { Warning } from '../../../common/internal.js'
 import type { App, Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { keepApart } from '../../model/bindings.js'
@@ -48,11 +47,7 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
     command: (id: string) => journal.get(id),
     transcript: (ids: string[]) => conversations.firstOf(ids),
 
-    /** Doctor may have started the server just now, so it waits for a look. */
-    async unreadTranscripts(waits: boolean): Promise<Warning[]> {
-      if (conversations.isOn && waits) await conversations.catchUp().catch(() => undefined)
-      return conversations.isOn ? unreadWarnings(conversations.progress?.unread ?? []) : []
-    },
+    unreadTranscripts: (waits: boolean) => conversations.unread(waits).then(unreadWarnings),
 
     /** The id of a conversation's record in this partition. For a hit that has none there, it makes one. */
     async recordIdOf(partition: Partition, id: string): Promise<string> {

@@ -59,6 +59,12 @@ export class TranscriptSearch {
     return this.#context.searchFiles.transcripts
   }
 
+  /** The files that gave no message. Doctor may have started the server just now, so it `waits` for a look. */
+  async unread(waits: boolean): Promise<string[]> {
+    if (this.isOn && waits) await this.#catchUp().catch(() => undefined)
+    return (this.isOn && this.progress?.unread) || []
+  }
+
   async start(): Promise<void> {
     const { sessions, settingsFile } = this.#context
     this.#file.on('removed', () => {
@@ -84,7 +90,7 @@ export class TranscriptSearch {
   async search(query: Query) {
     if (!this.isOn) return { hits: [], stillIndexing: false }
     const find = async () => {
-      const stillIndexing = !(await this.catchUp()) || Boolean(this.progress?.waitingTranscripts)
+      const stillIndexing = !(await this.#catchUp()) || Boolean(this.progress?.waitingTranscripts)
       const accounts = this.#reachable.accounts.map(({ account }) => account)
       const hits = this.#file.exists ? await this.#file.call('finder', 'search', query, accounts) : []
       return { hits: await this.#withoutIgnored(hits), stillIndexing }
@@ -148,7 +154,7 @@ export class TranscriptSearch {
   }
 
   /** Returns whether it did in time. */
-  async catchUp(): Promise<boolean> {
+  async #catchUp(): Promise<boolean> {
     const hasIndex = this.#file.exists || !this.#reachable.hasTranscripts
     if (!this.#wantLookWithin(hasIndex ? staleMs : 0)) {
       this.lookSoon()
