@@ -1,3 +1,4 @@
+import { close, constants, openSync } from 'node:fs'
 import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { messageOf } from '../../common/errors.js'
@@ -29,7 +30,20 @@ export async function replacePrivateFile(file: string, content: string): Promise
 /** A rename survives a power cut only once its folder is flushed. */
 export async function flushFolder(folder: string): Promise<void> {
   const handle = await open(folder, 'r')
-  await handle.sync().finally(() => handle.close())
+  await handle.sync().finally(() => void handle.close().catch(() => undefined))
+}
+
+/**
+ * Keeps a file's space until the returned function is called, and then has it freed in the background. Otherwise the
+ * rename that replaces the file frees it, which can take as long as a flush.
+ */
+export function holdSpaceOf(file: string): () => void {
+  try {
+    const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK)
+    return () => close(descriptor, () => undefined)
+  } catch {
+    return () => undefined
+  }
 }
 
 export async function makePrivateFolder(folder: string): Promise<void> {

@@ -6,6 +6,7 @@ import type { Warning } from '../../common/internal.js'
 import { decodeIfWhole, readIfWhole, readOrSetAside } from './damage.js'
 import {
   flushFolder,
+  holdSpaceOf,
   makePrivateFolder,
   replacePrivateFile,
   StorageError,
@@ -74,7 +75,8 @@ export class DurableFile<Data> implements Adapter<Data> {
       if (!existsSync(dirname(this.#file))) await makePrivateFolder(dirname(this.#file))
       await (forgets ? this.#removeMigrationCopies() : this.#keepMigrationCopies())
       await writePrivateFile(this.#unfinished, text)
-      await this.#install(forgets)
+      const releaseOldBackup = holdSpaceOf(this.#backup)
+      await this.#install(forgets).finally(releaseOldBackup)
     } catch (error) {
       await this.#removeUnfinished()
       throw new StorageError(this.#file, error)
