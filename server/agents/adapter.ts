@@ -1,5 +1,14 @@
+import type { Variables } from '../model/launch.js'
 import type { AgentSpec } from './flag-lists.js'
 import type { TranscriptForms } from './forms.js'
+
+export interface Generation {
+  /** The only flags that it takes beside a resume. */
+  flags: string
+  /** It has no flag for a fork. These arguments copy a session, and `idScript` has sed print the copy's id from their output. */
+  copy: (sessionId: string, flags: string[]) => string[]
+  idScript: string
+}
 
 /** All that retrace knows of one agent. With an account and `transcripts` it is searched, and with `inputIn` it is parked. */
 export interface Adapter {
@@ -10,6 +19,14 @@ export interface Adapter {
   /** A flag that names the account, and overrules the variable. */
   accountFlag?: string
   transcripts?: TranscriptForms
+  /** What a resume must set because of where the transcript lies, such as a profile. */
+  variablesFor?: (transcriptPath: string) => Variables | undefined
+  /** By a transcript's `generation`: how that major version differs. */
+  generations?: Record<number, Generation>
+  /** The arguments that bring an archived conversation back. */
+  unarchive?: (sessionId: string) => string[]
+  /** A child that serves all its terminals and outlives them, so it is no task. */
+  service?: RegExp
   /** Below an account: the JSON file in which the process with this pid names its `sessionId`. */
   processFile?: (pid: number) => string
   /**
@@ -27,7 +44,7 @@ export interface Adapter {
   integration?: (account: string, home: string) => string
   /** It names its session at its start, and writes the transcript at the first message. */
   namesSessionFirst?: boolean
-  /** It goes back to the conversation's own folder, and hangs if that is gone. */
+  /** It resumes only in the conversation's own folder. */
   needsOwnFolder?: boolean
   /** If it cannot resume, it exits within this long of the last change to its screen. */
   failsWithinMs?: number

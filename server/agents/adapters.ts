@@ -4,12 +4,19 @@ import type { Variables } from '../model/launch.js'
 import type { Adapter } from './adapter.js'
 import { claude } from './known/claude.js'
 import { codex } from './known/codex.js'
+import { copilot } from './known/copilot.js'
+import { cursor } from './known/cursor.js'
+import { droid } from './known/droid.js'
 import { flagsOnly } from './known/flags-only.js'
+import { gemini } from './known/gemini.js'
+import { kimi } from './known/kimi.js'
+import { omp } from './known/omp.js'
 import { opencode } from './known/opencode.js'
 import { pi } from './known/pi.js'
+import { qwen } from './known/qwen.js'
 
 export const adapters = new Map<string, Adapter>([
-  ...Object.entries({ claude, codex, pi, opencode }),
+  ...Object.entries({ claude, codex, pi, opencode, gemini, copilot, qwen, omp, cursor, droid, kimi }),
   ...Object.entries(flagsOnly).map(([agent, flags]) => [agent, { flags }] as const),
 ])
 

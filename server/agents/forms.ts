@@ -39,8 +39,8 @@ export type ParsedRecords = (Parsed | (() => Parsed))[]
 export interface SideFiles {
   names(folder: string): string[]
   json(path: string): JsonFields
-  /** What `parse` makes of a file. It is remembered until the file changes, so pass the same function each time. */
-  parsed<Value>(path: string, parse: (text: string) => Value): Value
+  /** What `parse` makes of a file, or of its start. It is remembered until the file changes, so pass the same function each time. */
+  parsed<Value>(path: string, parse: (text: string) => Value, mostBytes?: number): Value
 }
 
 export interface FileContext {
@@ -57,6 +57,8 @@ interface FileForm {
    * every look. Give `sessionId` if the path has it: of the files with one id only the newest is read, in the first form that has one.
    */
   beside?: (file: FileContext) => ParsedFacts
+  /** False for a file that is another agent's, or in which no conversation has begun. It then counts as missing. */
+  isConversation?: (file: FileContext) => boolean
   /** Whether a look-up should open this file. By default, if its path has the id in it. */
   mayHold?: (path: string, sessionId: string) => boolean
 }
@@ -87,6 +89,8 @@ export interface LinesForm extends FileForm {
   baseOf?: (firstLine: JsonFields) => { isAt: (path: string) => boolean; bytes: number } | undefined
   /** Each line that tells of a task has one of the markers. */
   tasks?: { markers: string[]; eventsIn: (line: JsonFields) => TaskEvent[] }
+  /** For an agent that may lose the line feed before a record: how each record begins. */
+  recordStart?: string
 }
 
 /** A file for each conversation that is parsed whole, and again whenever it changes. */

@@ -86,6 +86,8 @@ export interface TranscriptFacts {
   isHeadless?: boolean
   /** The agent has put it away, and does not resume it from there. */
   isArchived?: boolean
+  /** The major version that keeps it, of an agent whose versions take different flags. */
+  generation?: number
   lastAt?: number
   /** It has content that is not understood, and no message. False once it has given one. */
   givesNothing?: boolean

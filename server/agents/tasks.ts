@@ -30,12 +30,12 @@ export function ownProcesses(tree: ProcessTree, agents: Agents, agent: string, p
 
 /** A child that the agent has started for a task, if it has one. A doubtful child counts. */
 export async function taskOf(tree: ProcessTree, own: ProcessFacts[], agent: string, sessionId: string) {
-  const { daemon } = adapters.get(agent) ?? {}
+  const { daemon, service } = adapters.get(agent) ?? {}
   const isDaemon = ({ argv }: ProcessFacts) => daemon?.command.test(argv.join(' ')) === true
   const isTask = (parent: ProcessFacts, child: ProcessFacts) =>
     !own.includes(child) &&
     !isDaemon(child) &&
-    !server.test(child.argv.join(' ')) &&
+    ![server, service].some((kind) => kind?.test(child.argv.join(' '))) &&
     (shell.test(child.name) || child.group !== parent.group || child.startedAt > parent.startedAt + startUpMs)
   const [task] = own.flatMap((parent) => tree.childrenOf(parent.pid).filter((child) => isTask(parent, child)))
   if (task || !daemon) return task

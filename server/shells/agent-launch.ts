@@ -55,7 +55,9 @@ export class AgentLaunches {
     }
     if (!isAbsolute(startedAs) || isLauncher(startedAs) || startedAs === leader?.argv?.[0]) return {}
     const isAgent = (path: string) => agentNamed(path, 'program', this.agents.names) === agent
-    if (isAgent(startedAs)) return program.path ? { path: startedAs } : {}
+    // Another of its names may be another version, as `opencode2` is.
+    const isRenamed = basename(startedAs) !== this.agents.programOf(agent)
+    if (isAgent(startedAs)) return program.path || isRenamed ? { path: startedAs } : {}
     return isAbsolute(first) && !isAgent(first) ? {} : { wrapper: { argv: [startedAs], kept: 'whole' } }
   }
 

@@ -48,6 +48,7 @@ export const codex: Adapter = {
     sessionVariable: 'CODEX_THREAD_ID',
   },
   integration: (account) => join(account, 'herdr-agent-state.sh'),
+  unarchive: (sessionId) => ['unarchive', sessionId],
   failsWithinMs: 8000,
   whileStarting: /(Resuming|Forking) session…/,
   quitCommand: '/quit',

@@ -83,6 +83,7 @@ const sessions = (database: AgentDatabase, id?: string): DatabaseSession[] =>
       title: titleIn(row.title),
       parentSessionId: textIn(row.fork_session_id),
       isSubagents: Boolean(row.parent_id),
+      generation: row.table === 'session_v2' ? 2 : undefined,
       stamp: JSON.stringify([row.table, row.time_updated, size]),
       changedAt: timeIn(row.time_updated),
       bytes: size?.bytes ?? 0,

@@ -9,22 +9,34 @@ export const opencode: Adapter = {
     names: 'opencode2 open-code opencode-ai',
     resume: session,
     fork: `${session} --fork`,
-    switches: '--pure --mini',
+    switches: '--pure --mini --standalone',
     texts: '--attach --server -p --password -u --username',
-    unrepeatable: '--standalone',
-    droppedSwitches: '-c -v -i --interactive --print-logs --mdns --no-replay --thinking',
+    droppedSwitches: '-c -v -i --interactive --print-logs --mdns --replay --no-replay --wizard --thinking',
     droppedValues:
-      '-s --log-level --port --hostname --mdns-domain --cors --replay-limit --format -f --file --dir --cwd --variant --command',
+      '-s --completions --log-level --port --hostname --mdns-domain --cors --replay-limit --format -f --file --dir --cwd --variant --command',
     prompts: '--prompt --title',
-    subcommands: 'run attach pr serve web acp',
+    subcommands: 'run mini attach pr serve web acp',
     chores:
-      'agent auth completion db debug export github import mcp models plug plugin providers session stats uninstall upgrade',
+      'agent api auth completion db debug export github import mcp models pair plug plugin providers reload ' +
+      'service session stats uninstall update upgrade',
     values: `${model} --agent`,
     bypasses: `--auto --yolo ${skipPermissions}`,
   },
   accountVariable: 'XDG_DATA_HOME',
   defaultAccount: '.local/share',
   transcripts: opencodeTranscripts,
+  generations: {
+    // Its sessions keep their own model and agent.
+    2: {
+      flags: '--standalone --auto',
+      copy: (sessionId, flags) => [
+        ...['api', 'session.fork', '--param', `sessionID=${sessionId}`, '--data', '{}'],
+        ...flags.filter((flag) => flag === '--standalone'),
+      ],
+      idScript: 's/^{"data":{"id":"\\([^"]*\\)".*/\\1/p',
+    },
+  },
+  service: / serve --service$/,
   integration: (_account, home) => join(home, '.config/opencode/plugins/herdr-agent-state.js'),
   needsOwnFolder: true,
   failsWithinMs: 10_000,

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { Adapter } from '../adapter.js'
 import { session } from '../flag-lists.js'
-import type { JsonFields, LinesForm, Parsed } from '../forms.js'
+import type { FileContext, JsonFields, LinesForm, Parsed } from '../forms.js'
 import { boxBetweenRules } from '../input-box.js'
 import { callOf, fieldsIn, listIn, shellCall, spokenIn, textIn, timeIn } from '../parsing.js'
 
@@ -47,6 +47,15 @@ export const piLines: LinesForm = {
   unspoken: /"message":\{"role":"toolResult"/,
 }
 
+const isTitleLine = (start: string) => start.startsWith('{"type":"title"')
+
+/** One variable names the account of pi and of omp, so both may write in it. Only omp has `agent.db`, and a title first. */
+export function isOmps({ path, account, side }: FileContext): boolean {
+  const names = side.names(account)
+  const isShared = names.includes('settings.json') || names.includes('auth.json')
+  return names.includes('agent.db') && (!isShared || side.parsed(path, isTitleLine, 32))
+}
+
 export const pi: Adapter = {
   flags: {
     names: 'pi-coding-agent',
@@ -76,7 +85,9 @@ export const pi: Adapter = {
       files: '*T*Z_*.jsonl',
     },
     // pi is resumed by a path.
-    forms: [{ ...piLines, beside: ({ path }) => ({ sessionId: path }) }],
+    forms: [
+      { ...piLines, isConversation: (file) => !isOmps(file), beside: ({ path }) => ({ sessionId: path }) },
+    ],
   },
   integration: (account) => join(account, 'extensions/herdr-agent-state.ts'),
   namesSessionFirst: true,

@@ -51,9 +51,9 @@ export const pathsLike = (folder: string, pattern: string): string[] =>
     [folder],
   )
 
-function textOrNone(path: string): string {
+function textOrNone(path: string, mostBytes?: number): string {
   try {
-    return wholeText(path)
+    return mostBytes ? bytesAt(bytesOfFile(path), 0, mostBytes).toString() : wholeText(path)
   } catch {
     return ''
   }
@@ -64,11 +64,11 @@ const remembered = new Map<string, { stamp: string; parse: unknown; value: unkno
 export const side: SideFiles = {
   names: namesIn,
   json: (path) => jsonIn(textOrNone(path)),
-  parsed<Value>(path: string, parse: (text: string) => Value) {
+  parsed<Value>(path: string, parse: (text: string) => Value, mostBytes?: number) {
     const [known, stamp] = [remembered.get(path), stampOf(statsOf(path))]
     if (known?.stamp === stamp && known.parse === parse) return known.value as Value
     if (remembered.size >= mostRemembered) remembered.clear()
-    const value = parse(textOrNone(path))
+    const value = parse(textOrNone(path, mostBytes))
     remembered.set(path, { stamp, parse, value })
     return value
   },

@@ -3,7 +3,15 @@ import { titleKinds, type TranscriptFacts } from '../messages.js'
 import { isMessage, isSpoken, lineOf, timeOf } from './masking.js'
 
 /** Of each of these the first record that has it counts. */
-const lasting = ['sessionId', 'cwd', 'parentSessionId', 'isSubagents', 'isHeadless', 'isArchived'] as const
+const lasting = [
+  'sessionId',
+  'cwd',
+  'parentSessionId',
+  'isSubagents',
+  'isHeadless',
+  'isArchived',
+  'generation',
+] as const
 
 const rankOf = (kind?: TranscriptFacts['titleKind']) => (kind ? titleKinds.indexOf(kind) : -1)
 

@@ -6,6 +6,8 @@ export interface FileLine {
   length: number
   /** Absent if it was not all in one read. It holds only until the next line. */
   content?: Buffer
+  /** No line feed parts it from the next. */
+  isGlued?: boolean
 }
 
 const [firstReadBytes, mostReadBytes] = [16 * 1024, 1024 * 1024]

@@ -53,6 +53,7 @@ export function listedIn(
       const { sessionId, bytes, changedAt = file.changedAt } = session
       return { ...file, key: `${path} ${sessionId}`, sessionId, stamp: stamped(session), changedAt, bytes }
     })
+  if (form.isConversation?.({ path, account, side }) === false) return []
   const facts = form.beside?.({ path, account, side })
   return [
     {

@@ -25,7 +25,7 @@ function described({ agent, account, path, sessionId }: TranscriptAddress): Look
   const sources = formOf(agent, path).kind === 'database' ? [path, `${path}-wal`] : [path]
   const noting: SideFiles = {
     ...side,
-    parsed: (file, parse) => (sources.push(file), side.parsed(file, parse)),
+    parsed: (file, ...how) => (sources.push(file), side.parsed(file, ...how)),
   }
   try {
     const opened = new OpenTranscript(address, noting)

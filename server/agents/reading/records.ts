@@ -55,6 +55,26 @@ export function* linesWith(bytes: Bytes, markers: string[], backTo = 0) {
   }
 }
 
+/** Splits a line wherever one record ends and the next begins. Within JSON's strings the quotes would be escaped. */
+function* unglued(lines: Iterable<FileLine>, bytes: Bytes, recordStart: string, isBackwards: boolean) {
+  const seam = `}${recordStart}`
+  for (const line of lines) {
+    const { position, length } = line
+    const content = line.content ?? bytesAt(bytes, position, Math.min(length, longestLineBytes))
+    const pieces: FileLine[] = []
+    for (let start = 0, end; start < length; start = end) {
+      end = content.indexOf(seam, start) + 1 || length
+      pieces.push({
+        position: position + start,
+        length: end - start,
+        content: content.subarray(start, end),
+        isGlued: end < length,
+      })
+    }
+    yield* isBackwards ? pieces.reverse() : pieces
+  }
+}
+
 export function recordsOfLines(form: LinesForm, bytes: Bytes): TranscriptRecords {
   function* firstLines(): Generator<JsonFields> {
     let count = 0
@@ -65,20 +85,20 @@ export function recordsOfLines(form: LinesForm, bytes: Bytes): TranscriptRecords
   }
   const dialect = form.dialectOf?.(firstLines())
 
-  function* parseAll(lines: Iterable<FileLine>): Generator<PlacedRecord> {
-    for (const line of lines) {
+  function* parseAll(lines: Iterable<FileLine>, isBackwards = false): Generator<PlacedRecord> {
+    for (const line of form.recordStart ? unglued(lines, bytes, form.recordStart, isBackwards) : lines) {
       const [fields, end] = [fieldsOf(form, bytes, line), line.position + line.length]
       // A last line that is no JSON yet is still being written.
       if (end === bytes.size && Object.keys(fields ?? {}).length === 0) continue
       const parsed = line.length < 2 ? { isQuiet: true } : fields ? form.parse(fields, dialect) : {}
-      yield { parsed, position: line.position, next: Math.min(end + 1, bytes.size) }
+      yield { parsed, position: line.position, next: line.isGlued ? end : Math.min(end + 1, bytes.size) }
     }
   }
   return {
     end: bytes.size,
     reach: 256 * 1024,
     from: (position) => parseAll(linesFrom(bytes, position)),
-    before: (position) => parseAll(linesBefore(bytes, position)),
+    before: (position) => parseAll(linesBefore(bytes, position), true),
     fingerprint: (position) => `${dialect ?? ''} ${bytes.fingerprint(position)}`,
     lastTitled() {
       const [line] = form.titleMarker

@@ -1,13 +1,16 @@
 // Works out which command brings an agent back.
 import { dirname } from 'node:path'
+import type { Generation } from '../../agents/adapter.js'
 import { adapters } from '../../agents/adapters.js'
 import type { Agents } from '../../agents/agents.js'
+import { listed } from '../../agents/flags.js'
+import type { Transcript } from '../../agents/messages.js'
 import type { Transcripts } from '../../agents/transcripts.js'
 import type { AgentLaunch, Wrapper } from '../../model/agent-launch.js'
 import type { Conversation } from '../../model/conversation.js'
 import { launchOfArguments, type Launch } from '../../model/launch.js'
 import { files } from '../../platform/outside/files.js'
-import { commandFor } from '../../shells/launch-text.js'
+import { commandFor, launchText } from '../../shells/launch-text.js'
 import { shellLine } from '../../shells/quote.js'
 
 export interface AgentStart {
@@ -17,6 +20,7 @@ export interface AgentStart {
   launch: Launch
   /** The same agent with no conversation. An approval is for this, so that it holds for the next conversation too. */
   bare: Launch
+  transcript?: Transcript
   /** Why it cannot come back at all. */
   refusal?: { code: 'transcript_missing' | 'directory_missing'; reason: string }
   /** Its wrapper may do anything, so a restore runs it only once that is approved. */
@@ -63,15 +67,13 @@ export class AgentStarts {
     parent?: Conversation,
   ): Promise<AgentStart | undefined> {
     const { agent, sessionId, isUnprompted, wrapper } = conversation
-    const start = await this.#start(conversation, 'resume', this.agents.resumeCommand(agent, sessionId), cwd)
-    const transcript = start && (await this.transcripts.find(conversation))
-    if (!start || transcript === 'unknown') return start
-    if (transcript !== 'missing') {
-      const isStranded =
-        adapters.get(agent)?.needsOwnFolder && transcript?.cwd && !(await files.isFolder(transcript.cwd))
-      const reason = `${agent} resumes only in ${transcript?.cwd}, which is missing`
-      return isStranded ? { ...start, refusal: { code: 'directory_missing', reason } } : start
-    }
+    const command = this.agents.resumeCommand(agent, sessionId)
+    if (!command) return undefined
+    const found = await this.transcripts.find(conversation)
+    const transcript = typeof found === 'string' ? undefined : found
+    const start = await this.#start(conversation, 'resume', command, cwd, transcript)
+    if (transcript) return { ...start, transcript, refusal: await this.#refusalOf(transcript, start) }
+    if (found === 'unknown') return start
 
     const told = conversation.transcriptPath ?? (conversation.sessionKind === 'path' ? sessionId : undefined)
     if (!isUnprompted)
@@ -81,10 +83,8 @@ export class AgentStarts {
             refusal: { code: 'transcript_missing', reason: `its transcript is gone from ${dirname(told)}` },
           }
         : start
-    const again =
-      parent &&
-      (await this.#start(conversation, 'fresh', this.agents.forkCommand(agent, parent.sessionId), cwd))
-    if (again) return again
+    const again = parent && this.agents.forkCommand(agent, parent.sessionId)
+    if (again) return this.#start(conversation, 'fresh', again, cwd)
     // A wrapper may keep the transcripts where we cannot see them.
     const isCertain =
       told ?? (!wrapper && (await files.isFolder(this.transcripts.storesOf(conversation)[0] ?? '')))
@@ -93,35 +93,78 @@ export class AgentStarts {
 
   /** Nothing for an agent that cannot fork. */
   async fork(conversation: Conversation, cwd: string): Promise<AgentStart | undefined> {
-    const { agent, sessionId } = conversation
-    const start = await this.#start(conversation, 'fork', this.agents.forkCommand(agent, sessionId), cwd)
-    const resume = start && (await this.resume(conversation, cwd))
+    const command = this.agents.forkCommand(conversation.agent, conversation.sessionId)
+    const resume = command && (await this.resume(conversation, cwd))
+    if (!resume) return undefined
+    const start = await this.#start(conversation, 'fork', command, cwd, resume.transcript)
     const empty = { code: 'transcript_missing', reason: 'nothing has been said in it yet' } as const
-    return start && { ...start, refusal: resume?.kind === 'fresh' ? empty : resume?.refusal }
+    return { ...start, refusal: resume.kind === 'fresh' ? empty : resume.refusal }
+  }
+
+  /** For a transcript that is there, and that its agent would not resume. */
+  async #refusalOf(
+    { agent, sessionId, cwd, isArchived }: Transcript,
+    { bare }: AgentStart,
+  ): Promise<AgentStart['refusal']> {
+    const { needsOwnFolder, unarchive } = adapters.get(agent) ?? {}
+    if (isArchived) {
+      const words = unarchive && [this.agents.programOf(agent), ...unarchive(sessionId)]
+      const cure = words && launchText(launchOfArguments(bare.cwd, words, bare.assignments))
+      return { code: 'transcript_missing', reason: `it is archived${cure ? `. First run: ${cure}` : ''}` }
+    }
+    if (!needsOwnFolder || !cwd || (await files.isFolder(cwd))) return undefined
+    return { code: 'directory_missing', reason: `${agent} resumes only in ${cwd}, which is missing` }
   }
 
   async #start(
     conversation: Conversation,
     kind: AgentStart['kind'],
-    command: string[] | undefined,
+    [name = '', ...args]: string[],
     cwd: string,
-  ) {
-    const [name, ...args] = command ?? []
-    if (!name) return undefined
-    const { agent, path = '', account, wrapper, unknownFlags } = conversation
+    transcript?: Transcript,
+  ): Promise<AgentStart> {
+    const { agent, sessionId, path = '', account, wrapper, unknownFlags } = conversation
+    const { accountVariable, variablesFor, generations } = adapters.get(agent) ?? {}
     // An upgrade can move the program, and then the pane's shell has to find it.
     const program = path && (await files.isProgram(path)) ? path : name
-    // The account may have come from herdr's own environment, which its next start need not have.
-    const variable = adapters.get(agent)?.accountVariable
-    const env = { ...(account && variable && { [variable]: account }), ...conversation.env }
-    const withArguments = (args: string[]) =>
-      launchOfAgent({ wrapper, env, unknownFlags }, [program, ...args, ...this.flagsOf(conversation)], cwd)
+    const env = {
+      ...variablesFor?.(transcript?.path ?? ''),
+      // The account may have come from herdr's own environment, which its next start need not have.
+      ...(account && accountVariable && { [accountVariable]: account }),
+      ...conversation.env,
+    }
+    const generation = generations?.[transcript?.generation ?? 0]
+    const flags = this.agents
+      .argumentsIn(agent, this.flagsOf(conversation))
+      .flatMap(({ name, words = [] }) =>
+        !generation || listed(generation.flags).includes(name) ? words : [],
+      )
+    const launchWith = (args: string[]) =>
+      launchOfAgent({ wrapper, env, unknownFlags }, [program, ...args], cwd)
+    const [, ...resuming] = this.agents.resumeCommand(agent, '') ?? []
     return {
       conversation,
       kind,
-      launch: withArguments(args),
-      bare: withArguments([]),
+      launch:
+        generation && kind === 'fork'
+          ? copyThenResume(
+              launchWith(generation.copy(sessionId, flags)),
+              generation,
+              launchWith([...flags, ...resuming.slice(0, -1)]),
+            )
+          : launchWith([...args, ...flags]),
+      bare: launchWith(flags),
       needsApproval: wrapper && !wrapper.isPlain,
     }
   }
+}
+
+/** One job that has the agent copy a session, and then resumes the copy. `resume` lacks only the id. */
+function copyThenResume(copy: Launch, { idScript }: Generation, resume: Launch): Launch {
+  const { cwd, env, without, kept, line, shell } = resume
+  const id = `$(${launchText(copy)} | ${shellLine(shell === 'fish' ? 'fish' : 'bash', ['sed', '-n', idScript])})`
+  // A typed wrapper may be an alias or a function, which only its own shell knows.
+  if (line !== undefined) return { ...resume, line: `${line} "${id}"` }
+  const script = `id=${id} && test "$id" && exec env ${launchText(resume)} "$id"`
+  return { cwd, env, without, kept, argv: ['sh', '-c', script] }
 }

@@ -8,6 +8,7 @@ const folder = (variable, usual) => env[variable] || join(env.HOME, usual)
 
 const agents = {
   pi: { folder: folder('PI_CODING_AGENT_DIR', '.pi/agent'), file: 'extensions/herdr-agent-state.ts' },
+  omp: { folder: folder('PI_CODING_AGENT_DIR', '.omp/agent'), file: 'extensions/herdr-omp-agent-state.ts' },
   claude: {
     folder: folder('CLAUDE_CONFIG_DIR', '.claude'),
     file: 'hooks/herdr-agent-state.sh',
@@ -15,6 +16,16 @@ const agents = {
   },
   codex: { folder: folder('CODEX_HOME', '.codex'), file: 'herdr-agent-state.sh', settings: 'hooks.json' },
   opencode: { folder: join(env.HOME, '.config/opencode'), file: 'plugins/herdr-agent-state.js' },
+  copilot: {
+    folder: folder('COPILOT_HOME', '.copilot'),
+    file: 'hooks/herdr-agent-state.sh',
+    settings: 'settings.json',
+  },
+  qwen: {
+    folder: folder('QWEN_HOME', '.qwen'),
+    file: 'hooks/herdr-agent-session.sh',
+    settings: 'settings.json',
+  },
 }
 
 function editSettings(path, hooks) {
