@@ -10,7 +10,7 @@ export async function agents(_t, { size }) {
   const { AGENTS_PATH, HERDR_BIN, PATH, AGENTS_ONLY = '' } = process.env
   ok(
     AGENTS_PATH && HERDR_BIN,
-    'Set HERDR_BIN, and AGENTS_PATH to the folders with the four agents and a Node 22.',
+    'Set HERDR_BIN, and AGENTS_PATH to the folders with the agents, Node 22 and Bun.',
   )
   const program = [
     process.execPath,

@@ -2,12 +2,19 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { stringify } from 'smol-toml'
+import { packageRoot } from '../../common/release.js'
+import { adapters } from '../../server/agents/adapters.js'
 
 const key = 'made-up-key-for-the-mock-model'
 
 export const environmentFor = (url) => ({
   ANTHROPIC_BASE_URL: url,
   ANTHROPIC_API_KEY: key,
+  GOOGLE_GEMINI_BASE_URL: url,
+  GEMINI_API_KEY: key,
+  COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+  COPILOT_MODEL: 'mock',
+  COPILOT_OFFLINE: 'true',
   MOCK_KEY: key,
   MOCK_URL: url,
   npm_config_offline: 'true',
@@ -16,18 +23,50 @@ export const environmentFor = (url) => ({
     [
       'DISABLE_AUTOUPDATER DISABLE_TELEMETRY DISABLE_ERROR_REPORTING CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC',
       'PI_OFFLINE PI_SKIP_VERSION_CHECK OPENCODE_DISABLE_AUTOUPDATE OPENCODE_DISABLE_MODELS_FETCH',
-      'OPENCODE_DISABLE_LSP_DOWNLOAD OPENCODE_DISABLE_DEFAULT_PLUGINS',
+      'OPENCODE_DISABLE_LSP_DOWNLOAD OPENCODE_DISABLE_DEFAULT_PLUGINS OMP_SKIP_SETUP',
     ].flatMap((names) => names.split(' ').map((name) => [name, '1'])),
   ),
 })
 
 const byFolder = (folders, value) => Object.fromEntries(folders.map((folder) => [folder, value]))
 
-/** For each agent: the variable that names an account, the default account, and an account's files. */
+const piModels = (url) => ({
+  providers: {
+    mock: { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: key, models: [{ id: 'mock' }] },
+  },
+})
+
+/** opencode's settings belong to the user, and not to an account. */
+const opencodeFiles = ({ url, home }) => ({
+  [join(home, '.config/opencode/opencode.json')]: {
+    model: 'mock/mock',
+    autoupdate: false,
+    permission: { bash: 'ask' },
+    provider: {
+      mock: {
+        npm: '@ai-sdk/openai-compatible',
+        options: { baseURL: `${url}/v1`, apiKey: key },
+        models: { mock: {} },
+      },
+    },
+  },
+})
+
+const quietly = {
+  general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+  privacy: { usageStatisticsEnabled: false },
+}
+
+/**
+ * By its program: an account's files, flags that restrict the agent, and its habits.
+ * - `startsEmpty`: without the transcript it starts an empty conversation, where the others fail.
+ * - `neverAsks`: it runs a command without approval.
+ * - `leavesTasks`: it goes idle while a command of its own runs on.
+ */
 export const realAgents = {
   claude: {
-    variable: 'CLAUDE_CONFIG_DIR',
-    account: '.claude',
+    restriction: '--disallowedTools Bash',
+    leavesTasks: true,
     files: ({ folders, isDefault }) => ({
       'settings.json': { permissions: { defaultMode: 'default' } },
       [isDefault ? '../.claude.json' : '.claude.json']: {
@@ -38,8 +77,8 @@ export const realAgents = {
     }),
   },
   codex: {
-    variable: 'CODEX_HOME',
-    account: '.codex',
+    restriction: '--sandbox read-only',
+    leavesTasks: true,
     files: ({ url, folders }) => ({
       'config.toml': {
         model: 'mock',
@@ -56,42 +95,78 @@ export const realAgents = {
     }),
   },
   pi: {
-    variable: 'PI_CODING_AGENT_DIR',
-    account: '.pi/agent',
+    restriction: '--tools read',
+    startsEmpty: true,
+    neverAsks: true,
     files: ({ url }) => ({
       'settings.json': { defaultProvider: 'mock', defaultModel: 'mock' },
-      'models.json': {
-        providers: {
-          mock: { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: key, models: [{ id: 'mock' }] },
-        },
+      'models.json': piModels(url),
+    }),
+  },
+  opencode: { restriction: '--agent plan', files: opencodeFiles },
+  opencode2: {
+    agent: 'opencode',
+    restriction: '--standalone',
+    startsEmpty: true,
+    // The terminals of one state folder share a server, and so an account.
+    secondVariable: 'XDG_STATE_HOME',
+    files: (setUp) => ({
+      ...opencodeFiles(setUp),
+      [join(setUp.home, '.config/opencode/cli.json')]: {
+        plugins: [join(import.meta.dirname, 'opencode-reporter')],
       },
     }),
   },
-  opencode: {
-    variable: 'XDG_DATA_HOME',
-    account: '.local/share',
-    // Its settings belong to the user, and not to an account.
-    files: ({ url, home }) => ({
-      [join(home, '.config/opencode/opencode.json')]: {
-        model: 'mock/mock',
-        autoupdate: false,
-        permission: { bash: 'ask' },
-        provider: {
-          mock: {
-            npm: '@ai-sdk/openai-compatible',
-            options: { baseURL: `${url}/v1`, apiKey: key },
-            models: { mock: {} },
-          },
+  gemini: {
+    restriction: '--approval-mode plan',
+    files: () => {
+      const command = `'${process.execPath}' '${join(packageRoot, 'dist/retrace.js')}' report gemini`
+      return {
+        '.gemini/settings.json': {
+          ...quietly,
+          model: { name: 'mock' },
+          security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
+          hooks: { SessionStart: [{ hooks: [{ type: 'command', command }] }] },
         },
+      }
+    },
+  },
+  copilot: {
+    restriction: '--excluded-tools bash',
+    files: ({ folders }) => ({ 'config.json': { trustedFolders: folders } }),
+  },
+  qwen: {
+    restriction: '--exclude-tools run_shell_command',
+    files: ({ url }) => ({
+      'settings.json': {
+        ...quietly,
+        model: { name: 'mock' },
+        security: { auth: { selectedType: 'openai', apiKey: key, baseUrl: `${url}/v1` } },
+        memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
+        tools: { approvalMode: 'default', useRipgrep: false },
       },
+    }),
+  },
+  omp: {
+    restriction: '--tools read',
+    neverAsks: true,
+    files: ({ url }) => ({
+      'config.yml': { modelRoles: { default: 'mock/mock' } },
+      'models.yml': piModels(url),
     }),
   },
 }
 
+/** All that the trial and retrace know of the agent that this program is. */
+export function traitsOf(program) {
+  const { agent = program, ...habits } = realAgents[program]
+  return { agent, ...adapters.get(agent), ...habits }
+}
+
 /** Sets up an agent's default account, or another in the folder `name`, with herdr's integration. Returns its folder. */
-export function createAccount(home, agent, { url, folders, name, install }) {
-  const { variable, account, files } = realAgents[agent]
-  const folder = home.directory(name ?? account)
+export function createAccount(home, program, { url, folders, name, install }) {
+  const { agent, accountVariable, defaultAccount, integration, files } = traitsOf(program)
+  const folder = home.directory(name ?? defaultAccount)
   for (const [file, content] of Object.entries(files({ url, folders, home: home.path, isDefault: !name }))) {
     mkdirSync(dirname(resolve(folder, file)), { recursive: true })
     writeFileSync(
@@ -99,6 +174,6 @@ export function createAccount(home, agent, { url, folders, name, install }) {
       file.endsWith('.toml') ? stringify(content) : JSON.stringify(content),
     )
   }
-  install(agent, { [variable]: folder }, folder)
+  if (integration) install(agent, { [accountVariable]: folder }, folder)
   return folder
 }

@@ -1,3 +1,4 @@
+import { traitsOf } from './accounts.js'
 import { parking, parkingGuards } from './parking.js'
 import {
   afterHerdrsResume,
@@ -11,18 +12,19 @@ import {
 import { searching } from './searching.js'
 
 /** The same checks run with the real agents in the trial, and with their stand-ins in the tests. */
-export function checksFor(agent) {
+export function checksFor(program) {
+  const { flags, integration, startsEmpty } = traitsOf(program)
   const checks = {
     rightConversation,
-    afterHerdrsResume,
+    afterHerdrsResume: integration && afterHerdrsResume,
     asLaunched,
     withoutTranscript,
     renamedFolder,
-    forking,
+    forking: flags.fork && forking,
     parkingGuards,
     parking,
     searching,
+    failedResume: !startsEmpty && failedResume,
   }
-  // pi does not fail to resume: it starts an empty conversation.
-  return Object.entries(agent === 'pi' ? checks : { ...checks, failedResume })
+  return Object.entries(checks).filter(([, check]) => check)
 }

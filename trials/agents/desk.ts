@@ -1,17 +1,22 @@
 // A herdr in which one kind of agent can be talked to: the real one if AGENTS_PATH is set, or else its stand-in.
 import { deepEqual } from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { relative, resolve } from 'node:path'
-import { adapters } from '../../server/agents/adapters.js'
+import { existsSync, symlinkSync } from 'node:fs'
+import { join, relative, resolve } from 'node:path'
 import { installStandIn } from '../../test/support/agents/install.js'
 import { createShellScene } from '../../test/support/real-shells.js'
 import { keysConfig } from '../../test/support/scene.js'
 import { until } from '../../test/support/until.js'
-import { createAccount, environmentFor, realAgents } from './accounts.js'
+import { createAccount, environmentFor, traitsOf } from './accounts.js'
 import { startMockModel } from './mock-model.js'
 
 export const areReal = Boolean(process.env.AGENTS_PATH)
-const slowestMs = areReal ? 45_000 : 15_000
+const slowestMs = areReal ? 90_000 : 15_000
+
+const realPathOf = (program) =>
+  process.env.AGENTS_PATH.split(':')
+    .map((folder) => join(folder, program))
+    .find(existsSync)
 
 /** What an agent asks at its first start in an account, and the keys that answer it. */
 const firstQuestions: [RegExp, string[]][] = [
@@ -19,7 +24,9 @@ const firstQuestions: [RegExp, string[]][] = [
   [/2\. Trust all/, ['2', '\r']],
 ]
 
-export async function createDesk(t, agent, { names = ['a', 'b'], herdrResumes = false, ...options } = {}) {
+export async function createDesk(t, program, { names = ['a', 'b'], herdrResumes = false, ...options } = {}) {
+  const traits = traitsOf(program)
+  const { agent, accountVariable, secondVariable } = traits
   const model = await startMockModel(t)
   const scene = await createShellScene(t, {
     names,
@@ -37,12 +44,13 @@ export async function createDesk(t, agent, { names = ['a', 'b'], herdrResumes = 
       ? execFileSync(resolve(process.env.HERDR_BIN), ['integration', 'install', agent], {
           env: { ...home.env, ...variables },
         })
-      : scene.write(relative(home.path, adapters.get(agent).integration(account, home.path)), '')
+      : scene.write(relative(home.path, traits.integration(account, home.path)), '')
   const setUp = { url: model.url, folders: names.map(home.directory), install }
   const [account, second] = [undefined, 'second'].map((name) =>
-    createAccount(home, agent, { ...setUp, name }),
+    createAccount(home, program, { ...setUp, name }),
   )
   if (!areReal) installStandIn(scene, agent)
+  else if (program !== agent) symlinkSync(realPathOf(program), join(home.directory('bin'), agent))
 
   let wordsSaid = 0
   const waitFor = (paneId, check, what) =>
@@ -56,17 +64,21 @@ export async function createDesk(t, agent, { names = ['a', 'b'], herdrResumes = 
   const conversationIn = async (paneId) => (await conversations(`?herdrPaneId=${paneId}`))[0]
   const input = async (pane_id) => {
     const { read } = await herdr.call('pane.read', { pane_id, source: 'recent', lines: 60, format: 'ansi' })
-    return adapters.get(agent).inputIn(read.text.replaceAll('\r', ''))
+    return traits.inputIn(read.text.replaceAll('\r', ''))
   }
 
   const desk = {
     ...scene,
     agent,
+    traits,
     model,
     account,
     second,
     /** A line's prefix that chooses the second account. */
-    inSecond: `${realAgents[agent].variable}=${second}`,
+    inSecond: [accountVariable, secondVariable ?? []]
+      .flat()
+      .map((name) => `${name}=${second}`)
+      .join(' '),
     waitFor,
     input,
     conversations,
@@ -112,12 +124,16 @@ export async function createDesk(t, agent, { names = ['a', 'b'], herdrResumes = 
     /** Sends what is typed, and returns the model's view of that turn. `plan` is what the model does about it. */
     async send(paneId, word, plan?) {
       if (plan) model.plans.set(word, plan)
-      await press(paneId, '\r')
-      const turn = await waitFor(
-        paneId,
-        () => model.turns.find(({ words }) => words.at(-1) === word),
-        'the message to arrive',
-      )
+      let pressedAt = 0
+      const hasArrived = async () => {
+        // Gemini CLI drops an Enter that comes while it draws what was typed.
+        if (Date.now() - pressedAt > 3000 && (await input(paneId)) === word) {
+          await press(paneId, '\r')
+          pressedAt = Date.now()
+        }
+        return model.turns.find(({ words }) => words.at(-1) === word)
+      }
+      const turn = await waitFor(paneId, hasArrived, 'the message to arrive')
       const showsReply = async () => {
         const screen = await screenOf(paneId)
         // pi stops following its output in a small pane.

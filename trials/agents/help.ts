@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { Agents } from '../../server/agents/agents.js'
-import { environmentFor } from './accounts.js'
+import { environmentFor, traitsOf } from './accounts.js'
 
 const flagsIn = (help) =>
   [...help.matchAll(/^ {2,6}(-[\w-]+(?:, -[\w-]+)*)/gm)]
@@ -13,7 +13,7 @@ const flagsIn = (help) =>
     .filter((name) => name !== '--')
 
 function subcommandsIn(help, command) {
-  const [, section = ''] = /^Commands:\n((?: .*\n)*)/m.exec(help) ?? []
+  const [, section = ''] = /^(?:Commands:|(?:SUB)?COMMANDS)\n((?: .*\n)*)/m.exec(help) ?? []
   const rows = section.matchAll(new RegExp(`^ {2}(?:${command.join(' ')} )?([a-z][\\w|-]*)`, 'gm'))
   return [...rows]
     .flatMap(([, names]) => names.split('|'))
@@ -21,7 +21,8 @@ function subcommandsIn(help, command) {
 }
 
 /** Every flag in the help of the real agent, and of its commands that hold a conversation, is known. */
-export async function knownFlags(t, agent) {
+export async function knownFlags(t, program) {
+  const { agent } = traitsOf(program)
   const home = mkdtempSync(join(tmpdir(), 'retrace-help-'))
   t.teardown(() => rmSync(home, { recursive: true, force: true }))
   const env = {
@@ -34,10 +35,10 @@ export async function knownFlags(t, agent) {
   const unknown = []
   let flags = 0
   async function check(path) {
-    const { stdout, stderr } = await promisify(execFile)(agent, [...path, '--help'], {
+    const { stdout, stderr } = await promisify(execFile)(program, [...path, '--help'], {
       env,
       cwd: home,
-      timeout: 60_000,
+      timeout: 120_000,
     })
     const help = stdout + stderr
     const listed = flagsIn(help)

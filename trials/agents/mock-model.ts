@@ -1,4 +1,4 @@
-// A model that speaks the three protocols of the real agents. It answers with the code words that a request held.
+// A model that speaks the four protocols of the real agents. It answers with the code words that a request held.
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
@@ -60,8 +60,13 @@ const protocols = {
     ]
   },
 
-  completions(text, command) {
-    const call = { name: 'bash', arguments: JSON.stringify({ command, description: 'trial' }) }
+  'mock:streamGenerateContent'(text, command, name) {
+    const part = command ? { functionCall: { name, args: { command } } } : { text }
+    return [{ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] }]
+  },
+
+  completions(text, command, name = 'bash') {
+    const call = { name, arguments: JSON.stringify({ command, description: 'trial' }) }
     const delta = command
       ? {
           role: 'assistant',
@@ -87,15 +92,18 @@ export async function startMockModel(t) {
     const protocol = protocols[request.url.split('?')[0].split('/').at(-1)]
     if (!protocol) return response.writeHead(404).end()
     const body = await json(request)
-    const words = [...new Set(JSON.stringify(body.messages ?? body.input).match(codeWord))]
-    const tools = (body.tools ?? []).map((tool) => tool.name ?? tool.function?.name)
+    const words = [...new Set(JSON.stringify(body.messages ?? body.input ?? body.contents).match(codeWord))]
+    const tools = (body.tools ?? [])
+      .flatMap((tool) => tool.functionDeclarations ?? tool)
+      .map((tool) => tool.name ?? tool.function?.name)
     if (tools.length > 0) turns.push({ words, tools })
     const plan = tools.length > 0 ? plans.get(words.at(-1)) : undefined
     if (plan) plans.delete(words.at(-1))
     await plan?.until
     response.writeHead(200, { 'content-type': 'text/event-stream' })
     const text = tools.length > 0 ? `Heard ${words.length} words.` : JSON.stringify({ title: 'A trial' })
-    for (const event of protocol(text, plan?.command))
+    const shell = tools.find((name) => /^(bash|shell|run_shell_command)$/.test(name))
+    for (const event of protocol(text, plan?.command, shell))
       response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`)
     response.end(protocol === protocols.completions ? 'data: [DONE]\n\n' : '')
   })

@@ -4,18 +4,18 @@ import { median, timed } from '../../bench/support.js'
 import { residentMb } from '../usage.js'
 import { createDesk } from './desk.js'
 
-export async function parkingGuards(t, agent) {
-  const desk = await createDesk(t, agent)
+export async function parkingGuards(t, program) {
+  const desk = await createDesk(t, program)
   const refuses = async (reason) => {
     for (const command of [['park'], ['resume', '--restart']]) {
       const { code, stderr } = await desk.on('w2:p1', ...command)
-      equal(code, 1, `${command} of ${agent}, though ${reason}`)
+      equal(code, 1, `${command} of ${desk.agent}, though ${reason}`)
       match(stderr, reason)
     }
     equal(await desk.isRunning('w2:p1'), true)
   }
   await desk.begin('w2:p1')
-  if (agent === 'claude' || agent === 'pi') {
+  if (desk.traits.namesSessionFirst) {
     await desk.waitFor('w2:p1', () => desk.conversationIn('w2:p1'), 'its session')
     await refuses(/no transcript/)
   }
@@ -30,12 +30,11 @@ export async function parkingGuards(t, agent) {
   await refuses(/is working/)
   answer()
 
-  // pi asks no approval. Only two agents go idle while a command of theirs runs on.
-  if (agent === 'pi') return
+  if (desk.traits.neverAsks) return
   await desk.say('w2:p1', { command: 'touch approved && sleep 600' })
   await desk.reaches('w2:p1', /blocked/)
   await refuses(/waiting for an answer/)
-  if (agent === 'opencode') return
+  if (!desk.traits.leavesTasks) return
   await desk.press('w2:p1', '\r')
   await desk.waitFor('w2:p1', () => existsSync(`${desk.home.path}/b/approved`), 'the command to start')
   await desk.waitFor('w2:p1', async () => (await desk.input('w2:p1')) === '', 'the input box')
@@ -46,8 +45,8 @@ const residentOf = (pids) =>
   pids.reduce((sum, pid) => sum + (existsSync(`/proc/${pid}/exe`) ? residentMb(pid) : 0), 0)
 
 /** Returns the share of memory freed, and the time to wake beside that of typing the same command. */
-export async function parking(t, agent, rounds = 1) {
-  const desk = await createDesk(t, agent, { herdrResumes: true })
+export async function parking(t, program, rounds = 1) {
+  const desk = await createDesk(t, program, { herdrResumes: true })
   let words = await desk.converse('w2:p1')
   await desk.link()
   await desk.visit('w2:p1')

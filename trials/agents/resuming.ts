@@ -1,12 +1,12 @@
-// Each check takes a test's teardown and an agent's name, and throws if what it tries does not hold.
+// Each check takes a test's teardown and an agent's program, and throws if what it tries does not hold.
 import { deepEqual, equal, match, ok } from 'node:assert/strict'
 import { existsSync, renameSync, rmSync } from 'node:fs'
 import { signal } from '../../test/support/herdr/processes.js'
 import { createDesk } from './desk.js'
 
 /** Two panes in one folder and account, and a third in a second account. */
-async function threeConversations(t, agent, options = {}) {
-  const desk = await createDesk(t, agent, options)
+async function threeConversations(t, program, options = {}) {
+  const desk = await createDesk(t, program, options)
   const panes = ['w2:p1', await desk.split('w2:p1', 'down', 0.5, 'b')]
   panes.push(
     (await desk.herdr.call('tab.create', { workspace_id: 'w2', cwd: desk.home.directory('b') })).root_pane
@@ -15,7 +15,7 @@ async function threeConversations(t, agent, options = {}) {
   await desk.inStep()
   const said = new Map()
   for (const [index, paneId] of panes.entries()) {
-    const words = await desk.converse(paneId, index < 2 ? agent : `${desk.inSecond} ${agent}`)
+    const words = await desk.converse(paneId, index < 2 ? desk.agent : `${desk.inSecond} ${desk.agent}`)
     said.set((await desk.pane(paneId)).id, words)
   }
   const herdrIds = async () =>
@@ -30,8 +30,8 @@ async function threeConversations(t, agent, options = {}) {
   return { ...desk, herdrIds, allRemember }
 }
 
-export async function rightConversation(t, agent) {
-  const desk = await threeConversations(t, agent)
+export async function rightConversation(t, program) {
+  const desk = await threeConversations(t, program)
   await desk.herdr.call('workspace.close', { workspace_id: 'w2' })
   deepEqual(
     (await desk.reopen()).items.map(({ action }) => action),
@@ -52,8 +52,8 @@ export async function rightConversation(t, agent) {
   return { resumes: resumes + (await desk.allRemember('after a reboot')) }
 }
 
-export async function afterHerdrsResume(t, agent) {
-  const desk = await threeConversations(t, agent, { herdrResumes: true })
+export async function afterHerdrsResume(t, program) {
+  const desk = await threeConversations(t, program, { herdrResumes: true })
   await desk.reboot()
   // herdr resumes only while a window is attached.
   await desk.herdr.attach()
@@ -78,13 +78,12 @@ export async function afterHerdrsResume(t, agent) {
   return { resumes: await desk.allRemember("after herdr's resume and --restart") }
 }
 
-export async function withoutTranscript(t, agent) {
-  const desk = await createDesk(t, agent)
+export async function withoutTranscript(t, program) {
+  const desk = await createDesk(t, program)
   await desk.begin('w1:p1')
-  const [unprompted] =
-    agent === 'claude' || agent === 'pi'
-      ? [await desk.waitFor('w1:p1', () => desk.conversationIn('w1:p1'), 'its session')]
-      : []
+  const [unprompted] = desk.traits.namesSessionFirst
+    ? [await desk.waitFor('w1:p1', () => desk.conversationIn('w1:p1'), 'its session')]
+    : []
   await desk.converse('w2:p1')
   if (unprompted) {
     const { action, herdrId } = await desk.cycle('w1')
@@ -106,20 +105,24 @@ export async function withoutTranscript(t, agent) {
 }
 
 /** retrace has never seen this transcript, so it can only try. */
-export async function failedResume(t, agent) {
-  const desk = await createDesk(t, agent)
+export async function failedResume(t, program) {
+  const desk = await createDesk(t, program)
   await desk.converse('w1:p1')
   const sessionId =
-    { opencode: 'ses_0123456789abcdefghijklmnop' }[agent] ?? '0199aaaa-bbbb-7ccc-8ddd-eeeeffff0000'
+    { opencode: 'ses_0123456789abcdefghijklmnop' }[program] ?? '0199aaaa-bbbb-7ccc-8ddd-eeeeffff0000'
   await desk.on('w1:p1', 'park')
-  await desk.retrace.post(`${desk.base}/conversations`, { agent, sessionId, herdrPaneId: 'w2:p1' })
+  await desk.retrace.post(`${desk.base}/conversations`, {
+    agent: desk.agent,
+    sessionId,
+    herdrPaneId: 'w2:p1',
+  })
   const { code, stderr } = await desk.on('w2:p1', 'resume')
   equal(code, 1)
   match(stderr, /ended at once: .*(found|0199aaaa|ses_)/i)
 }
 
-export async function renamedFolder(t, agent) {
-  const desk = await createDesk(t, agent, { names: ['a', 'b', 'moved'] })
+export async function renamedFolder(t, program) {
+  const desk = await createDesk(t, program, { names: ['a', 'b', 'moved'] })
   const [old, moved] = ['b', 'moved'].map(desk.home.directory)
   await desk.converse('w2:p1')
   const { id } = await desk.conversationIn('w2:p1')
@@ -130,21 +133,18 @@ export async function renamedFolder(t, agent) {
   const { cwd, running } = (await desk.conversations())[0]
   deepEqual(
     { code, cwd, running },
-    agent === 'opencode' ? { code: 1, cwd: old, running: false } : { code: 0, cwd: moved, running: true },
+    desk.traits.needsOwnFolder
+      ? { code: 1, cwd: old, running: false }
+      : { code: 0, cwd: moved, running: true },
     stderr,
   )
 }
 
-export async function asLaunched(t, agent) {
-  const desk = await createDesk(t, agent)
-  const flags = {
-    claude: '--disallowedTools Bash',
-    codex: '--sandbox read-only',
-    pi: '--tools read',
-    opencode: '--agent plan',
-  }[agent]
+export async function asLaunched(t, program) {
+  const desk = await createDesk(t, program)
+  const flags = desk.traits.restriction
   desk.virtualenv('venv')
-  desk.write('bin/router', `#!/bin/sh\necho "$VIRTUAL_ENV $*" >>~/routed\nexec ${agent} "$@"\n`, 0o755)
+  desk.write('bin/router', `#!/bin/sh\necho "$VIRTUAL_ENV $*" >>~/routed\nexec ${desk.agent} "$@"\n`, 0o755)
   await desk.enter('w2:p1', '. ~/venv/bin/activate')
   const words = await desk.converse('w2:p1', `router ${flags}`)
   const { tools } = desk.model.turns.at(-1)
@@ -172,9 +172,9 @@ export async function asLaunched(t, agent) {
   match((await desk.retrace.get('/v1/places')).items.find(({ agent }) => agent).detail, /reviewer/)
 }
 
-export async function forking(t, agent) {
-  const desk = await createDesk(t, agent)
-  const words = await desk.converse('w2:p1', `${desk.inSecond} ${agent}`)
+export async function forking(t, program) {
+  const desk = await createDesk(t, program)
+  const words = await desk.converse('w2:p1', `${desk.inSecond} ${desk.agent}`)
   const parent = await desk.conversationIn('w2:p1')
   const { code, stdout, stderr } = await desk.on('w2:p1', 'fork', '--json')
   equal(code, 0, stderr)

@@ -4,10 +4,10 @@ import { searchIn } from '../../test/support/search.js'
 import { createDesk } from './desk.js'
 
 /** A conversation from before retrace's time is found by what was said, and resumed in its folder and account. */
-export async function searching(t, agent) {
-  const desk = await createDesk(t, agent)
+export async function searching(t, program) {
+  const desk = await createDesk(t, program)
   const { herdr, retrace, home, inSecond } = desk
-  const words = await desk.converse('w2:p1', `${inSecond} ${agent}`)
+  const words = await desk.converse('w2:p1', `${inSecond} ${desk.agent}`)
   await herdr.call('workspace.close', { workspace_id: 'w2' })
   await retrace.stop()
   for (const path of [
@@ -25,7 +25,7 @@ export async function searching(t, agent) {
   await desk.enter('w1:p1', `export ${inSecond}`)
   await desk.enter('w1:p1', 'sleep 1')
   const hit = await found(words[0], 'conversation')
-  deepEqual([hit.agent, hit.cwd, hit.paneId], [agent, home.directory('b'), undefined])
+  deepEqual([hit.agent, hit.cwd, hit.paneId], [desk.agent, home.directory('b'), undefined])
   const { stdout, stderr } = await retrace.cli(['resume', hit.id, '--json'])
   equal(stderr, '')
   const { herdrPaneId } = JSON.parse(stdout)
