@@ -1,5 +1,5 @@
 // Points each real agent at the mock model, with a made-up key, and with its updates and telemetry off.
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { stringify } from 'smol-toml'
 import { packageRoot } from '../../common/release.js'
@@ -150,6 +150,11 @@ export const realAgents = {
   omp: {
     restriction: '--tools read',
     neverAsks: true,
+    // herdr installs this only in the usual account.
+    integrate(folder, home, install) {
+      if (folder === join(home, '.omp/agent')) install('omp', {}, folder)
+      else cpSync(join(home, '.omp/agent/extensions'), join(folder, 'extensions'), { recursive: true })
+    },
     files: ({ url }) => ({
       'config.yml': { modelRoles: { default: 'mock/mock' } },
       'models.yml': piModels(url),
@@ -165,7 +170,7 @@ export function traitsOf(program) {
 
 /** Sets up an agent's default account, or another in the folder `name`, with herdr's integration. Returns its folder. */
 export function createAccount(home, program, { url, folders, name, install }) {
-  const { agent, accountVariable, defaultAccount, integration, files } = traitsOf(program)
+  const { agent, accountVariable, defaultAccount, integration, integrate, files } = traitsOf(program)
   const folder = home.directory(name ?? defaultAccount)
   for (const [file, content] of Object.entries(files({ url, folders, home: home.path, isDefault: !name }))) {
     mkdirSync(dirname(resolve(folder, file)), { recursive: true })
@@ -174,6 +179,7 @@ export function createAccount(home, program, { url, folders, name, install }) {
       file.endsWith('.toml') ? stringify(content) : JSON.stringify(content),
     )
   }
+  integrate?.(folder, home.path, install)
   if (integration) install(agent, { [accountVariable]: folder }, folder)
   return folder
 }

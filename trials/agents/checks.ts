@@ -13,10 +13,10 @@ import { searching } from './searching.js'
 
 /** The same checks run with the real agents in the trial, and with their stand-ins in the tests. */
 export function checksFor(program) {
-  const { flags, integration, startsEmpty } = traitsOf(program)
+  const { flags, integration, integrate, startsEmpty } = traitsOf(program)
   const checks = {
     rightConversation,
-    afterHerdrsResume: integration && afterHerdrsResume,
+    afterHerdrsResume: (integration ?? integrate) && afterHerdrsResume,
     asLaunched,
     withoutTranscript,
     renamedFolder,

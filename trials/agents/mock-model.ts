@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 
-const codeWord = /\bcodeword\d+\b/g
+const codeWord = /codeword\d+\b/g
 
 /** Each protocol's events for a reply of text, or for a call of the agent's shell tool. */
 const protocols = {

@@ -1,5 +1,4 @@
 // omp is made from pi. It writes pi's lines, and takes its account from pi's variable.
-import { join } from 'node:path'
 import type { Adapter } from '../adapter.js'
 import type { JsonFields, Parsed, ParsedCall } from '../forms.js'
 import { boxAfterCue, boxBetweenRules } from '../input-box.js'
@@ -69,7 +68,7 @@ export const omp: Adapter = {
     const [, profile] = /\/\.?omp\/profiles\/([^/]+)\//.exec(transcriptPath) ?? []
     return profile ? { OMP_PROFILE: profile } : undefined
   },
-  integration: (account) => join(account, 'extensions/herdr-omp-agent-state.ts'),
+  // No `integration`: herdr refuses to install it in an account that the variable names, since pi would load it.
   namesSessionFirst: true,
   failsWithinMs: 8000,
   inputIn: (screen) => boxAfterCue(screen, '╰─') ?? boxBetweenRules(screen),

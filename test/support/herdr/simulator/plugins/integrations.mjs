@@ -8,7 +8,6 @@ const folder = (variable, usual) => env[variable] || join(env.HOME, usual)
 
 const agents = {
   pi: { folder: folder('PI_CODING_AGENT_DIR', '.pi/agent'), file: 'extensions/herdr-agent-state.ts' },
-  omp: { folder: folder('PI_CODING_AGENT_DIR', '.omp/agent'), file: 'extensions/herdr-omp-agent-state.ts' },
   claude: {
     folder: folder('CLAUDE_CONFIG_DIR', '.claude'),
     file: 'hooks/herdr-agent-state.sh',
