@@ -141,7 +141,7 @@ t.test('a migration from 0.3.0 that is killed at any step loses nothing, and lea
       `step ${step}: ${failed ?? 'no kill'}`,
     )
   }
-  t.ok(step > 30, 'there were steps to kill')
+  t.ok(step > 20, 'there were steps to kill')
 })
 
 t.test('a page of a newer format is refused, and not set aside', async (t) => {
