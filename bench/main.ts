@@ -21,6 +21,7 @@ import { reading } from './reading.js'
 import { recovery } from './recovery.js'
 import { relaunch } from './relaunch.js'
 import { indexCost, printingPanes } from './search-cost.js'
+import { searchQuality } from './search-quality.js'
 import { search } from './search.js'
 import { shellHook } from './shell-hook.js'
 import { status } from './status.js'
@@ -50,6 +51,7 @@ const benchmarks = {
   losses,
   'busy-key-press': busyKeyPress,
   search,
+  'search-quality': searchQuality,
   indexing,
   masking,
   'index-cost': indexCost,

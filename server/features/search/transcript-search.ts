@@ -2,6 +2,7 @@ import pLimit from 'p-limit'
 import type { Context } from '../../http/context.js'
 import { openPanes, panesIn } from '../../model/tree.js'
 import type { Query } from '../../search/text/query.js'
+import type { Speller } from '../../search/text/typos.js'
 import type { IndexProgress } from '../../search/transcripts/indexer.js'
 import type { Session } from '../../sessions/session.js'
 import { paceMs } from '../../timing/paces.js'
@@ -30,6 +31,8 @@ export class TranscriptSearch {
   #lookedAt = -Infinity
   /** A look that began after this satisfies all who have asked for one. */
   #wantedSince = -Infinity
+  /** All who wait for one look share its time, since a search asks twice. */
+  #waitsUntil?: number
   /** The file has a failure among its warnings, and the next look tries again. */
   readonly #turns = { inTurn: pLimit(1), onFailure: () => undefined }
   readonly #looking = new Task(
@@ -38,6 +41,17 @@ export class TranscriptSearch {
   )
   readonly #working = new Task(() => this.#workOn(), this.#turns)
   readonly #starting = new Task(() => this.lookSoon(0))
+
+  /** A word that has yet to be indexed is no typo, so an index that is behind has every word. */
+  readonly speller: Speller = {
+    has: async (phrases) => {
+      const isBehind = this.isOn && (await this.#isBehind())
+      return this.#hasIndex && !isBehind
+        ? this.#file.call('finder', 'has', phrases)
+        : phrases.map(() => isBehind)
+    },
+    guesses: (words) => (this.#hasIndex ? this.#file.call('finder', 'guesses', words) : []),
+  }
 
   constructor(context: Context) {
     this.#context = context
@@ -65,6 +79,10 @@ export class TranscriptSearch {
     return (this.isOn && this.progress?.unread) || []
   }
 
+  get #hasIndex(): boolean {
+    return this.isOn && this.#file.exists
+  }
+
   async start(): Promise<void> {
     const { sessions, settingsFile } = this.#context
     this.#file.on('removed', () => {
@@ -90,7 +108,7 @@ export class TranscriptSearch {
   async search(query: Query) {
     if (!this.isOn) return { hits: [], stillIndexing: false }
     const find = async () => {
-      const stillIndexing = !(await this.#catchUp()) || Boolean(this.progress?.waitingTranscripts)
+      const stillIndexing = await this.#isBehind()
       const accounts = this.#reachable.accounts.map(({ account }) => account)
       const hits = this.#file.exists ? await this.#file.call('finder', 'search', query, accounts) : []
       return { hits: await this.#withoutIgnored(hits), stillIndexing }
@@ -101,7 +119,7 @@ export class TranscriptSearch {
   }
 
   async get(id: string) {
-    const found = this.isOn && this.#file.exists && (await this.#file.call('finder', 'get', id))
+    const found = this.#hasIndex && (await this.#file.call('finder', 'get', id))
     return found ? (await this.#withoutIgnored([found]))[0] : undefined
   }
 
@@ -153,6 +171,10 @@ export class TranscriptSearch {
     return this.#lookedAt <= this.#wantedSince
   }
 
+  async #isBehind(): Promise<boolean> {
+    return !(await this.#catchUp()) || Boolean(this.progress?.waitingTranscripts)
+  }
+
   /** Returns whether it did in time. */
   async #catchUp(): Promise<boolean> {
     const hasIndex = this.#file.exists || !this.#reachable.hasTranscripts
@@ -164,8 +186,9 @@ export class TranscriptSearch {
       // An index that cannot be written can still be searched.
       if (!this.#file.exists) throw error
     })
-    const isDone = looked.then(() => true)
-    return (await withTimeout(isDone, longestWaitMs)) ?? false
+    const isDone = looked.then(() => true).finally(() => (this.#waitsUntil = undefined))
+    this.#waitsUntil ??= performance.now() + longestWaitMs
+    return (await withTimeout(isDone, Math.max(0, this.#waitsUntil - performance.now()))) ?? false
   }
 
   #follow(session: Session): void {

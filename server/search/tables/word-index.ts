@@ -7,7 +7,7 @@ import { matchExpression, type Query } from '../text/query.js'
 import type { Database } from './database.js'
 import { Vocabulary } from './vocabulary.js'
 
-/** An item's id is its time in microseconds, raised until it is unique. Its owner is what a search groups it by. */
+/** An item's id is as a rule its time in microseconds, raised until it is unique. Its owner is what a search groups it by. */
 export const itemSchema = (columns: string) => `
   CREATE TABLE item (id INTEGER PRIMARY KEY, shard INTEGER NOT NULL, owner INTEGER NOT NULL, ${columns});
   CREATE INDEX item_by_owner ON item (owner);
@@ -24,6 +24,8 @@ export const timeOf = (id: number) => Math.floor(id / 1000)
 export interface NewItem {
   /** The lowest id that it may get. */
   id: number
+  /** Its time in milliseconds, if its id is none. */
+  at?: number
   owner: number
   /** From `indexedText`. */
   words: string
@@ -54,13 +56,14 @@ export class WordIndex {
     const firstFreeAfter = `SELECT id + 1 FROM item AS taken WHERE id >= ?
       AND NOT EXISTS (SELECT 1 FROM item WHERE id = taken.id + 1) ORDER BY id LIMIT 1`
     const insertWords = `INSERT INTO words${shard} (rowid, text) VALUES (?, ?)`
-    let [id, characters] = [0, 0]
+    let [id, characters, newest] = [0, 0, 0]
     // FTS5 writes a new segment whenever an id is lower than the one before.
-    for (const { id: lowest, owner, words, values } of items.toSorted((a, b) => a.id - b.id)) {
+    for (const { id: lowest, at, owner, words, values } of items.toSorted((a, b) => a.id - b.id)) {
       id = Math.max(lowest, id + 1)
       while (database.run(insert, id, shard, owner, ...values).changes === 0)
         id = database.value<number>(firstFreeAfter, id) ?? id + 1
       database.run(insertWords, id, words)
+      newest = Math.max(newest, at === undefined ? id : at * 1000)
       characters += words.length + charactersPerItem
     }
     this.#vocabulary.add(
@@ -71,7 +74,7 @@ export class WordIndex {
       'UPDATE shard SET characters = characters + ?, items = items + ?, newest = max(newest, ?) WHERE number = ?',
       characters,
       items.length,
-      id,
+      newest,
       shard,
     )
   }

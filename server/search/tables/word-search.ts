@@ -46,10 +46,11 @@ export class WordSearch {
 
   has(phrases: Phrase[]): boolean[] {
     const shards = this.shards()
-    return phrases.map(
-      (phrase) =>
-        shards.some(({ number }) => this.#vocabulary.withStems(number, stemsOf(phrase)).length > 0) ||
-        (phrase.isPrefix && shards.some(({ number }) => this.#count(number, matchExpression([phrase]), 1))),
+    return phrases.map((phrase) =>
+      // A vocabulary keeps the words of removed items until a purge, so the index is asked too.
+      shards.some(({ number }) =>
+        this.#expressionsFor(phrase, number).some(([, expression]) => this.#count(number, expression, 1)),
+      ),
     )
   }
 
@@ -89,7 +90,7 @@ export class WordSearch {
       for (const [index, tally] of tallies.entries()) {
         if (tally.phrase.role === 'small' && isCommon(tally)) continue
         tally.among += items
-        for (const [fit, expression] of this.#expressionsFor(tally.phrase, query, number))
+        for (const [fit, expression] of this.#expressionsFor(tally.phrase, number, query.phrases))
           for (const [owner, ids] of collection.matchesIn(number, expression)) {
             ranking.add(index, fit, owner, ids)
             tally.found += ids.length
@@ -143,7 +144,7 @@ export class WordSearch {
     })
   }
 
-  #expressionsFor(phrase: Phrase, { phrases }: Query, shard: number): [fit: number, expression: string][] {
+  #expressionsFor(phrase: Phrase, shard: number, phrases = [phrase]): [fit: number, expression: string][] {
     if (phrase.role === 'exact') return [[fits.same, matchExpression(phrases)]]
     const stems = stemsOf(phrase)
     if (stems.length === 0 || phrase.words.join().length > longestWord)

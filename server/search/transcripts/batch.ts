@@ -4,8 +4,8 @@ import type { ListedTranscript } from '../../agents/reading/listing.js'
 import { latestTime } from '../../agents/reading/masking.js'
 import { OpenTranscript } from '../../agents/reading/open.js'
 import { amongFolders } from '../../settings/patterns.js'
-import { indexedText } from '../text/words.js'
 import { transcriptIdOf } from './ids.js'
+import { wordsOf } from './items.js'
 import type { IndexedTranscript } from './table.js'
 
 export interface BatchRequest {
@@ -24,7 +24,7 @@ export interface TranscriptReading {
   continues: boolean
   /** The batch was full before its end. */
   hasMore: boolean
-  messages: { position: number; at: number; words: string }[]
+  messages: { place: number; position: number; at: number; isSpoken: boolean; words: string }[]
   problem?: string
 }
 
@@ -49,7 +49,7 @@ export function readBatch({ transcripts, forgotten, ignored }: BatchRequest): Tr
 
   for (const { listed, known } of transcripts) {
     const { key, agent, account, path, sessionId } = listed
-    const fresh = { id: '', agent, account, path, sessionId, readUpTo: 0 }
+    const fresh = { id: '', agent, account, path, sessionId, readUpTo: 0, items: 0, characters: 0 }
     const reading: TranscriptReading = {
       key,
       transcript: fresh,
@@ -65,14 +65,19 @@ export function readBatch({ transcripts, forgotten, ignored }: BatchRequest): Tr
       if (mayContinue && known.fingerprint === opened.fingerprint(known.readUpTo))
         Object.assign(reading, { transcript: { ...known }, continues: true })
       const { transcript, messages } = reading
-      for (const { position, next, message, title } of opened.entries(transcript.readUpTo, transcript)) {
+      for (const entry of opened.entries(transcript.readUpTo, transcript)) {
         if (transcript.sessionId) transcript.id ||= transcriptIdOf(transcript)
         if (transcript.isSubagents || forgotten.has(transcript.id) || isIgnored(transcript)) break
-        transcript.readUpTo = next
-        const text = message?.text ?? title
-        const words = text ? indexedText(text) : ''
+        transcript.readUpTo = entry.next
+        const words = wordsOf(entry, transcript.cwd)
         const at = Math.floor(transcript.lastAt ?? Math.min(listed.changedAt, latestTime))
-        if (words) messages.push({ at, words, position })
+        if (words) {
+          const isSpoken = Boolean(entry.message?.text)
+          messages.push({ place: transcript.items++, position: entry.position, at, isSpoken, words })
+          transcript.characters += words.length
+          transcript.earliest = Math.min(at, transcript.earliest ?? at)
+          transcript.latest = Math.max(at, transcript.latest ?? at)
+        }
         characters += words.length
         if ((reading.hasMore = isFull())) break
       }

@@ -1,47 +1,66 @@
-import { maskText } from '../../../common/secrets.js'
-import type { Speaker } from '../../agents/messages.js'
-import { OpenTranscript } from '../../agents/reading/open.js'
+import { basename, join } from 'node:path'
 import type { Database } from '../tables/database.js'
-import { timeOf, WordIndex } from '../tables/word-index.js'
-import { contextOf, excerptOf, type Excerpt } from '../text/excerpt.js'
-import type { Query } from '../text/query.js'
+import { WordSearch } from '../tables/word-search.js'
+import { matchExpression, type Phrase, type Query } from '../text/query.js'
+import type { RankedOwner } from '../text/ranking.js'
+import type { Guess } from '../text/typos.js'
+import { wholeWordsIn } from '../text/words.js'
+import { Catalogue, isWithin, type Candidates } from './catalogue.js'
+import { readHit, type TranscriptHit } from './hit.js'
+import { editWord } from './items.js'
 import { openTranscriptIndex, type IndexedTranscript } from './table.js'
 
-export type TranscriptHit = IndexedTranscript & Excerpt & { speaker?: Speaker; at: number; position: number }
+export type { TranscriptHit }
 
-const longestContextLine = 1000
-/** A transcript whose messages are not where the index says has been rewritten, and is given up on. */
-const mostMisses = 3
+/** Conversations that are ranked among themselves. */
+interface Group {
+  candidates: Candidates
+  /** For a search without words: the item to show of each, and what to mark in it. */
+  shown?: { ids: Map<number, number>; phrases: Phrase[] }
+  hasEdited?: boolean
+}
 
-/** Searches the index while another process writes it, and reads each hit from its transcript. */
+/** More than any score, so that editing a file comes before mentioning it, in a hit of any kind. */
+const editBonus = 2
+
+/** Searches the index while another process writes it. */
 export class TranscriptFinder {
   readonly database: Database
-  readonly #index: WordIndex
+  readonly #words: WordSearch
+  readonly #catalogue: Catalogue
 
   constructor(path: string) {
     this.database = openTranscriptIndex(path)
-    this.#index = new WordIndex(this.database)
+    this.#words = new WordSearch(this.database)
+    this.#catalogue = new Catalogue(this.database)
   }
 
-  /** The newest matching message of each conversation. `accounts` are the folders that answer now. */
+  /** One hit for each conversation, the best first. `accounts` are the folders that answer now. */
   search(query: Query, accounts: string[]): TranscriptHit[] {
     return this.database.reading(() => {
+      const candidates = this.#catalogue.candidates(query, accounts)
       const hits = new Map<string, TranscriptHit>()
-      const misses = new Map<number, number>()
-      for (const [id, owner] of this.#index.matches(query)) {
-        if ((misses.get(owner) ?? 0) >= mostMisses) continue
-        const sql = 'SELECT json, position FROM item JOIN transcript ON number = owner WHERE id = ?'
-        const [row] = this.database.all<{ position: number; json: string }>(sql, id)
-        const transcript = JSON.parse(row?.json ?? '{}') as IndexedTranscript
-        const isWanted =
-          row && transcript.id && !hits.has(transcript.id) && accounts.includes(transcript.account)
-        const hit = isWanted ? this.#hitAt(transcript, { ...row, id, owner }, query) : undefined
-        misses.set(owner, isWanted && !hit ? (misses.get(owner) ?? 0) + 1 : mostMisses)
-        if (hit) hits.set(transcript.id, hit)
-        if (hits.size === query.limit) break
+      for (const group of query.file ? this.#byFile(candidates, query.file) : [{ candidates }]) {
+        const { hasEdited, shown } = group
+        const phrases = query.phrases.length > 0 ? query.phrases : (shown?.phrases ?? [])
+        for (const ranked of this.#ranked(query, group)) {
+          const score = ranked.score + (hasEdited ? editBonus : 0)
+          const hit = readHit(this.database, { ...ranked, score }, { ...query, phrases })
+          if (hit && !hits.has(hit.id) && hit.at >= query.since && hit.at <= query.until)
+            hits.set(hit.id, { ...hit, hasEdited })
+          if (hits.size === query.limit) return [...hits.values()]
+        }
       }
       return [...hits.values()]
     })
+  }
+
+  has(phrases: Phrase[]): boolean[] {
+    return this.database.reading(() => this.#words.has(phrases))
+  }
+
+  guesses(words: string[]): Guess[][] {
+    return this.database.reading(() => this.#words.guesses(words))
   }
 
   get(id: string): IndexedTranscript | undefined {
@@ -50,46 +69,44 @@ export class TranscriptFinder {
     return json === undefined ? undefined : (JSON.parse(json) as IndexedTranscript)
   }
 
-  #hitAt(
-    transcript: IndexedTranscript,
-    item: { position: number; id: number; owner: number },
-    query: Query,
-  ): TranscriptHit | undefined {
-    const saidAt = readerOf(transcript)
-    const { text, speaker } = saidAt(item.position)
-    const excerpt = excerptOf(text, query.phrases)
-    if (!excerpt) return undefined
-    const hit = { ...transcript, ...excerpt, speaker, at: timeOf(item.id), position: item.position }
-    if (query.context === 0) return hit
-
-    const neighbour = (side: string) =>
-      this.database
-        .all<{ position: number }>(
-          `SELECT position FROM item WHERE owner = ? AND ${side} LIMIT 1`,
-          item.owner,
-          item.id,
-        )
-        .map(({ position }) => saidAt(position).text)
-    const before = neighbour('id < ? ORDER BY id DESC')
-      .map((said) => `${said}\n\n`)
-      .join('')
-    const lines = [before + text, ...neighbour('id > ? ORDER BY id')].join('\n\n').split('\n')
-    const index = (before + text.slice(0, excerpt.offset)).split('\n').length - 1
-    if ((lines[index]?.length ?? 0) > longestContextLine) lines[index] = excerpt.snippet
-    const { context, contextIndex } = contextOf(lines, index, query.context)
-    return { ...hit, context: context?.map((each) => each.slice(0, longestContextLine)), contextIndex }
-  }
-}
-
-/** A transcript that has gone since it was indexed says nothing. */
-function readerOf(transcript: IndexedTranscript) {
-  let opened: OpenTranscript | undefined
-  return (position: number) => {
-    try {
-      const { message, title } = (opened ??= new OpenTranscript(transcript)).entryAt(position) ?? {}
-      return { text: message?.text ?? title ?? maskText(''), speaker: message?.speaker }
-    } catch {
-      return { text: maskText('') }
+  *#ranked(query: Query, { candidates, shown }: Group): Iterable<RankedOwner> {
+    if (candidates.size === 0) return
+    if (query.phrases.length > 0)
+      return yield* this.#words.rank(query, this.#catalogue.collectionOf(candidates, query))
+    const timeOf = (id?: number) => id && this.database.value<number>('SELECT at FROM item WHERE id = ?', id)
+    const newest = [...candidates]
+      .map(([owner, each]) => ({ owner, ...each, at: timeOf(shown?.ids.get(owner)) ?? each.latest }))
+      .sort((a, b) => b.at - a.at)
+    const lastSaid =
+      'SELECT id FROM item WHERE id BETWEEN ?1 AND ?2 AND isSpoken >= ?3 ORDER BY id DESC LIMIT 1'
+    for (const { owner, first, last } of newest) {
+      const lastItem = (isSpoken: number) => this.database.value<number>(lastSaid, first, last, isSpoken)
+      yield { owner, id: shown?.ids.get(owner) ?? lastItem(1) ?? lastItem(0) ?? 0, score: 1, missing: [] }
     }
+  }
+
+  /** Those that edited it, and the others that mention it. */
+  #byFile(candidates: Candidates, { path, roots }: NonNullable<Query['file']>): Group[] {
+    const phraseOf = (text: string): Phrase => ({
+      words: wholeWordsIn(text).map((word) => word.text),
+      isPrefix: false,
+      typed: text,
+      role: 'quoted',
+    })
+    const groupOf = (among: Candidates, expression: string, marked: string): Group => {
+      const ids = new Map<number, number>()
+      for (const { number } of this.#words.shards())
+        for (const [owner, own] of this.#catalogue.matchesIn(number, expression, among))
+          ids.set(owner, Math.max(own.at(-1) ?? 0, ids.get(owner) ?? 0))
+      const phrases = [phraseOf(marked)].filter(({ words }) => words.length > 0)
+      return { candidates: new Map([...among].filter(([owner]) => ids.has(owner))), shown: { ids, phrases } }
+    }
+    const paths = roots.length > 0 ? roots.map((root) => join(root, path)) : [path]
+    // An edit is shown by its path within the conversation's folder, of which only the name is certain.
+    const edited = groupOf(candidates, paths.map(editWord).join(' OR '), basename(path))
+    const others = [...candidates].filter(
+      ([owner, { cwd }]) => !edited.candidates.has(owner) && (roots.length === 0 || isWithin(cwd, roots)),
+    )
+    return [{ ...edited, hasEdited: true }, groupOf(new Map(others), matchExpression([phraseOf(path)]), path)]
   }
 }

@@ -5,6 +5,7 @@ import { lowerPriority } from '../priority.js'
 import type { Database } from '../tables/database.js'
 import { WordIndex } from '../tables/word-index.js'
 import { ignoredBy, readBatch, type BatchRequest, type TranscriptReading } from './batch.js'
+import { itemId } from './items.js'
 import { startReadingThread } from './reading-thread.js'
 import { markPurgeDue, openTranscriptIndex, type IndexedTranscript } from './table.js'
 
@@ -161,11 +162,12 @@ export class TranscriptIndexer {
     const items = readings.flatMap(({ key, transcript, continues, messages }) => {
       const owner = this.database.value<number>(upsert, key, JSON.stringify(transcript)) ?? 0
       if (!continues) this.#index.remove('owner = ?', owner)
-      return messages.map(({ at, words, position }) => ({
-        id: at * 1000,
+      return messages.map(({ place, position, at, isSpoken, words }) => ({
+        id: itemId(owner, place, words.length),
+        at,
         owner,
         words,
-        values: [position],
+        values: [position, at, +isSpoken],
       }))
     })
     this.#index.add(items)

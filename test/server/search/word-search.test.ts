@@ -33,7 +33,7 @@ function indexOf(t, ...owners) {
     search
       .rankItems(await ask(q, more), { owners: owners.length })
       .map(({ owner, missing }) => [owner, ...missing].join(' '))
-  return { database, search, add, ask, find }
+  return { database, index, search, add, ask, find }
 }
 
 t.test(
@@ -72,7 +72,7 @@ t.test('the word itself beats another form, which beats a longer word', async (t
 })
 
 t.test('a word that no index has is corrected by one edit', async (t) => {
-  const { ask, search, find } = indexOf(
+  const { ask, search, find, index, add } = indexOf(
     t,
     'postgres getUserName dog ошибка e4f1a9 migrations',
     'from form forms',
@@ -85,6 +85,9 @@ t.test('a word that no index has is corrected by one edit', async (t) => {
   t.same(await correct('form e4f1a8 dig "psotgres" pstgrse postg'), [], 'none of these is a typo')
   t.same(await correct('postgress', [search, indexOf(t, 'postgress').search]), [], 'another index has it')
   t.same(await find('psotgres dgo'), ['0'])
+  add(2, ['psotgres'])
+  index.remove('owner = 2')
+  t.same(await correct('psotgres'), ['postgres'], 'what has been removed is no longer a word')
 })
 
 t.test('in a sentence, having every word does not beat being about them', async (t) => {

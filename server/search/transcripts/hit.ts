@@ -1,0 +1,71 @@
+// Reads a hit's text from its transcript, since the index has only its words.
+import type { Speaker } from '../../agents/messages.js'
+import { OpenTranscript } from '../../agents/reading/open.js'
+import type { Database } from '../tables/database.js'
+import { contextOf, excerptOf, type Excerpt } from '../text/excerpt.js'
+import type { Query } from '../text/query.js'
+import type { Rank, RankedOwner } from '../text/ranking.js'
+import { itemId, searchableText } from './items.js'
+import type { IndexedTranscript } from './table.js'
+
+export interface TranscriptHit extends IndexedTranscript, Excerpt, Rank {
+  /** Of the message that the snippet is from. A title has no speaker. */
+  position: number
+  at: number
+  speaker?: Speaker
+  /** It edited the file that was asked for. */
+  hasEdited?: boolean
+}
+
+const longestContextLine = 1000
+
+/** Nothing if the message is no longer what the index says. */
+export function readHit(
+  database: Database,
+  { owner, id, ...rank }: RankedOwner,
+  { phrases, context: contextLines }: Pick<Query, 'phrases' | 'context'>,
+): TranscriptHit | undefined {
+  const sql = 'SELECT json, position, at FROM item JOIN transcript ON number = owner WHERE id = ?'
+  const [row] = database.all<{ json: string; position: number; at: number }>(sql, id)
+  if (!row) return undefined
+  const { position, at } = row
+  const transcript = JSON.parse(row.json) as IndexedTranscript
+  const saidAt = readerOf(transcript)
+  const { text, speaker } = saidAt(position)
+  const excerpt = text && excerptOf(text, phrases)
+  if (!excerpt) return undefined
+  const hit = { ...transcript, ...excerpt, ...rank, speaker, position, at }
+  if (contextLines === 0) return hit
+
+  const neighbour = (from: number, to: number, order: string) =>
+    database
+      .all<{ position: number }>(
+        `SELECT position FROM item WHERE id BETWEEN ? AND ? ORDER BY id ${order} LIMIT 1`,
+        from,
+        to,
+      )
+      .map(({ position }) => saidAt(position).text)
+  const before = neighbour(itemId(owner, 0), id - 1, 'DESC')
+    .map((said) => `${said}\n\n`)
+    .join('')
+  const lines = [before + text, ...neighbour(id + 1, itemId(owner + 1, 0) - 1, 'ASC')]
+    .join('\n\n')
+    .split('\n')
+  const index = (before + text.slice(0, excerpt.offset)).split('\n').length - 1
+  if ((lines[index]?.length ?? 0) > longestContextLine) lines[index] = excerpt.snippet
+  const { context, contextIndex } = contextOf(lines, index, contextLines)
+  return { ...hit, context: context?.map((each) => each.slice(0, longestContextLine)), contextIndex }
+}
+
+/** A transcript that has gone since it was indexed says nothing. */
+function readerOf(transcript: IndexedTranscript) {
+  let opened: OpenTranscript | undefined
+  return (position: number): { text: string; speaker?: Speaker } => {
+    try {
+      const entry = (opened ??= new OpenTranscript(transcript)).entryAt(position)
+      return { text: searchableText(entry ?? {}, transcript.cwd), speaker: entry?.message?.speaker }
+    } catch {
+      return { text: '' }
+    }
+  }
+}

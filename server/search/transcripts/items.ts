@@ -1,0 +1,55 @@
+// What the index has of a message, and the id under which it has it.
+import { isAbsolute, resolve } from 'node:path'
+import { shortHash } from '../../../common/hash.js'
+import type { Masked } from '../../../common/secrets.js'
+import type { TranscriptEntry } from '../../agents/reading/open.js'
+import { indexedText } from '../text/words.js'
+
+// An id is made of its conversation's number, its place in that, and its size. So a search ranks by ids alone, and
+// reads no row for a match.
+const sizes = 16
+const idsPerOwner = 2 ** 24 * sizes
+const smallestSize = 4
+
+export const itemId = (owner: number, place: number, size = 0) =>
+  owner * idsPerOwner +
+  place * sizes +
+  Math.min(sizes - 1, Math.round(Math.log2(Math.max(1, size / smallestSize))))
+export const ownerOf = (id: number) => Math.floor(id / idsPerOwner)
+export const placeOf = (id: number) => Math.floor((id % idsPerOwner) / sizes)
+/** In characters, to the nearest power of two. */
+export const sizeOf = (id: number) => smallestSize << (id & (sizes - 1))
+
+/** It would find itself. */
+const ownSearch = /\bretrace\s+search\b/
+/** Claude Code removes these again, and git then knows nothing of them. */
+const passingWorktree = /\/\.claude\/worktrees\/[^/]+(?=\/)/
+const mostFolders = 20
+
+/** What was said, and then a line for each command that was run and each file that was edited. */
+export function searchableText({ message, title }: Partial<TranscriptEntry>, cwd?: string): Masked {
+  if (!message?.tools) return message?.text ?? title ?? ('' as Masked)
+  const done = message.tools.flatMap(({ command, files = [] }) => [
+    ...files.map((path) => (cwd && path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path)),
+    command && !ownSearch.test(command) ? command : '',
+  ])
+  return [message.text, ...done].filter(Boolean).join('\n') as Masked
+}
+
+/** The word that stands for an edit of a file, by its whole path or by an end of that. Nobody can type it. */
+export const editWord = (path: string) => `§${shortHash(path)}`
+
+function editWordsOf(file: string, cwd = ''): string[] {
+  const path = isAbsolute(file) || cwd ? resolve(cwd, file) : file
+  const names = path.split('/').slice(-mostFolders)
+  const ends = names.map((_, index) => names.slice(index).join('/'))
+  return [...new Set([path, path.replace(passingWorktree, ''), ...ends])].map(editWord)
+}
+
+export function wordsOf(entry: TranscriptEntry, cwd?: string): string {
+  const text = searchableText(entry, cwd)
+  const edits = entry.message?.tools?.flatMap(({ files = [] }) =>
+    files.flatMap((file) => editWordsOf(file, cwd)),
+  )
+  return text && [indexedText(text), ...(edits ?? [])].join(' ')
+}
