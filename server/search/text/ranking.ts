@@ -40,6 +40,8 @@ const [saturation, sizeWeight] = [1.2, 0.75]
 const passageShare = 0.5
 /** A word in the item before or after counts for this much of a passage. */
 const neighbourShare = 0.7
+/** A word is no better for standing alone. */
+const leastSize = 0.5
 const [recentBonus, nearbyBonus] = [0.05, 0.1]
 const halfLifeMs = 30 * 86_400_000
 /** Only the best owners, so many more than were asked for, have their passages weighed. */
@@ -50,7 +52,7 @@ const rarity = (count: number, among: number) =>
 
 /** From 0 to 1. */
 const strength = (count: number, size: number) =>
-  count / (count + saturation * (1 - sizeWeight + sizeWeight * size))
+  count / (count + saturation * (1 - sizeWeight + sizeWeight * Math.max(leastSize, size)))
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0)
 

@@ -51,9 +51,10 @@ function createIndex(t) {
 
 t.test('words may be spread over a conversation, and a hit shows its best passage', async (t) => {
   const { talk, find, names } = createIndex(t)
-  const filler = ['one', 'two', 'three']
+  const filler = Array(3).fill('Something else was said in between.')
+  talk('neither', filler)
   talk('both', ['Is redis up?', ...filler, 'SameSite cookies are stored in Redis', ...filler, 'redis again'])
-  talk('apart', ['samesite', ...filler, 'redis'])
+  talk('apart', ['What does SameSite do?', ...filler, 'Restart redis first.', ...filler])
   talk('half', ['redis'])
   const hits = await find('samesite rdeis')
   t.match(hits, [
@@ -87,7 +88,7 @@ t.test(
     const old = Date.now() - 200 * dayMs
     talk('recent', ['flaky build', 'so', 'so'])
     talk('old', ['flaky build', 'so', 'so'], { at: old })
-    talk('nearby', ['flaky build', 'so', 'so'], { at: old, cwd: '/code/shop/web' })
+    talk('nearby', ['flaky build', 'so', 'so'], { at: old + 1, cwd: '/code/shop/web' })
     talk('better', ['flaky', 'flaky', 'flaky', 'flaky'], { at: old - dayMs })
     t.same(await names('flaky', { nearby: ['/code/shop'] }), ['better', 'nearby', 'recent', 'old'])
     t.same((await names('flaky', { sort: 'newest' })).join(), 'recent,nearby,old,better')
@@ -164,8 +165,8 @@ t.test(
     const { talk, find, file, speller, folder } = createIndex(t)
     const words = (start) =>
       Array.from({ length: 3000 }, (_, count) => start + count.toString(26).replace(/\d/g, 'z'))
-    talk('kept', words('zebu'))
-    talk('doomed', ['zebrafishes', ...words('zebrafish')]).call('Edit', { file_path: '/code/zebrafish.js' })
+    talk('kept', [words('zebu').join(' ')])
+    talk('doomed', ['zebrafishes', words('zebrafish').join(' ')]).call('Edit', { file_path: '/code/zebrafish.js' })
     const [{ id }] = await find('zebrafsih')
     t.not(filesHolding(folder, 'rafish').length, 0)
     await file.call('indexer', 'forget', [id])
