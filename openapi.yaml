@@ -1343,6 +1343,24 @@ components:
         title:
           type: string
           description: Of a conversation.
+        sessionId:
+          type: string
+          description: "Of a conversation: its agent's own id for it."
+        edited:
+          type: boolean
+          description: The conversation edited the `file` that was asked for.
+        score:
+          type: number
+          format: double
+          description: Higher is better. It means something only within one answer.
+        partial:
+          type: boolean
+          description: It lacks some of the words.
+        missing:
+          type: array
+          items:
+            type: string
+          description: The words that it lacks, as they were typed.
         speaker:
           type: string
           description: "Who said it: `user` or `agent`. Absent if the title matched."
@@ -1362,6 +1380,18 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/SearchMatch"
+    SearchCorrection:
+      type: object
+      required:
+        - from
+        - to
+      properties:
+        from:
+          type: string
+          description: A word that is nowhere, as it was typed.
+        to:
+          type: string
+          description: What was searched for in its place. A word can have several.
     SearchResult:
       type: object
       required:
@@ -1372,12 +1402,17 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/SearchHit"
-          description: Places first, and then the rest, newest first.
+          description: Places, then the other hits with every word, then the partial ones.
+            Within those, as `sort` says.
         notes:
           type: array
           items:
             type: string
           description: What could not be searched, or not yet, and why.
+        corrections:
+          type: array
+          items:
+            $ref: "#/components/schemas/SearchCorrection"
         stillIndexing:
           type: boolean
           description: This host's conversations are not all indexed yet, so asking again
@@ -2389,18 +2424,90 @@ paths:
   /v1/search:
     get:
       operationId: search
-      summary: Find places, commands, output and conversations by their words
+      summary: Find places, commands, output and conversations by their words, or by
+        filters
       tags: &a2
         - search
       parameters:
         - schema:
             type: string
-            minLength: 1
             maxLength: 1000
           in: query
           name: q
-          required: true
-          description: Words, of which the last may go on, and "quoted phrases".
+          required: false
+          description: Words, of which the last may go on, and "quoted phrases". With
+            none, the newest things.
+        - schema:
+            type: string
+            enum:
+              - "true"
+              - "false"
+          in: query
+          name: exact
+          required: false
+          description: Every word must be in one line or message, as it is spelt.
+        - schema:
+            type: string
+            enum:
+              - best
+              - newest
+          in: query
+          name: sort
+          required: false
+          description: "Default: `best`."
+        - schema:
+            type: string
+            pattern: ^(/|~$|~/)
+            maxLength: 4096
+          in: query
+          name: in
+          required: false
+          description: Only in this folder or below it. The top of a checkout stands for
+            its repository, with all its worktrees.
+        - schema:
+            type: string
+            pattern: ^(/|~$|~/)
+            maxLength: 4096
+          in: query
+          name: repository
+          required: false
+          description: Only in the repository around this folder, or in the folder if
+            there is none.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 4096
+          in: query
+          name: pane
+          required: false
+          description: Only in this pane, tab or workspace, by any id of it.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 4096
+          in: query
+          name: agent
+          required: false
+          description: Only conversations of this kind of agent, or of the agent that
+            herdr calls so.
+        - schema:
+            type: string
+            enum:
+              - "true"
+              - "false"
+          in: query
+          name: failed
+          required: false
+          description: Only commands that failed, and not by Ctrl+C or Ctrl+Z.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 4096
+          in: query
+          name: file
+          required: false
+          description: Only what edited or mentions this file, those that edited it first.
+            A path that is not found from `cwd` is matched by its end.
         - schema:
             type: string
             pattern: ^(place|command|output|conversation)(,(place|command|output|conversation))*$
@@ -2460,6 +2567,20 @@ paths:
           required: false
           description: The caller's herdr, in which a conversation with no pane is to be
             resumed.
+        - schema:
+            type: string
+          in: query
+          name: herdrPaneId
+          required: false
+          description: The pane in which this search was typed. Its line is then no hit.
+        - schema:
+            type: string
+            pattern: ^(/|~$|~/)
+            maxLength: 4096
+          in: query
+          name: cwd
+          required: false
+          description: The caller's folder. Hits in its repository rank a little higher.
       responses:
         "200":
           description: Default Response

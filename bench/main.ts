@@ -4,6 +4,7 @@ import { busyKeyPress } from './busy-key-press.js'
 import { conversations } from './conversations.js'
 import { drafts } from './drafts.js'
 import { earlierOutput } from './earlier-output.js'
+import { filters } from './filters.js'
 import { nudge } from './nudge.js'
 import { historyCost } from './history-cost.js'
 import { hookedChanges, hookedIdle } from './hooked.js'
@@ -52,6 +53,7 @@ const benchmarks = {
   'busy-key-press': busyKeyPress,
   search,
   'search-quality': searchQuality,
+  filters,
   indexing,
   masking,
   'index-cost': indexCost,

@@ -30,7 +30,6 @@ import { compilersOnFirstUse } from './http/compilers.js'
 import type { App, Context } from './http/context.js'
 import { refuseUnreadable, sendProblem } from './http/errors.js'
 import { createGate } from './http/gate.js'
-import { createResolver } from './http/ids.js'
 import { Problem } from './http/problem.js'
 import { namedSchemas } from './http/schemas.js'
 import { unwritable } from './store/disk.js'
@@ -98,7 +97,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   const conversationActions = addConversations(app, context, (partition, id) =>
     search.recordIdOf(partition, id),
   )
-  const resolve = createResolver(context, search)
+  const { resolve } = search
   showRoutes(app, context, resolve, { ...output, commandsIn: (pane) => journal.inPane(pane) })
   editorRoutes(app, context, {
     tell: (partition, show) => changes.show(partition, show),

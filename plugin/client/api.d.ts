@@ -41,7 +41,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Find places, commands, output and conversations by their words */
+        /** Find places, commands, output and conversations by their words, or by filters */
         get: operations["search"];
         put?: never;
         post?: never;
@@ -1458,6 +1458,19 @@ export interface components {
             agent?: string;
             /** @description Of a conversation. */
             title?: string;
+            /** @description Of a conversation: its agent's own id for it. */
+            sessionId?: string;
+            /** @description The conversation edited the `file` that was asked for. */
+            edited?: boolean;
+            /**
+             * Format: double
+             * @description Higher is better. It means something only within one answer.
+             */
+            score?: number;
+            /** @description It lacks some of the words. */
+            partial?: boolean;
+            /** @description The words that it lacks, as they were typed. */
+            missing?: string[];
             /** @description Who said it: `user` or `agent`. Absent if the title matched. */
             speaker?: string;
             /** @description Of the message in its conversation, for `around` in `GET …/records/{id}/text`. */
@@ -1468,11 +1481,18 @@ export interface components {
             contextIndex?: number;
             matches: components["schemas"]["SearchMatch"][];
         };
+        SearchCorrection: {
+            /** @description A word that is nowhere, as it was typed. */
+            from: string;
+            /** @description What was searched for in its place. A word can have several. */
+            to: string;
+        };
         SearchResult: {
-            /** @description Places first, and then the rest, newest first. */
+            /** @description Places, then the other hits with every word, then the partial ones. Within those, as `sort` says. */
             items: components["schemas"]["SearchHit"][];
             /** @description What could not be searched, or not yet, and why. */
             notes: string[];
+            corrections?: components["schemas"]["SearchCorrection"][];
             /** @description This host's conversations are not all indexed yet, so asking again may find more. */
             stillIndexing?: boolean;
         };
@@ -2001,9 +2021,25 @@ export interface operations {
     };
     search: {
         parameters: {
-            query: {
-                /** @description Words, of which the last may go on, and "quoted phrases". */
-                q: string;
+            query?: {
+                /** @description Words, of which the last may go on, and "quoted phrases". With none, the newest things. */
+                q?: string;
+                /** @description Every word must be in one line or message, as it is spelt. */
+                exact?: "true" | "false";
+                /** @description Default: `best`. */
+                sort?: "best" | "newest";
+                /** @description Only in this folder or below it. The top of a checkout stands for its repository, with all its worktrees. */
+                in?: string;
+                /** @description Only in the repository around this folder, or in the folder if there is none. */
+                repository?: string;
+                /** @description Only in this pane, tab or workspace, by any id of it. */
+                pane?: string;
+                /** @description Only conversations of this kind of agent, or of the agent that herdr calls so. */
+                agent?: string;
+                /** @description Only commands that failed, and not by Ctrl+C or Ctrl+Z. */
+                failed?: "true" | "false";
+                /** @description Only what edited or mentions this file, those that edited it first. A path that is not found from `cwd` is matched by its end. */
+                file?: string;
                 /** @description Only these kinds, with commas between them. */
                 kind?: string;
                 /** @description Such as `2h`, `3d`, `yesterday`, `2026-03-14` or a full time. */
@@ -2020,6 +2056,10 @@ export interface operations {
                 partition?: string;
                 /** @description The caller's herdr, in which a conversation with no pane is to be resumed. */
                 herdrSocket?: string;
+                /** @description The pane in which this search was typed. Its line is then no hit. */
+                herdrPaneId?: string;
+                /** @description The caller's folder. Hits in its repository rank a little higher. */
+                cwd?: string;
             };
             header?: never;
             path?: never;

@@ -2,9 +2,13 @@
 import type { Masked } from '../../common/secrets.js'
 import type { PaneKey } from './tables/commands.js'
 import type { Excerpt } from './text/excerpt.js'
+import type { Query } from './text/query.js'
+import type { Rank } from './text/ranking.js'
 
 export const mostLinesPerPane = 5000
-/** A word that fills one pane must not hide the others. */
+
+/** A pane is one hit. Only an exact search for the newest gives its lines, and then so few that no pane hides the others. */
+export const givesLines = ({ phrases, sort }: Query) => sort === 'newest' && phrases[0]?.role === 'exact'
 export const mostHitsPerPane = 5
 
 /** A pane's output changes by losing its last lines, which were still on screen, and gaining others. */
@@ -32,6 +36,6 @@ export function runsOf(
   return runs
 }
 
-export type OutputHit = PaneKey & Excerpt & { at: number }
+export type OutputHit = PaneKey & Excerpt & Rank & { at: number }
 
 export const paneKeyText = ({ uid, paneId }: PaneKey) => `${uid} ${paneId}`

@@ -4,6 +4,7 @@ import type { SearchFile } from '../../search/search-file.js'
 import type { PaneKey } from '../../search/tables/commands.js'
 import type { TimedLine } from '../../search/text/own-output.js'
 import type { Query } from '../../search/text/query.js'
+import type { Speller } from '../../search/text/typos.js'
 import { echoTextsIn } from '../../search/text/echo.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
 import { paceMs } from '../../timing/paces.js'
@@ -31,6 +32,10 @@ export class DiskShelf implements Shelf {
   #written?: Map<string, PaneKey>
   readonly #inTurn = pLimit(1)
   readonly #writing = new Task(() => this.write(), { retries: true })
+  readonly speller: Speller = {
+    has: async (phrases) => ((await this.#hasFile()) ? this.file.call('output', 'has', phrases) : []),
+    guesses: (words) => (this.file.exists ? this.file.call('output', 'guesses', words) : []),
+  }
 
   constructor(
     private readonly file: SearchFile<'output'>,
@@ -57,8 +62,11 @@ export class DiskShelf implements Shelf {
   }
 
   async search(query: Query): Promise<OutputHit[]> {
-    await this.#writing.run()
-    return this.file.exists ? this.file.call('output', 'search', query) : []
+    return (await this.#hasFile()) ? this.file.call('output', 'search', query) : []
+  }
+
+  async withGaps(): Promise<PaneKey[]> {
+    return this.file.exists ? this.file.call('output', 'withGaps') : []
   }
 
   keepOnly(isKept: (pane: PaneKey) => boolean, erases: boolean): Promise<void> {
@@ -96,6 +104,12 @@ export class DiskShelf implements Shelf {
   close(): Promise<void> {
     this.#writing.stop()
     return this.#writing.run()
+  }
+
+  /** With all that can be written. */
+  async #hasFile(): Promise<boolean> {
+    await this.#writing.run()
+    return this.file.exists
   }
 
   async #writePane(key: string): Promise<void> {

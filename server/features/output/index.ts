@@ -88,5 +88,7 @@ export function keepOutput(app: App, context: Context, journal: CommandsIn) {
     timedLinesOf,
     readNow: async (session: Session, paneId: string) => readers.get(session)?.read(paneId),
     search: (query: Query) => shelves.search(query),
+    spellers: () => shelves.spellers(),
+    withGaps: () => shelves.withGaps(),
   }
 }

@@ -1,12 +1,13 @@
-import type { TimedLine } from '../../search/text/own-output.js'
-import { mostHitsPerPane, paneKeyText, type OutputChange, type OutputHit } from '../../search/output.js'
+import { gapMark } from '../../../common/output-marks.js'
+import { mostLinesPerPane, paneKeyText, type OutputChange, type OutputHit } from '../../search/output.js'
 import type { PaneKey } from '../../search/tables/commands.js'
-import { contextOf, excerptOf } from '../../search/text/excerpt.js'
-import { quickCheckFor, type Query } from '../../search/text/query.js'
 import { echoTextsIn } from '../../search/text/echo.js'
+import type { TimedLine } from '../../search/text/own-output.js'
+import { plainSpeller } from '../../search/text/plain-speller.js'
+import type { Query } from '../../search/text/query.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
-import { mapInSlices } from '../../timing/slices.js'
-import { PaneLines, type Block } from './pane-lines.js'
+import { searchedBlocks, searchInMemory, type SearchedPane } from './memory-search.js'
+import { PaneLines } from './pane-lines.js'
 import type { Shelf } from './shelf.js'
 
 interface ShelvedPane {
@@ -14,13 +15,14 @@ interface ShelvedPane {
   lines: PaneLines
 }
 
-const letterBeyondAscii = /(?=[^\0-\x7f])[\p{L}\p{N}\p{M}]/u
-
-/** Output in the server's own memory. A search reads through it, since an index would need a worker that never ends. */
+/** Output in the server's own memory. */
 export class MemoryShelf implements Shelf {
   /** The one that changed longest ago first. */
   readonly #panes = new Map<string, ShelvedPane>()
   #bytes = 0
+  readonly speller = plainSpeller(() =>
+    this.#searched().flatMap((pane) => [...searchedBlocks(pane)].map(([, block]) => block)),
+  )
 
   constructor(private readonly mostBytes = () => Infinity) {}
 
@@ -41,10 +43,14 @@ export class MemoryShelf implements Shelf {
     return this.#panes.get(paneKeyText(pane))?.lines.last(count) ?? []
   }
 
-  async search(query: Query): Promise<OutputHit[]> {
-    const hits: OutputHit[] = []
-    await mapInSlices(this.#searchInSteps(query, hits), () => undefined)
-    return hits.sort((a, b) => b.at - a.at).slice(0, query.limit)
+  search(query: Query): Promise<OutputHit[]> {
+    return searchInMemory(this.#searched(query), query)
+  }
+
+  async withGaps(): Promise<PaneKey[]> {
+    const hasGap = ({ count, blocks }: PaneLines) =>
+      count >= mostLinesPerPane || blocks.some(({ text, isRepeat }) => isRepeat && text.includes(gapMark))
+    return this.panes().flatMap(({ pane, lines }) => (hasGap(lines) ? pane : []))
   }
 
   async keepOnly(isKept: (pane: PaneKey) => boolean): Promise<void> {
@@ -68,38 +74,12 @@ export class MemoryShelf implements Shelf {
     this.#panes.delete(paneKeyText(pane))
   }
 
-  /** Adds to `hits`, and yields wherever the search may pause. */
-  *#searchInSteps(query: Query, hits: OutputHit[]): Generator<void> {
-    const { phrases, since, until, limit, context } = query
-    const mayMatch = quickCheckFor(phrases)
-    for (const { pane, lines } of [...this.#panes.values()].reverse()) {
-      const blocks = [...lines.blocks]
-      const found = new Set<string>()
-      const changedAt = blocks.at(-1)?.at ?? 0
-      if (hits.filter(({ at }) => at >= changedAt).length >= limit) continue
-      for (const [position, block] of [...blocks.entries()].reverse()) {
-        if (found.size === mostHitsPerPane || block.at < since) break
-        yield
-        block.isPlain ??= !letterBeyondAscii.test(block.text)
-        if (block.isRepeat || block.at > until || !mayMatch(block.text, block.isPlain)) continue
-        for (const [index, line] of [...block.text.split('\n').entries()].reverse()) {
-          if (found.size === mostHitsPerPane || found.has(line) || !mayMatch(line, block.isPlain)) continue
-          const excerpt = excerptOf(line, phrases)
-          if (excerpt)
-            hits.push({ ...pane, ...excerpt, at: block.at, ...around(blocks, position, index, context) })
-          if (excerpt) found.add(line)
-          yield
-        }
-      }
-    }
+  #searched({ panes }: Pick<Query, 'panes'> = {}): SearchedPane[] {
+    const wanted = panes && new Set(panes.map(paneKeyText))
+    return [...this.#panes]
+      .flatMap(([key, { pane, lines }]) =>
+        wanted?.has(key) === false ? [] : { pane, blocks: [...lines.blocks] },
+      )
+      .reverse()
   }
-}
-
-/** Each block has a line at least, so as many blocks as lines are enough. */
-function around(blocks: Block[], position: number, index: number, count: number) {
-  if (count === 0) return {}
-  const linesOf = (from: number, to: number) =>
-    blocks.slice(Math.max(0, from), to).flatMap(({ text }) => text.split('\n'))
-  const before = linesOf(position - count, position)
-  return contextOf([...before, ...linesOf(position, position + count + 1)], before.length + index, count)
 }

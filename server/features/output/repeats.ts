@@ -4,9 +4,9 @@
 //   $ retrace search x    retrace prints what it has found.
 //   $ claude              An agent's screen shows its transcript.
 import { basename } from 'node:path'
+import { gapMark, reopenMark } from '../../../common/output-marks.js'
 import type { OutputChange } from '../../search/output.js'
-import { fromProgramOn, readLine, textsOf } from '../../model/shell-line.js'
-import { outlineOf } from '../../shells/starts.js'
+import { onlyCommandIn } from '../../shells/only-command.js'
 import type { Reports, TypedLines } from './typed-lines.js'
 
 /** More than a screen has. */
@@ -19,12 +19,6 @@ export interface AgentSight {
   isInFront: boolean
   /** For output that nobody watched being printed. */
   isStartedBy?: (words: string[]) => boolean
-}
-
-/** The words of a line's first command, unless another follows that is no part of its pipeline. */
-function onlyCommandIn(line: string): string[] {
-  if (/[;&\n]|\|\|/.test(outlineOf(line, 'bash'))) return []
-  return textsOf(fromProgramOn(readLine(line).commands[0]?.words ?? []))
 }
 
 /** Follows one terminal's output, and says which of its lines are repeats. */
@@ -54,7 +48,8 @@ export class Repeats {
       const isHit =
         hitHeading.test(line) || (line.startsWith('    ') && hitHeading.test(lines[index - 1] ?? ''))
       within.push(isWithin)
-      repeats.push(isWithin || isHit || index < echoEnd)
+      const isOurs = isHit || line.startsWith('retrace: ') || line === gapMark || line === reopenMark
+      repeats.push(isWithin || isOurs || index < echoEnd)
     }
     if (agent.isInFront) for (const flags of [within, repeats]) flags.fill(true, Math.max(0, lastEcho))
     this.#isWithin = [...this.#isWithin, ...within].slice(-mostRemembered)

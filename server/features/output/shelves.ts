@@ -3,6 +3,7 @@ import { paneKeyText, type OutputHit } from '../../search/output.js'
 import type { PaneKey } from '../../search/tables/commands.js'
 import type { TimedLine } from '../../search/text/own-output.js'
 import type { Query } from '../../search/text/query.js'
+import type { Speller } from '../../search/text/typos.js'
 import { outputLevels } from '../../settings/limits.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
 import { DiskShelf } from './disk-shelf.js'
@@ -52,8 +53,16 @@ export class Shelves {
     if (second.length === 0) return first
     const found = new Set(first.map(paneKeyText))
     return [...first, ...second.filter((hit) => !found.has(paneKeyText(hit)))]
-      .sort((a, b) => b.at - a.at)
+      .sort((a, b) => b.score - a.score || b.at - a.at)
       .slice(0, query.limit)
+  }
+
+  spellers(): Speller[] {
+    return this.#shown().map(({ speller }) => speller)
+  }
+
+  async withGaps(): Promise<PaneKey[]> {
+    return (await Promise.all(this.#shown().map((shelf) => shelf.withGaps()))).flat()
   }
 
   async keepOnly(isKept: (pane: PaneKey) => boolean, erases: boolean): Promise<void> {

@@ -14,10 +14,12 @@ import { timeOf } from '../../search/tables/word-index.js'
 import type { CommandRow, PaneKey } from '../../search/tables/commands.js'
 import { commandIdOf } from '../../search/command-ids.js'
 import type { Excerpt } from '../../search/text/excerpt.js'
+import { nearbyBonus, type Rank } from '../../search/text/ranking.js'
 import type { TranscriptHit } from '../../search/transcripts/finder.js'
 import { transcriptIdOf } from '../../search/transcripts/ids.js'
 import type { Catalog } from '../../store/catalog.js'
 import { isHerdrPartition, type Partition } from '../../store/partition.js'
+import { liesIn } from './filters.js'
 import type { Hit } from './schemas.js'
 
 interface Recorded {
@@ -59,7 +61,10 @@ export function recordsOfTranscript(catalog: Catalog, id: string): (Recorded & {
     .sort((a, b) => b.conversation.boundAt - a.conversation.boundAt)
 }
 
-const shownOf = ({ snippet, matches, context, contextIndex }: Excerpt) => ({
+const shownOf = ({ snippet, matches, context, contextIndex, score, missing }: Excerpt & Rank) => ({
+  score,
+  partial: missing.length > 0 || undefined,
+  missing: missing.length > 0 ? missing : undefined,
   snippet,
   matches,
   context: context?.map((line) => printable(line.replaceAll('\t', '  ').trimEnd())),
@@ -70,8 +75,10 @@ const shownOf = ({ snippet, matches, context, contextIndex }: Excerpt) => ({
 export class Hits {
   readonly #context: Context
   readonly #own?: Partition
+  readonly #nearby: string[]
 
-  constructor(context: Context, own?: Partition) {
+  constructor(context: Context, own?: Partition, nearby: string[] = []) {
+    this.#nearby = nearby
     this.#context = context
     this.#own = own
   }
@@ -81,10 +88,22 @@ export class Hits {
     const { isLive, state, ...place } = this.#placeOf(hit) ?? {}
     if (!state || !('label' in place)) return []
     const action = isLive ? { open: 'focus', closed: 'reopen', lost: 'restore' }[state] : 'copy'
-    return [{ kind: 'output', id: hit.paneId, ...shownOf(hit), at: isoTime(hit.at), ...place, state, action }]
+    // Only the records know where a pane is.
+    const score = hit.score + (liesIn(this.#nearby, place.cwd) ? (hit.score % 1) * nearbyBonus : 0)
+    return [
+      {
+        kind: 'output',
+        id: hit.paneId,
+        ...shownOf({ ...hit, score }),
+        at: isoTime(hit.at),
+        ...place,
+        state,
+        action,
+      },
+    ]
   }
 
-  ofCommand(hit: CommandRow & Excerpt): Hit {
+  ofCommand(hit: CommandRow & Excerpt & Rank): Hit {
     return {
       kind: 'command',
       id: commandIdOf(hit),
@@ -109,6 +128,8 @@ export class Hits {
       agent: hit.agent,
       title: hit.title,
       position: hit.speaker && String(hit.position),
+      sessionId: hit.sessionId,
+      edited: hit.hasEdited,
       speaker: hit.speaker,
     }
   }

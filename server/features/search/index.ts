@@ -1,4 +1,5 @@
 import type { App, Context } from '../../http/context.js'
+import { createResolver } from '../../http/ids.js'
 import { Problem } from '../../http/problem.js'
 import { keepApart } from '../../model/bindings.js'
 import { agentLaunchOf } from '../../model/agent-launch.js'
@@ -6,9 +7,9 @@ import { faultOfSessionId } from '../../model/conversation.js'
 import { isTranscriptId, transcriptIdOf } from '../../search/transcripts/ids.js'
 import { unwritable } from '../../store/disk.js'
 import type { Partition } from '../../store/partition.js'
+import type { Sources } from './finders.js'
 import { recordsOfTranscript } from './hits.js'
 import { searchRoutes } from './routes.js'
-import type { Sources } from './search.js'
 import { TranscriptSearch } from './transcript-search.js'
 import { unreadWarnings } from './unread-transcripts.js'
 
@@ -16,13 +17,17 @@ import { unreadWarnings } from './unread-transcripts.js'
 const statusLookMs = 60_000
 
 /** Adds search to the app, and returns what other features need in order to take a hit's id. */
-export function addSearch(app: App, context: Context, shared: Omit<Sources, 'conversations'>) {
+export function addSearch(app: App, context: Context, shared: Omit<Sources, 'conversations' | 'resolve'>) {
   const { catalog, transcripts, forgetting, warnings } = context
   const { journal } = shared
   const conversations = new TranscriptSearch(context)
   forgetting.register(journal)
   forgetting.register({ forget: (intent) => conversations.forget(intent.conversations.map(transcriptIdOf)) })
-  searchRoutes(app, context, { ...shared, conversations })
+  const resolve = createResolver(context, {
+    command: (id) => journal.get(id),
+    transcript: (ids) => conversations.firstOf(ids),
+  })
+  searchRoutes(app, context, { ...shared, conversations, resolve })
   app.addHook('onReady', () =>
     conversations.start().catch((error: unknown) => void warnings.push(unwritable(error))),
   )
@@ -44,8 +49,7 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
       return conversations.isOn ? conversations.progress : undefined
     },
 
-    command: (id: string) => journal.get(id),
-    transcript: (ids: string[]) => conversations.firstOf(ids),
+    resolve,
 
     unreadTranscripts: (waits: boolean) => conversations.unread(waits).then(unreadWarnings),
 

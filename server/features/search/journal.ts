@@ -2,10 +2,14 @@ import type { Context } from '../../http/context.js'
 import type { Records } from '../../model/records.js'
 import { openPanes, panesIn } from '../../model/tree.js'
 import type { Pane } from '../../model/workspace.js'
+import { filesAtAGlance, orIfUnknown } from '../../platform/outside/files.js'
 import { commandNumberIn } from '../../search/command-ids.js'
 import { mostLinesPerPane } from '../../search/output.js'
+import { isSearchLine } from '../../search/own-search.js'
 import type { CommandRow, PaneKey } from '../../search/tables/commands.js'
 import type { Query } from '../../search/text/query.js'
+import type { Speller } from '../../search/text/typos.js'
+import { onlyCommandIn } from '../../shells/only-command.js'
 import type { CommandRun } from '../../shells/starts.js'
 import type { ForgettingIntent, Store } from '../../store/forgetting.js'
 import { paceMs } from '../../timing/paces.js'
@@ -23,7 +27,12 @@ export class Journal implements Store {
   /** What each run was first written with. Its end only updates that. */
   readonly #written = new WeakMap<CommandRun, { id: number; pane?: PaneKey }>()
   readonly #writing = new Task(() => this.#write(), { retries: true })
+  readonly #searches = new WeakSet<CommandRun>()
   #lastId = 0
+  readonly speller: Speller = {
+    has: async (phrases) => ((await this.#hasFile()) ? this.#file.call('commands', 'has', phrases) : []),
+    guesses: (words) => (this.#file.exists ? this.#file.call('commands', 'guesses', words) : []),
+  }
 
   constructor(context: Context) {
     this.#context = context
@@ -42,14 +51,25 @@ export class Journal implements Store {
   }
 
   async search(query: Query) {
-    await this.#writing.run()
-    return this.#file.exists ? this.#file.call('commands', 'search', query) : []
+    return (await this.#hasFile()) ? this.#file.call('commands', 'search', query) : []
+  }
+
+  /** Takes the line that is running in a pane for the search of these words, as it is under an alias. */
+  async noteSearchIn({ shellPid }: Pane, words: string[]): Promise<void> {
+    const { state } = (shellPid && (await this.#context.hooked.inPane(shellPid)).at(-1)) || {}
+    const { run } = state?.running ?? {}
+    const typed = onlyCommandIn(run?.launch.line ?? '', run?.launch.shell)
+      .slice(1)
+      .join(' ')
+      .toLowerCase()
+    if (!run || words.length === 0 || !words.every((word) => typed.includes(word))) return
+    this.#searches.add(run)
+    this.#unwritten.set(run, { heardAt: Date.now(), ...this.#unwritten.get(run) })
   }
 
   /** Those whose output can still be kept, oldest first. */
   async inPane(pane: PaneKey): Promise<CommandRow[]> {
-    await this.#writing.run()
-    return this.#file.exists ? this.#file.call('commands', 'inPane', pane, mostLinesPerPane) : []
+    return (await this.#hasFile()) ? this.#file.call('commands', 'inPane', pane, mostLinesPerPane) : []
   }
 
   async get(id: string): Promise<CommandRow | undefined> {
@@ -87,9 +107,16 @@ export class Journal implements Store {
     return this.#writing.run()
   }
 
+  /** With all that can be written. */
+  async #hasFile(): Promise<boolean> {
+    await this.#writing.run()
+    return this.#file.exists
+  }
+
   async #write(): Promise<void> {
     const commands: (CommandRow & { isNew: boolean })[] = []
     const taken = []
+    const realFolders = new Map<string, string | undefined>()
     for (const [run, heard] of [...this.#unwritten]) {
       const first = this.#written.get(run)
       const pane = first ? first.pane : (heard.pane ?? this.#paneOf(await run.ancestry, run))
@@ -97,7 +124,12 @@ export class Journal implements Store {
         continue
       const { launch, startedAt, status, durationMs } = run
       const id = first?.id ?? startedAt * 1000 + (++this.#lastId % 1000)
-      commands.push({ id, launch, status, durationMs, ...pane, isNew: !first })
+      const { cwd, line = '' } = launch
+      if (!realFolders.has(cwd))
+        realFolders.set(cwd, await filesAtAGlance.usableDirectory(cwd).catch(orIfUnknown(undefined)))
+      const realCwd = realFolders.get(cwd) === cwd ? undefined : realFolders.get(cwd)
+      const isSearch = this.#searches.has(run) || isSearchLine(line) || undefined
+      commands.push({ id, launch, realCwd, isSearch, status, durationMs, ...pane, isNew: !first })
       taken.push({ run, heard, id, pane })
     }
     if (commands.length > 0) await this.#file.call('commands', 'put', commands)

@@ -1,7 +1,8 @@
 import { isoTime } from '../../http/schemas.js'
-import { excerptOf } from '../../search/text/excerpt.js'
+import { excerptOf, matchesIn } from '../../search/text/excerpt.js'
 import { quickCheckFor, type Query } from '../../search/text/query.js'
 import { mapInSlices } from '../../timing/slices.js'
+import { liesIn } from './filters.js'
 import type { Hit } from './schemas.js'
 
 /** The part of an entry of `GET /v1/places` that a search reads. */
@@ -18,49 +19,64 @@ export interface SearchedPlace extends Pick<
   offerId?: string
 }
 
-/** The workspaces, tabs and panes that have the words in their names, commands and folders. */
-export async function findPlaces(
-  places: Iterable<SearchedPlace>,
-  { phrases, since, until, limit }: Query,
-): Promise<Hit[]> {
-  const mayMatch = quickCheckFor(phrases)
+interface NamedPlace {
+  place: SearchedPlace
+  /** Its names, command and folder. */
+  text: string
+}
+
+/** More than any other hit with every word has. */
+const placeScore = 2
+
+/** The workspaces, tabs and panes. */
+export async function namedPlaces(places: Iterable<SearchedPlace>): Promise<NamedPlace[]> {
+  const named: NamedPlace[] = []
+  await mapInSlices(places, (place) => {
+    const { kind, offerId, label, detail, cwd, branch, contents = [] } = place
+    if (['workspace', 'tab', 'pane'].includes(kind) && !offerId)
+      named.push({ place, text: [label, detail, cwd, branch, ...contents].filter(Boolean).join(' · ') })
+  })
+  return named
+}
+
+/** A name is short, so one that lacks a word is no hit. */
+export async function findPlaces(places: NamedPlace[], query: Query): Promise<Hit[]> {
+  const { phrases, since, until, limit, folders, panes } = query
+  const needed = phrases.filter(({ role }) => role !== 'small').map((phrase) => [phrase])
+  const checks = needed.map(quickCheckFor)
   const now = isoTime(Date.now())
   const hits: Hit[] = []
-  await mapInSlices(places, (place) => {
-    const {
-      id,
-      kind,
-      section,
+  await mapInSlices(places, ({ place, text }) => {
+    const { id, kind, section, partition, elsewhere, label, cwd, action, at = now } = place
+    const isHit =
+      hits.length < limit &&
+      checks.every((mayMatch) => mayMatch(text)) &&
+      Date.parse(at) >= since &&
+      Date.parse(at) <= until &&
+      (!folders || liesIn(folders, cwd)) &&
+      (panes?.some(({ paneId }) => paneId === id) ?? true) &&
+      needed.every((phrase) => matchesIn(text, phrase))
+    const { snippet, matches } = (isHit && excerptOf(text, phrases)) || {}
+    if (!snippet || !matches) return
+    const where = {
       partition,
       elsewhere,
       label,
-      detail,
       cwd,
-      branch,
-      contents = [],
+      state: section,
+      paneId: kind === 'pane' ? id : undefined,
+    }
+    // They stay in the picker's order.
+    hits.push({
+      kind: 'place',
+      id,
+      snippet,
+      matches,
+      at,
       action,
-      at = now,
-    } = place
-    if (hits.length === limit || !['workspace', 'tab', 'pane'].includes(kind) || place.offerId) return
-    const text = [label, detail, cwd, branch, ...contents].filter(Boolean).join(' · ')
-    const isInTime = Date.parse(at) >= since && Date.parse(at) <= until
-    const { snippet, matches } = (isInTime && mayMatch(text) && excerptOf(text, phrases)) || {}
-    const paneId = kind === 'pane' ? id : undefined
-    if (snippet && matches)
-      hits.push({
-        kind: 'place',
-        id,
-        snippet,
-        matches,
-        at,
-        partition,
-        elsewhere,
-        label,
-        cwd,
-        action,
-        state: section,
-        paneId,
-      })
+      ...where,
+      score: placeScore + 1 / (hits.length + 2),
+    })
   })
   return hits
 }

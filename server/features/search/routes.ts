@@ -8,8 +8,9 @@ import { inNewTab, placeOf, withNeighbours } from '../../panes/places.js'
 import type { CommandRow } from '../../search/tables/commands.js'
 import type { Session } from '../../sessions/session.js'
 import { KeyedQueue } from '../../timing/keyed-queue.js'
+import type { Sources } from './finders.js'
 import { CommandOffer, SearchQuery, SearchResult } from './schemas.js'
-import { search, type Sources } from './search.js'
+import { search } from './search.js'
 
 const tags = ['search']
 
@@ -44,7 +45,7 @@ export function searchRoutes(app: App, context: Context, sources: Sources): void
       schema: {
         tags,
         operationId: 'search',
-        summary: 'Find places, commands, output and conversations by their words',
+        summary: 'Find places, commands, output and conversations by their words, or by filters',
         querystring: SearchQuery,
         response: { 200: SearchResult },
       },

@@ -27,6 +27,20 @@ const hitFields = {
   durationMs: Type.Optional(Type.Number({ format: 'double', description: 'Of a command that has ended.' })),
   agent: optionalText('Of a conversation.'),
   title: optionalText('Of a conversation.'),
+  sessionId: optionalText("Of a conversation: its agent's own id for it."),
+  edited: Type.Optional(
+    Type.Boolean({ description: 'The conversation edited the `file` that was asked for.' }),
+  ),
+  score: Type.Optional(
+    Type.Number({
+      format: 'double',
+      description: 'Higher is better. It means something only within one answer.',
+    }),
+  ),
+  partial: Type.Optional(Type.Boolean({ description: 'It lacks some of the words.' })),
+  missing: Type.Optional(
+    Type.Array(Type.String(), { description: 'The words that it lacks, as they were typed.' }),
+  ),
   speaker: optionalText('Who said it: `user` or `agent`. Absent if the title matched.'),
   position: optionalText('Of the message in its conversation, for `around` in `GET …/records/{id}/text`.'),
   context: Type.Optional(
@@ -47,13 +61,20 @@ const Match = named(
   }),
 )
 
+export const correctionFields = {
+  from: Type.String({ description: 'A word that is nowhere, as it was typed.' }),
+  to: Type.String({ description: 'What was searched for in its place. A word can have several.' }),
+}
+
 export const SearchResult = named(
   'SearchResult',
   Type.Object({
     items: Type.Array(named('SearchHit', Type.Object({ ...hitFields, matches: Type.Array(Match) })), {
-      description: 'Places first, and then the rest, newest first.',
+      description:
+        'Places, then the other hits with every word, then the partial ones. Within those, as `sort` says.',
     }),
     notes: Type.Array(Type.String(), { description: 'What could not be searched, or not yet, and why.' }),
+    corrections: Type.Optional(Type.Array(named('SearchCorrection', Type.Object(correctionFields)))),
     stillIndexing: Type.Optional(
       Type.Boolean({
         description: "This host's conversations are not all indexed yet, so asking again may find more.",
@@ -67,12 +88,31 @@ export type Found = Static<typeof SearchResult>
 const kind = `(${hitKinds.join('|')})`
 const when = 'Such as `2h`, `3d`, `yesterday`, `2026-03-14` or a full time.'
 
+const flag = (description: string) => Type.Optional(oneOf(['true', 'false'], { description }))
+const name = (description: string) =>
+  Type.Optional(Type.String({ minLength: 1, maxLength: 4096, description }))
+const folder = (description: string) =>
+  Type.Optional(Type.String({ pattern: '^(/|~$|~/)', maxLength: 4096, description }))
+
 export const SearchQuery = exactly({
-  q: Type.String({
-    minLength: 1,
-    maxLength: 1000,
-    description: 'Words, of which the last may go on, and "quoted phrases".',
-  }),
+  q: Type.Optional(
+    Type.String({
+      maxLength: 1000,
+      description: 'Words, of which the last may go on, and "quoted phrases". With none, the newest things.',
+    }),
+  ),
+  exact: flag('Every word must be in one line or message, as it is spelt.'),
+  sort: Type.Optional(oneOf(['best', 'newest'], { description: 'Default: `best`.' })),
+  in: folder(
+    'Only in this folder or below it. The top of a checkout stands for its repository, with all its worktrees.',
+  ),
+  repository: folder('Only in the repository around this folder, or in the folder if there is none.'),
+  pane: name('Only in this pane, tab or workspace, by any id of it.'),
+  agent: name('Only conversations of this kind of agent, or of the agent that herdr calls so.'),
+  failed: flag('Only commands that failed, and not by Ctrl+C or Ctrl+Z.'),
+  file: name(
+    'Only what edited or mentions this file, those that edited it first. A path that is not found from `cwd` is matched by its end.',
+  ),
   kind: Type.Optional(
     Type.String({
       pattern: `^${kind}(,${kind})*$`,
@@ -95,7 +135,11 @@ export const SearchQuery = exactly({
   ),
   partition: optionalText('Search only the host of this partition. It also stands in for `herdrSocket`.'),
   herdrSocket: optionalText("The caller's herdr, in which a conversation with no pane is to be resumed."),
+  herdrPaneId: optionalText('The pane in which this search was typed. Its line is then no hit.'),
+  cwd: folder("The caller's folder. Hits in its repository rank a little higher."),
 })
+
+export type AskedSearch = Static<typeof SearchQuery>
 
 export const CommandOffer = named(
   'CommandOffer',

@@ -1,13 +1,17 @@
 import { maskSecrets } from '../../../common/secrets.js'
 import { shortHash } from '../../../common/hash.js'
 import type { Launch } from '../../model/launch.js'
+import { isSearchLine, namesRetrace } from '../own-search.js'
 import type { Stored } from '../../store/format.js'
 import { commandToFormat3 } from '../../store/migrations.js'
 import { excerptOf, type Excerpt } from '../text/excerpt.js'
-import type { Query } from '../text/query.js'
+import type { Phrase, Query } from '../text/query.js'
+import type { Rank } from '../text/ranking.js'
 import { indexedText } from '../text/words.js'
+import { filterSchema, newestPassing, termsOf } from './command-filters.js'
 import { Database } from './database.js'
 import { itemSchema, WordIndex } from './word-index.js'
+import { WordSearch } from './word-search.js'
 
 /** A pane, by its partition's uid and its own id. */
 export interface PaneKey {
@@ -20,6 +24,10 @@ export interface CommandRow extends Partial<PaneKey> {
   /** When it started, in microseconds, which makes it unique. */
   id: number
   launch: Launch
+  /** Its folder, if the shell has spelt that through a link. */
+  realCwd?: string
+  /** It is a search in retrace. */
+  isSearch?: boolean
   /** Both are absent until it has ended. */
   status?: number
   durationMs?: number
@@ -32,9 +40,9 @@ const among = '(SELECT value FROM json_each(?))'
 const ownerOf = ({ launch, paneId, status }: CommandRow) =>
   parseInt(shortHash(JSON.stringify([launch.line, launch.cwd, paneId, status])), 16)
 
-/** A search's own line has all its words, and is what the user means only if they ask for retrace. */
-const isOwnSearch = (line: string, { phrases }: Query) =>
-  /(^|[\s/;|&(])retrace +search\b/.test(line) && !phrases.some(({ words }) => words.includes('retrace'))
+/** A search's own line has all its words, typos too. So it is found only by those that say what it is. */
+const wordsOf = ({ launch, isSearch }: CommandRow) =>
+  indexedText(maskSecrets(isSearch ? 'retrace search' : (launch.line ?? '')))
 
 function toFormat3(database: Database): void {
   const masked = []
@@ -47,25 +55,29 @@ function toFormat3(database: Database): void {
     for (const { id, line: formerLine, json } of rows) {
       const command = commandToFormat3(JSON.parse(json) as Stored) as unknown as CommandRow
       const { line = '' } = command.launch
+      if (isSearchLine(line)) command.isSearch = true
       const update = 'UPDATE item SET owner = ?, line = ?, json = ? WHERE id = ?'
       database.run(update, ownerOf(command), line, JSON.stringify(command), id)
-      if (line !== formerLine) masked.push({ id, words: indexedText(maskSecrets(line)) })
+      if (line !== formerLine || command.isSearch) masked.push({ id, words: wordsOf(command) })
     }
   new WordIndex(database).reword(masked)
+  database.exec(filterSchema)
 }
 
 export class CommandsTable {
   readonly database: Database
   readonly #index: WordIndex
+  readonly #words: WordSearch
 
   constructor(path: string) {
     const columns = 'uid TEXT, paneId TEXT, line TEXT NOT NULL, json TEXT NOT NULL'
     this.database = new Database(
       path,
-      `${itemSchema(columns)}; CREATE INDEX item_by_pane ON item (uid, paneId)`,
+      `${itemSchema(columns)}; CREATE INDEX item_by_pane ON item (uid, paneId); ${filterSchema}`,
       { 3: toFormat3 },
     )
     this.#index = new WordIndex(this.database)
+    this.#words = new WordSearch(this.database)
   }
 
   /** Opening the file has migrated it. */
@@ -81,10 +93,11 @@ export class CommandsTable {
         const { id, uid = null, paneId = null, launch } = command
         const [owner, text, json] = [ownerOf(command), launch.line ?? '', JSON.stringify(command)]
         const update = 'UPDATE item SET owner = ?, uid = ?, paneId = ?, json = ? WHERE id = ?'
-        if (database.run(update, owner, uid, paneId, json, id).changes === 0 && isNew)
-          this.#index.add([
-            { id, owner, words: indexedText(maskSecrets(text)), values: [uid, paneId, text, json] },
-          ])
+        const isKnown = database.run(update, owner, uid, paneId, json, id).changes > 0
+        // It may have been written before it was known for a search.
+        if (isKnown && command.isSearch) this.#index.remove('id = ?', id)
+        if (isKnown ? command.isSearch : isNew)
+          this.#index.add([{ id, owner, words: wordsOf(command), values: [uid, paneId, text, json] }])
       }
       const excess = (database.value<number>('SELECT sum(items) FROM shard') ?? 0) - mostCommands
       if (excess > 0) this.#index.remove('id IN (SELECT id FROM item ORDER BY id LIMIT ?)', excess)
@@ -105,16 +118,24 @@ export class CommandsTable {
     ).reverse()
   }
 
-  search(query: Query): (CommandRow & Excerpt)[] {
-    const found = new Map<number, CommandRow & Excerpt>()
-    for (const [id, owner] of this.#index.matches(query)) {
-      const command = found.has(owner) ? undefined : this.get(id)
+  has(phrases: Phrase[]): boolean[] {
+    return this.#words.has(phrases)
+  }
+
+  guesses(words: string[]) {
+    return this.#words.guesses(words)
+  }
+
+  search(query: Query): (CommandRow & Excerpt & Rank)[] {
+    const found = []
+    for (const { id, score, missing } of this.#ranked(query)) {
+      const command = this.get(id)
       const { snippet, matches } = excerptOf(command?.launch.line ?? '', query.phrases) ?? {}
-      if (command && snippet && matches && !isOwnSearch(command.launch.line ?? '', query))
-        found.set(owner, { ...command, snippet, matches, ...this.#around(command, query) })
-      if (found.size === query.limit) break
+      if (command && snippet && matches && (!command.isSearch || namesRetrace(query)))
+        found.push({ ...command, snippet, matches, score, missing, ...this.#around(command, query) })
+      if (found.length === query.limit) break
     }
-    return [...found.values()]
+    return found
   }
 
   /** The latest run of each of these lines in each pane. */
@@ -131,6 +152,13 @@ export class CommandsTable {
       if (lines.length > 0) this.#index.remove(`line IN ${among}`, JSON.stringify(lines))
     })
     this.#index.purge()
+  }
+
+  *#ranked(query: Query): Generator<Rank & { id: number }> {
+    if (query.phrases.length > 0) return yield* this.#words.rankItems(query, termsOf(query))
+    const owners = new Set<number>()
+    for (const [id, owner] of newestPassing(this.database, query))
+      if (owners.size < owners.add(owner).size) yield { id, score: 1, missing: [] }
   }
 
   /** The commands before and after it in its pane. */

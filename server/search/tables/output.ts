@@ -1,19 +1,31 @@
+import { gapMark } from '../../../common/output-marks.js'
 import { mask, maskText, splitLines } from '../../../common/secrets.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
-import { mostHitsPerPane, mostLinesPerPane, type OutputChange, type OutputHit } from '../output.js'
+import {
+  givesLines,
+  mostHitsPerPane,
+  mostLinesPerPane,
+  paneKeyText,
+  type OutputChange,
+  type OutputHit,
+} from '../output.js'
 import { echoTextsIn, withoutEchoTexts } from '../text/echo.js'
 import { excerptOf } from '../text/excerpt.js'
 import type { TimedLine } from '../text/own-output.js'
-import type { Query } from '../text/query.js'
+import type { Phrase, Query } from '../text/query.js'
 import { indexedText } from '../text/words.js'
 import type { PaneKey } from './commands.js'
 import { Database } from './database.js'
 import { itemSchema, timeOf, WordIndex } from './word-index.js'
+import { WordSearch } from './word-search.js'
 
 type PaneRow = PaneKey & { number: number }
 type LineRow = [id: number, text: string]
 
+const isGap = `text = '${gapMark}'`
+const gapSchema = `CREATE INDEX gap ON item (owner) WHERE ${isGap}`
 const schema = `${itemSchema('text TEXT NOT NULL')};
+  ${gapSchema};
   CREATE TABLE pane (
     number INTEGER PRIMARY KEY,
     uid TEXT NOT NULL,
@@ -42,6 +54,7 @@ function rewriteLines(database: Database, owner: number, change: (lines: string[
 }
 
 function toFormat3(database: Database): void {
+  database.exec(gapSchema)
   const panes = database.all<PaneRow>('SELECT number FROM pane')
   new WordIndex(database).reword(
     panes.flatMap(({ number }) => rewriteLines(database, number, (lines) => lines)),
@@ -59,10 +72,12 @@ function hasBecomeSecret(stored: string, later = ''): boolean {
 export class OutputTable {
   readonly database: Database
   readonly #index: WordIndex
+  readonly #words: WordSearch
 
   constructor(path: string) {
     this.database = new Database(path, schema, { 3: toFormat3 })
     this.#index = new WordIndex(this.database)
+    this.#words = new WordSearch(this.database)
   }
 
   /** Opening the file has migrated it. */
@@ -91,24 +106,32 @@ export class OutputTable {
     return this.database.all<PaneRow>('SELECT number, uid, paneId FROM pane ORDER BY changedAt')
   }
 
+  has(phrases: Phrase[]): boolean[] {
+    return this.#words.has(phrases)
+  }
+
+  guesses(words: string[]) {
+    return this.#words.guesses(words)
+  }
+
   search(query: Query): OutputHit[] {
-    const { database } = this
-    const hits: OutputHit[] = []
-    const readByPane = new Map<number, { count: number; texts: Set<string> }>()
-    for (const [id, owner] of this.#index.matches(query)) {
-      const read = readByPane.get(owner) ?? { count: 0, texts: new Set() }
-      readByPane.set(owner, read)
-      if (read.texts.size === mostHitsPerPane || ++read.count > mostReadPerPane) continue
-      const sql = 'SELECT text, uid, paneId FROM item JOIN pane ON number = owner WHERE id = ?'
-      const [line] = database.all<PaneKey & { text: string }>(sql, id)
-      const excerpt = line && !read.texts.has(line.text) && excerptOf(line.text, query.phrases)
-      if (!excerpt) continue
-      const { text, ...pane } = line
-      read.texts.add(text)
-      hits.push({ ...pane, ...excerpt, at: timeOf(id), ...this.#around(id, owner, query.context) })
-      if (hits.length === query.limit) break
-    }
-    return hits
+    const all = this.panes()
+    const wanted = query.panes && new Set(query.panes.map(paneKeyText))
+    const owners = wanted && all.flatMap((pane) => (wanted.has(paneKeyText(pane)) ? pane.number : []))
+    if (givesLines(query)) return this.#findLines(query, owners)
+    const where = owners && 'owner IN (SELECT value FROM json_each(?1))'
+    return this.#words
+      .rankItems(query, { where, value: JSON.stringify(owners), owners: all.length })
+      .slice(0, query.limit)
+      .flatMap(({ id, owner, score, missing }) =>
+        this.#hitsAt(id, owner, query).map(({ hit }) => ({ ...hit, score, missing })),
+      )
+  }
+
+  withGaps(): PaneKey[] {
+    return this.database.all<PaneKey>(`SELECT uid, paneId FROM pane
+      WHERE number IN (SELECT owner FROM item INDEXED BY gap WHERE ${isGap})
+        OR EXISTS (SELECT 1 FROM item WHERE owner = number LIMIT 1 OFFSET ${mostLinesPerPane - 1})`)
   }
 
   /** With `erases`, no trace stays of these panes or of anything that was dropped before. */
@@ -156,6 +179,32 @@ export class OutputTable {
       )
     }
     this.#index.remove('owner = ? AND id <= ?', owner, idBefore(mostLinesPerPane))
+  }
+
+  #hitsAt(id: number, owner: number, { phrases, context }: Query) {
+    const sql = 'SELECT text, uid, paneId FROM item JOIN pane ON number = owner WHERE id = ?'
+    return this.database.all<PaneKey & { text: string }>(sql, id).flatMap(({ text, ...pane }) => {
+      const excerpt = excerptOf(text, phrases)
+      return excerpt
+        ? { text, hit: { ...pane, ...excerpt, at: timeOf(id), ...this.#around(id, owner, context) } }
+        : []
+    })
+  }
+
+  #findLines(query: Query, owners?: number[]): OutputHit[] {
+    const hits: OutputHit[] = []
+    const readByPane = new Map<number, { count: number; texts: Set<string> }>()
+    for (const [id, owner] of this.#index.matches(query)) {
+      const read = readByPane.get(owner) ?? { count: 0, texts: new Set() }
+      readByPane.set(owner, read)
+      if (read.texts.size === mostHitsPerPane || ++read.count > mostReadPerPane) continue
+      for (const { text, hit } of owners?.includes(owner) === false ? [] : this.#hitsAt(id, owner, query)) {
+        if (!read.texts.has(text)) hits.push({ ...hit, score: 1, missing: [] })
+        read.texts.add(text)
+      }
+      if (hits.length === query.limit) break
+    }
+    return hits
   }
 
   #around(id: number, owner: number, count: number) {

@@ -40,6 +40,10 @@ export interface Query {
   /** Keeps the conversations of these agents, and those with these ids. */
   agents?: string[]
   conversationIds?: string[]
+  /** Keeps the commands and the output of these panes. */
+  panes?: { uid: string; paneId: string }[]
+  /** Keeps the commands that have failed. */
+  isFailed?: boolean
 }
 
 /** How well a word of a text stands for the one that was asked. */

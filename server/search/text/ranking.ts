@@ -42,7 +42,7 @@ const passageShare = 0.5
 const neighbourShare = 0.7
 /** A word is no better for standing alone. */
 const leastSize = 0.5
-const [recentBonus, nearbyBonus] = [0.05, 0.1]
+export const [recentBonus, nearbyBonus] = [0.05, 0.1]
 const halfLifeMs = 30 * 86_400_000
 /** Only the best owners, so many more than were asked for, have their passages weighed. */
 const spareOwners = 100
