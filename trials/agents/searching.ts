@@ -1,9 +1,9 @@
 import { deepEqual, equal } from 'node:assert/strict'
 import { rmSync } from 'node:fs'
 import { searchIn } from '../../test/support/search.js'
-import { createDesk } from './desk.js'
+import { areReal, createDesk } from './desk.js'
 
-/** A conversation from before retrace's time is found by what was said, and resumed in its folder and account. */
+/** A conversation from before retrace's time is found by what was said, resumed in its folder and account, and read. */
 export async function searching(t, program) {
   const desk = await createDesk(t, program)
   const { herdr, retrace, home, inSecond } = desk
@@ -35,4 +35,12 @@ export async function searching(t, program) {
   const again = await found(added, 'conversation')
   deepEqual([again.id, again.paneId], [hit.id, pane.id], 'it grows in the same account, and has its pane now')
   equal(JSON.parse((await retrace.cli(['resume', hit.id, '--json'])).stdout).outcome, 'focused')
+
+  const { items } = JSON.parse((await retrace.cli(['show', herdrPaneId, '--json'])).stdout)
+  const said = [`user: ${words[0]}`, 'agent: Heard 1 words.', `user: ${added}`, 'agent: Heard 2 words.']
+  deepEqual(
+    items.map(({ speaker, text }) => `${speaker}: ${text}`),
+    // A stand-in stores no reply.
+    said.filter((line) => areReal || line.startsWith('user')),
+  )
 }
