@@ -41,7 +41,7 @@ function database(account) {
   opened.exec(`PRAGMA journal_mode = WAL;
     CREATE TABLE IF NOT EXISTS session (id TEXT PRIMARY KEY, directory TEXT, title TEXT);
     CREATE TABLE IF NOT EXISTS message (id TEXT PRIMARY KEY, session_id TEXT, data TEXT);
-    CREATE TABLE IF NOT EXISTS part (message_id TEXT, data TEXT)`)
+    CREATE TABLE IF NOT EXISTS part (id TEXT, message_id TEXT, data TEXT)`)
   return opened
 }
 
@@ -119,7 +119,9 @@ export const habits = {
       const [opened, messageId] = [database(account), `${id} ${text}`]
       opened.prepare('INSERT OR IGNORE INTO session VALUES (?, ?, ?)').run(id, cwd, 'A trial')
       opened.prepare('INSERT INTO message VALUES (?, ?, ?)').run(messageId, id, '{"role":"user"}')
-      opened.prepare('INSERT INTO part VALUES (?, ?)').run(messageId, JSON.stringify({ type: 'text', text }))
+      opened
+        .prepare('INSERT INTO part VALUES (?, ?, ?)')
+        .run(messageId, messageId, JSON.stringify({ type: 'text', text }))
     },
   },
 }
