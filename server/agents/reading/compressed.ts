@@ -2,16 +2,19 @@
 import { Decompress } from 'fzstd'
 import { bytesAt, type Bytes } from './bytes.js'
 
-const mostHeldBytes = 24 * 1024 * 1024
-const packedBytesPerStep = 32 * 1024
+const mostHeldBytes = 20 * 1024 * 1024
+const packedBytesPerRead = 256 * 1024
+/** Repeated text unpacks to a thousand times its size, and a long step would run past what is held. */
+const packedBytesPerStep = 512
 /** Every opening reads the start, which must not begin the unpacking again. */
-const startBytes = 2 * 1024 * 1024
+const startBytes = 2 * 1020 * 1024
 
 class Unpacking {
   /** The unpacked pieces that are held, the oldest first. */
   readonly pieces: { at: number; content: Uint8Array }[] = []
   end = 0
   #packedAt = 0
+  #unread: Buffer = Buffer.alloc(0)
   readonly #stream = new Decompress((content) => {
     this.pieces.push({ at: this.end, content })
     this.end += content.length
@@ -24,7 +27,9 @@ class Unpacking {
 
   goOnTo(position: number): void {
     while (this.end < position && this.#packedAt < this.packed.size) {
-      const step = bytesAt(this.packed, this.#packedAt, packedBytesPerStep)
+      if (this.#unread.length === 0) this.#unread = bytesAt(this.packed, this.#packedAt, packedBytesPerRead)
+      const step = this.#unread.subarray(0, packedBytesPerStep)
+      this.#unread = this.#unread.subarray(packedBytesPerStep)
       this.#packedAt += packedBytesPerStep
       this.#stream.push(step, this.#packedAt >= this.packed.size)
     }
