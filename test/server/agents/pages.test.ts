@@ -1,8 +1,11 @@
-import { appendFileSync, rmSync, truncateSync } from 'node:fs'
+import { appendFileSync, rmSync } from 'node:fs'
 import fc from 'fast-check'
 import t from 'tap'
 import { adapters } from '../../../server/agents/adapters.js'
-import { OpenTranscript } from '../../../server/agents/reading/open.js'
+import { bytesOfFile } from '../../../server/agents/reading/bytes.js'
+import { formOf, OpenTranscript } from '../../../server/agents/reading/open.js'
+import { pageOf } from '../../../server/agents/reading/pages.js'
+import { recordsOfLines } from '../../../server/agents/reading/records.js'
 import { brief, createAccount, packed } from '../../support/reader.js'
 import { formats, jsonLines } from '../../support/transcripts.js'
 
@@ -68,16 +71,18 @@ t.test('a cursor holds as the file grows, and half a line waits for its rest', a
   t.has(reader.page(transcript, { limit: 1 }), { isMissing: true })
 })
 
-t.test('the last page does not read what lies before it', async (t) => {
-  const { write, reader, folder } = createAccount(t, 'pi')
-  const path = write('sessions/a/b.jsonl', '')
-  // A hole that would take minutes to read.
-  truncateSync(path, 2 ** 40)
-  appendFileSync(
-    path,
-    `\n${jsonLines(['one', 'two'].flatMap((text) => formats.pi.said(session, 'user', text)))}`,
-  )
-  t.same(textsOf(reader.page({ agent: 'pi', account: folder, path, sessionId: path }, { limit: 1 })), ['two'])
+t.test('the last page of a long file reads as many bytes as that of a short one', async (t) => {
+  const { write, find } = createAccount(t, 'claude')
+  const bytesReadOf = (count) => {
+    const path = write(name, jsonLines(said('words '.repeat(200))).repeat(count))
+    const [file, opened] = [bytesOfFile(path), new OpenTranscript(find('s1'))]
+    let total = 0
+    const read = (into, position) => ((total += into.length), file.read(into, position))
+    opened.records = recordsOfLines(formOf('claude', path), { ...file, read })
+    t.equal(pageOf(opened, { limit: 5 }).messages.length, 5)
+    return total
+  }
+  t.equal(bytesReadOf(5000), bytesReadOf(200))
 })
 
 t.test('a compressed file is read from anywhere, though it is too large to hold', async (t) => {
