@@ -60,6 +60,7 @@ const quietly = {
 /**
  * By its program: an account's files, flags that restrict the agent, and its habits.
  * - `startsEmpty`: without the transcript it starts an empty conversation, where the others fail.
+ * - `loadsLate`: it takes a message before it has loaded the conversation, and sends that alone.
  * - `neverAsks`: it runs a command without approval.
  * - `leavesTasks`: it goes idle while a command of its own runs on.
  */
@@ -119,6 +120,7 @@ export const realAgents = {
   },
   gemini: {
     restriction: '--approval-mode plan',
+    loadsLate: true,
     files: () => {
       const command = `'${process.execPath}' '${join(packageRoot, 'dist/retrace.js')}' report gemini`
       return {

@@ -99,7 +99,7 @@ export async function withoutTranscript(t, program) {
   equal(code, 1)
   match(stderr, /its transcript is gone/)
   equal(
-    (await desk.retrace.get('/v1/places')).items.find((entry) => entry.id === id).note,
+    (await desk.retrace.get('/v1/places')).items.find((entry) => entry.conversationId === id).note,
     'transcript missing',
   )
 }
