@@ -11,8 +11,9 @@ const examples: Record<string, [string, string][]> = {
   back: [['', 'go to the tab before this one']],
   forward: [['', 'undo a "back"']],
   search: [
-    ['FAIL login', 'wherever both words were seen'],
-    ['deploy --kind command --since 3d', 'what you ran lately'],
+    ['FAIL login', 'wherever those words were seen'],
+    ['--failed --in . --since yesterday', 'what went wrong here'],
+    ['--file src/app.ts', 'who changed that file'],
   ],
   show: [
     ['reviewer --last 1', 'what the agent of that name last said'],

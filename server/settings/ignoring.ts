@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { filesAtAGlance, orIfUnknown } from '../platform/outside/files.js'
+import { files, filesAtAGlance, orIfUnknown } from '../platform/outside/files.js'
 import { amongFolders, commandPattern, isPlain, namePattern, namesIn, patternOf } from './patterns.js'
 import type { Settings } from './schema.js'
 
@@ -24,6 +24,7 @@ export class Ignoring {
     return { written, all: new Set(written), covers: amongFolders(written) }
   })
   readonly #realPaths = new Map<string, string>()
+  readonly #silent = new Set<string>()
 
   constructor(
     private readonly settings: Pick<Settings, 'ignore_commands' | 'ignore_folders' | 'hidesEveryLine'>,
@@ -48,7 +49,7 @@ export class Ignoring {
     return (
       hidesEveryLine ||
       this.#commands(ignore_commands).some((matches) => matches(line)) ||
-      this.hidesFolder(cwd)
+      this.mayHideFolder(cwd)
     )
   }
 
@@ -59,14 +60,21 @@ export class Ignoring {
     return covers(path) || covers(this.#realPaths.get(path) ?? path)
   }
 
+  /** For what is about to be stored: a folder that has never answered may be a link into an ignored one. */
+  mayHideFolder(path: string | undefined): boolean {
+    return this.hidesFolder(path) || (this.hasFolders && this.#silent.has(path ?? ''))
+  }
+
   /** Learns where these folders really are. It costs nothing while no folder is ignored. */
   async followLinksIn(...paths: (string | undefined)[]): Promise<void> {
     if (!this.hasFolders) return
     if (this.#realPaths.size > mostRememberedPaths) this.#realPaths.clear()
     for (const path of new Set(paths)) {
       if (!path) continue
-      const real = await filesAtAGlance.usableDirectory(path).catch(orIfUnknown(undefined))
-      this.#realPaths.set(path, real ?? this.#realPaths.get(path) ?? path)
+      const known = this.#realPaths.get(path)
+      const real = await (known ? filesAtAGlance : files).usableDirectory(path).catch(orIfUnknown(null))
+      this.#silent[real === null && !known ? 'add' : 'delete'](path)
+      if (real !== null) this.#realPaths.set(path, real ?? known ?? path)
     }
   }
 

@@ -10,7 +10,7 @@ import { check, hide, startOf, type CommandRun, type Start } from './starts.js'
 
 export interface ShellOptions {
   variables: string[]
-  ignoring: Pick<Ignoring, 'hidesLine' | 'hidesFolder' | 'followLinksIn'>
+  ignoring: Pick<Ignoring, 'hidesLine' | 'mayHideFolder' | 'followLinksIn'>
   /** Takes out of a line what must not be stored. */
   launchOf: (entry: HookEntry) => Launch
   onFailure: (error: unknown) => void
@@ -106,7 +106,7 @@ export class HookedShell {
     void ignoring
       .followLinksIn(...new Set(runs.map(({ launch }) => launch.cwd)))
       .then(() => {
-        for (const run of runs) if (!ignoring.hidesFolder(run.launch.cwd)) this.onRun(run)
+        for (const run of runs) if (!ignoring.mayHideFolder(run.launch.cwd)) this.onRun(run)
         this.hideIgnored()
       })
       .catch(onFailure)

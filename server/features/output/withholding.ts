@@ -46,7 +46,7 @@ export class Withholding {
   async appliesTo(pane: PaneKey, folders: (string | undefined)[], isHistoryOff = false): Promise<boolean> {
     const { ignoring } = this.context
     await ignoring.followLinksIn(...folders)
-    if (!isHistoryOff && !folders.some((folder) => ignoring.hidesFolder(folder))) return false
+    if (!isHistoryOff && !folders.some((folder) => ignoring.mayHideFolder(folder))) return false
     await this.#note(paneKeyText(pane))
     return true
   }

@@ -56,10 +56,16 @@ function mentioning(query: Query): Query {
   return { ...query, phrases: [...phrases, ...name], folders: within }
 }
 
-export function findersFor(context: Context, sources: Sources, hits: Hits, own?: Partition) {
+export function findersFor(
+  context: Context,
+  sources: Sources,
+  hits: Hits,
+  own?: Partition,
+  searchLine?: string,
+) {
   const { journal, output, conversations } = sources
   let listing: ReturnType<typeof namedPlaces> | undefined
-  const places = () => (listing ??= namedPlaces(sources.places(own)))
+  const places = () => (listing ??= namedPlaces(sources.places(own), searchLine))
   return {
     place: {
       spellers: () => [plainSpeller(places)],

@@ -54,17 +54,18 @@ export class Journal implements Store {
     return (await this.#hasFile()) ? this.#file.call('commands', 'search', query) : []
   }
 
-  /** Takes the line that is running in a pane for the search of these words, as it is under an alias. */
-  async noteSearchIn({ shellPid }: Pane, words: string[]): Promise<void> {
+  /** Takes the line that is running in a pane for the search of these words, as it is under an alias, and returns it. */
+  async noteSearchIn({ shellPid }: Pane, words: string[]): Promise<string | undefined> {
     const { state } = (shellPid && (await this.#context.hooked.inPane(shellPid)).at(-1)) || {}
     const { run } = state?.running ?? {}
     const typed = onlyCommandIn(run?.launch.line ?? '', run?.launch.shell)
       .slice(1)
       .join(' ')
       .toLowerCase()
-    if (!run || words.length === 0 || !words.every((word) => typed.includes(word))) return
+    if (!run || words.length === 0 || !words.every((word) => typed.includes(word))) return undefined
     this.#searches.add(run)
     this.#unwritten.set(run, { heardAt: Date.now(), ...this.#unwritten.get(run) })
+    return run.launch.line
   }
 
   /** Those whose output can still be kept, oldest first. */

@@ -4,6 +4,8 @@ import type { Found, Hit } from './schemas.js'
 
 /** From this score on a hit has every word. */
 const wholeScore = 1
+/** A snippet may end within a title. */
+const titleStartLength = 20
 
 const scoreOf = ({ score = 0 }: Hit) => score
 const bestFirst = (a: Hit, b: Hit) => scoreOf(b) - scoreOf(a) || Date.parse(b.at) - Date.parse(a.at)
@@ -26,12 +28,28 @@ function best(hits: Hit[], limit: number): Hit[] {
 }
 
 /** A command's line is in its pane's output too, and is known for a repeat only if this server saw it being entered. */
-function withoutEchoes(hits: Hit[]): Hit[] {
-  const commands = hits.filter(({ kind }) => kind === 'command')
-  const isEcho = ({ kind, paneId, snippet }: Hit) =>
-    kind === 'output' &&
-    commands.some((command) => command.paneId === paneId && snippet.endsWith(` ${command.snippet}`))
-  return hits.filter((hit) => !isEcho(hit))
+const isEchoOf = (command: Hit, { kind, paneId, snippet }: Hit) =>
+  kind === 'output' && command.paneId === paneId && snippet.endsWith(` ${command.snippet}`)
+
+/** A place has the title of its conversation among its names. */
+const isFoundByTitleOf = ({ title, paneId }: Hit, { kind, snippet, matches }: Hit) =>
+  kind === 'place' &&
+  paneId !== undefined &&
+  title !== undefined &&
+  matches.every(({ start, end }) => {
+    const opening = snippet.lastIndexOf(title.slice(0, titleStartLength), start)
+    return opening >= 0 && end <= opening + title.length
+  })
+
+function withoutRepeats(hits: Hit[]): Hit[] {
+  const [commands, conversations] = ['command', 'conversation'].map((kind) =>
+    hits.filter((hit) => hit.kind === kind),
+  )
+  return hits.filter(
+    (hit) =>
+      !commands?.some((command) => isEchoOf(command, hit)) &&
+      !conversations?.some((conversation) => hit.matches.length > 0 && isFoundByTitleOf(conversation, hit)),
+  )
 }
 
 /** Each host corrects by its own words. A word that another host has found as it was typed is no typo. */
@@ -60,7 +78,7 @@ export function merged(all: Found[], query: Query): Found {
   const corrections = answers.flatMap((answer) => answer.corrections ?? [])
   const distinct = [...new Map(corrections.map((each) => [`${each.from} ${each.to}`, each])).values()]
   return {
-    items: best(withoutEchoes(answers.flatMap(({ items }) => items)), query.limit),
+    items: best(withoutRepeats(answers.flatMap(({ items }) => items)), query.limit),
     notes: answers.flatMap(({ notes }) => notes),
     corrections: distinct.length > 0 ? distinct : undefined,
     stillIndexing: answers.some(({ stillIndexing }) => stillIndexing) || undefined,

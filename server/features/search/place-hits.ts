@@ -1,4 +1,5 @@
 import { isoTime } from '../../http/schemas.js'
+import { namesSearch } from '../../search/own-search.js'
 import { excerptOf, matchesIn } from '../../search/text/excerpt.js'
 import { quickCheckFor, type Query } from '../../search/text/query.js'
 import { mapInSlices } from '../../timing/slices.js'
@@ -28,13 +29,17 @@ interface NamedPlace {
 /** More than any other hit with every word has. */
 const placeScore = 2
 
-/** The workspaces, tabs and panes. */
-export async function namedPlaces(places: Iterable<SearchedPlace>): Promise<NamedPlace[]> {
+/** The workspaces, tabs and panes. `searchLine` is what was typed for this very search. */
+export async function namedPlaces(
+  places: Iterable<SearchedPlace>,
+  searchLine?: string,
+): Promise<NamedPlace[]> {
   const named: NamedPlace[] = []
+  const isName = (text?: string) => text && !namesSearch(text) && !(searchLine && text.includes(searchLine))
   await mapInSlices(places, (place) => {
     const { kind, offerId, label, detail, cwd, branch, contents = [] } = place
     if (['workspace', 'tab', 'pane'].includes(kind) && !offerId)
-      named.push({ place, text: [label, detail, cwd, branch, ...contents].filter(Boolean).join(' · ') })
+      named.push({ place, text: [label, detail, cwd, branch, ...contents].filter(isName).join(' · ') })
   })
   return named
 }

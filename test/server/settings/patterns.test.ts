@@ -8,6 +8,8 @@ import { Ignoring } from '../../../server/settings/ignoring.js'
 import { amongFolders } from '../../../server/settings/patterns.js'
 import { settingsIn } from '../../../server/settings/read.js'
 import { createHome } from '../../support/home.js'
+import { until } from '../../support/until.js'
+import { createMount, withoutFuse } from '../platform/hung-mount.js'
 
 const ignoringOf = (table, home = '/home/m[e]') => new Ignoring(settingsIn(table, 'file').settings, home)
 
@@ -74,6 +76,17 @@ t.test('a link counts, in the pattern and in the path', async (t) => {
     hidden,
   )
   t.same([...hidden, acme].filter(amongFolders(ignoring.folderPatterns)), hidden, 'and in a worker')
+})
+
+t.test('nothing is stored in a folder that has never answered', { skip: withoutFuse }, async (t) => {
+  const home = createHome(t)
+  const mount = await createMount(home)
+  const ignoring = ignoringOf({ ignore_folders: ['~/tax'] }, home.path)
+  await mount.hang()
+  await ignoring.followLinksIn(mount.path)
+  t.ok(ignoring.hidesLine('make', mount.path))
+  await mount.revive()
+  await until(() => ignoring.followLinksIn(mount.path).then(() => !ignoring.hidesLine('make', mount.path)))
 })
 
 t.test('a wrong pattern is named with its cause, and hides every line', async (t) => {

@@ -125,7 +125,7 @@ t.test("an earlier release's last lines are moved over, and its file goes", asyn
     writeFileSync(join(retrace.locations.home, 'last-lines.json'), encode({ migrations: {} }, { panes }))
     await retrace.serve()
     t.same(await lines(), ['$ echo hunter2', 'hunter2', '$'])
-    t.match((await retrace.get('/v1/search?q=hunter2')).items, [{ kind: 'output', id }, { id }])
+    t.match((await retrace.get('/v1/search?q=hunter2')).items, [{ kind: 'output', id }])
     await retrace.stop()
     t.same(filesWithSecret(), ['search/output.db'])
   }

@@ -147,7 +147,7 @@ t.test('repeats are one hit, and forgetting it erases every run', needs('zsh'), 
   await enter('w1:p1', 'true zebrafish')
   await enter('w1:p1', 'true last')
   await ended('last')
-  const hits = await search('zebrafish', { kind: 'command', context: 1 })
+  const hits = await search('zebrafish', { kind: 'command', context: 1, sort: 'newest' })
   t.same(
     hits.map(({ context }) => context),
     [

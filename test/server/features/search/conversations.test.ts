@@ -51,7 +51,7 @@ t.test('what the user and each agent said is found, and nothing else in a transc
   }
   await retrace.serve()
   await found('opencode leak', kind)
-  const hits = await search('retry', { kind, context: 3 })
+  const hits = await search('retry', { kind, context: 3, exact: 'true', sort: 'newest' })
   t.same(
     hits.map(({ agent }) => agent),
     agents,

@@ -53,7 +53,8 @@ for (const shelf of ['memory', 'disk']) {
       const scene = await createScene(t, { settings: `keep_last_lines = "${shelf}"` })
       const { retrace, enter, found, search, traces, preview } = scene
       for (const line of ['echo before', 'true narwhal', 'echo after']) await enter('w1:p1', line)
-      await found('narwhal', 'output')
+      await found('after', 'output')
+      t.match(await preview('w1:p1'), '$ true narwhal')
       t.match((await scene.forgetHit('narwhal')).keptElsewhere, [/shell's history/])
       t.same([await search('narwhal'), traces('narwhal')], [[], []])
 
@@ -148,10 +149,11 @@ t.test(
       offers,
       press,
       prompt,
+      preview,
     } = await createScene(t, {})
     await enter('w2:p1', 'true narwhal')
     await start('w2:p1', 'tunnel walrus')
-    await found('walrus', 'output')
+    await until(async () => (await preview('w2:p1')).includes('tunnel walrus'))
     await herdr.call('workspace.close', { workspace_id: 'w2' }).then(inStep)
     setProfile('read answer')
     const [{ herdrId }] = (await reopen()).items
