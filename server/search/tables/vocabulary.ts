@@ -5,9 +5,36 @@ import type { Database } from './database.js'
 
 const isPlain = (word: string) => word.length <= longestWord && /^\p{L}{2,}$/u.test(word)
 
+const seenBits = 19
+const inWords = Uint8Array.from({ length: 128 }, (_, code) => +/[a-z\d]/i.test(String.fromCharCode(code)))
+
+/**
+ * The words that are not among `hashes`, to which it adds them. One hash picks the slot and another fills it, so a word
+ * may be given again but is not missed. A Set of strings would cost as much as all the rest of indexing.
+ */
+function unseenIn(text: string, hashes: Int32Array): string[] {
+  const words = []
+  for (let at = 0, start = 0, first = 0, second = 0; at <= text.length; at++) {
+    const code = at < text.length ? text.charCodeAt(at) : 0
+    if (code > 127 || inWords[code]) {
+      first = Math.imul(first ^ code, 0x9e3779b1)
+      second = Math.imul(second ^ (second >>> 15) ^ code, 0x85ebca6b)
+      continue
+    }
+    const slot = first >>> (32 - seenBits)
+    if (at > start && hashes[slot] !== second) {
+      hashes[slot] = second
+      words.push(text.slice(start, at).toLowerCase())
+    }
+    start = at + 1
+    first = second = 0
+  }
+  return words
+}
+
 export class Vocabulary {
-  /** What the shard that is being filled is known to have, as it was written. */
-  #seen = { shard: 0, words: new Set<string>() }
+  /** What the shard that is being filled is known to have. */
+  #seen?: { shard: number; hashes: Int32Array }
 
   constructor(private readonly database: Database) {}
 
@@ -19,18 +46,14 @@ export class Vocabulary {
 
   drop(shard: number): void {
     this.database.exec(`DROP TABLE IF EXISTS forms${shard}`)
-    if (this.#seen.shard === shard) this.#seen.words.clear()
+    this.#seen = undefined
   }
 
   /** Takes texts from `indexedText`. */
   add(shard: number, texts: string[]): void {
-    if (this.#seen.shard !== shard) this.#seen = { shard, words: new Set() }
-    const { words: seen } = this.#seen
-    const added: string[] = []
-    for (const text of texts)
-      for (const word of text.match(/[a-zA-Z\d\x80-\uffff]{2,}/g) ?? [])
-        if (seen.size < seen.add(word).size) added.push(word.toLowerCase())
-    this.#insert(shard, added)
+    if (this.#seen?.shard !== shard) this.#seen = { shard, hashes: new Int32Array(2 ** seenBits) }
+    const { hashes } = this.#seen
+    this.#insert(shard, texts.flatMap((text) => unseenIn(text, hashes)))
   }
 
   /** Makes it anew from the shard's index. A table that had only lost rows could keep their bytes in its pages. */
