@@ -9,6 +9,7 @@ const commonWords =
   'the to a and is of in it that for this test with not file error on be we you function'.split(' ')
 const agents = ['claude', 'claude', 'claude', 'codex', 'codex', 'pi']
 const days = 90
+const seed = 17
 
 export const fullBytes = 2_000_000_000
 export const accounts = ['.claude', '.codex', '.pi']
@@ -30,11 +31,21 @@ export const commonQueries = [
   'this function',
   'you',
 ]
+export const hardQueries = {
+  'the 64 commonest words': wordsOf(seededPicker(seed), 64 - commonWords.length).join(' '),
+  'six words of nonsense': 'xkqzwv pqowjq zzmxnk qwpxoe lkjqsd mnbzxq',
+  'a common word with a typo': 'fucntion',
+}
 
-function writerOf(pick) {
+/** The commonest first. */
+function wordsOf(pick, inventedCount) {
   const syllable = () => 'bcdfghlmnprstvw'[pick(15)] + 'aeiou'[pick(5)] + (pick(3) ? '' : 'nrstl'[pick(5)])
   const invented = () => Array.from({ length: 2 + pick(3) }, syllable).join('')
-  const words = [...commonWords, ...Array.from({ length: vocabularySize }, invented)]
+  return [...commonWords, ...Array.from({ length: inventedCount }, invented)]
+}
+
+function writerOf(pick) {
+  const words = wordsOf(pick, vocabularySize)
   const word = () => words[Math.floor(words.length ** (pick(1_000_000) / 1_000_000)) - 1]
   const capital = (text) => text[0].toUpperCase() + text.slice(1)
   const rarer = [
@@ -50,7 +61,7 @@ function writerOf(pick) {
 
 /** Writes about so many bytes into a home's default accounts. Returns how much of that was said. */
 export function writeCorpus(home, bytes) {
-  const pick = seededPicker(17)
+  const pick = seededPicker(seed)
   const prose = writerOf(pick)
   const toolOutput = Array.from(
     { length: 20_000 },

@@ -3,16 +3,18 @@ import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { createHome } from '../test/support/home.js'
 import { pathOf } from '../test/support/real-shells.js'
-import { retraceIn, run } from '../test/support/retrace.js'
+import { retraceIn } from '../test/support/retrace.js'
 import { progressOf, searchIn, workersIn } from '../test/support/search.js'
 import { until } from '../test/support/until.js'
-import { accounts, commonQueries, fullBytes, rareWords, writeCorpus } from './corpus.js'
+import { accounts, commonQueries, fullBytes, hardQueries, rareWords, writeCorpus } from './corpus.js'
+import { peersIn } from './search-peers.js'
 import { delay, inMb, median, ms, ratioRow, timed, withTeardown } from './support.js'
 
-const peers = { fastResume: pathOf('fr'), ripgrep: pathOf('rg') }
+const ripgrep = pathOf('rg')
+const rounds = 5
+const limitMs = 10
 
 const seconds = (value) => `${(value / 1000).toFixed(1)} s`
-const lacking = (measure, program) => ({ measure, result: `${program} is not on the PATH`, target: '' })
 const peakMb = (pid) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024
 
 async function firstIndexing(t, bytes) {
@@ -32,52 +34,46 @@ async function firstIndexing(t, bytes) {
   return { home, retrace, corpus, time, memoryMb: peakMb(await retrace.pid()) + indexerMb }
 }
 
-async function queryRows({ home, retrace }) {
+async function queryRows({ home, retrace }, peers) {
   const { search } = searchIn(retrace)
-  const peerTime = (program, args) =>
-    timed(() => {
-      const { stdout } = spawnSync(program, args, {
-        env: home.env,
-        cwd: home.path,
-        encoding: 'utf8',
-        maxBuffer: Infinity,
-      })
-      if (!/[\da-f]{8}-[\da-f]{4}/.test(stdout))
-        throw new Error(`${program} ${args.join(' ')} found nothing.`)
-    })
+  const finding = (q, find) =>
+    timed(async () => (await find(q)).length > 0 || Promise.reject(new Error(`No hit for ${q}.`)))
+  const grep = (q) =>
+    spawnSync(ripgrep, ['-ilF', q.split(' ').at(-1), ...accounts], { cwd: home.path }).stdout
+  const timesOf = async (queries, find, rounds = 1) => {
+    const times = []
+    for (let round = 0; round < rounds; round++) for (const q of queries) times.push(await finding(q, find))
+    return times
+  }
+  const limitRow = (measure, times, limit) => ({
+    measure,
+    result: `median ${ms(median(times))}; the slowest ${ms(Math.max(...times))}`,
+    target: `median ${limit} ms`,
+    met: median(times) <= limit,
+  })
   await search('warm')
   const rows = []
   for (const [name, queries] of Object.entries({ rare: rareWords, common: commonQueries })) {
-    const [ours, fastResume, ripgrep] = [[], [], []]
-    for (const q of queries) {
-      // Typing comes in bursts, and the first search after a pause also looks for new transcripts.
-      for (let count = 0; count < 5; count++)
-        ours.push(
-          await timed(
-            async () => (await search(q)).length > 0 || Promise.reject(new Error(`No hit for ${q}.`)),
-          ),
-        )
-      if (peers.fastResume)
-        fastResume.push(await peerTime(peers.fastResume, ['--json', '--no-refresh', '--limit', '20', q]))
-      if (peers.ripgrep)
-        ripgrep.push(await peerTime(peers.ripgrep, ['-ilF', q.split(' ').at(-1), ...accounts]))
-    }
     const measure = `A query of ${name} words`
-    rows.push(
-      {
-        measure,
-        result: `median ${ms(median(ours))}; the slowest ${ms(Math.max(...ours))}`,
-        target: 'median 10 ms',
-        met: median(ours) <= 10,
-      },
-      peers.fastResume
-        ? ratioRow(`${measure}, against fast-resume`, median(ours), median(fastResume), 1)
-        : lacking(measure, 'fr'),
-      peers.ripgrep
-        ? ratioRow(`${measure}, against ripgrep`, median(ours), median(ripgrep), 0.1)
-        : lacking(measure, 'rg'),
-    )
+    const ours = await timesOf(queries, search, rounds)
+    rows.push(limitRow(measure, ours, limitMs))
+    for (const peer of peers)
+      rows.push(
+        ratioRow(
+          `${measure}, against ${peer.name}`,
+          median(ours),
+          median(await timesOf(queries, peer.search)),
+          0.5,
+        ),
+      )
+    if (ripgrep)
+      rows.push(
+        ratioRow(`${measure}, against ripgrep`, median(ours), median(await timesOf(queries, grep)), 0.1),
+      )
   }
+  const answer = (q) => search(q).then(() => [q])
+  for (const [name, q] of Object.entries(hardQueries))
+    rows.push(limitRow(`A query of ${name}`, await timesOf([q], answer, rounds), 10 * limitMs))
   return rows
 }
 
@@ -86,18 +82,18 @@ export const search = () =>
     const tenth = await withTeardown((t) => firstIndexing(t, fullBytes / 10))
     const full = await firstIndexing(t, fullBytes)
     const { home, retrace, corpus, time, memoryMb } = full
-    const peerTime =
-      peers.fastResume &&
-      (await timed(() => run(peers.fastResume, ['--json', '--limit', '1'], { env: home.env })))
+    const peers = peersIn(home)
+    const peerRows = []
+    for (const { name, index } of peers)
+      peerRows.push(ratioRow(`First indexing, against ${name}`, time, await timed(index), 1.5, seconds))
     const indexMb = statSync(join(retrace.locations.search, 'transcripts.db')).size / 1e6
-    const measure = 'First indexing, against fast-resume'
     return [
       {
         measure: 'The transcripts',
         result: `${corpus.transcripts} files of ${inMb(corpus.bytes / 1e6)}, ${inMb(corpus.spokenBytes / 1e6)} of it said; an index of ${inMb(indexMb)}`,
         target: '',
       },
-      peerTime ? ratioRow(measure, time, peerTime, 1.5, seconds) : lacking(measure, 'fr'),
+      ...peerRows,
       ratioRow('First indexing, against a tenth of the files', time, tenth.time, 10, seconds),
       {
         measure: 'Its peak memory, server and workers',
@@ -105,6 +101,6 @@ export const search = () =>
         target: 'under 250 MB',
         met: memoryMb < 250,
       },
-      ...(await queryRows(full)),
+      ...(await queryRows(full, peers)),
     ]
   })

@@ -53,7 +53,10 @@ export class Vocabulary {
   add(shard: number, texts: string[]): void {
     if (this.#seen?.shard !== shard) this.#seen = { shard, hashes: new Int32Array(2 ** seenBits) }
     const { hashes } = this.#seen
-    this.#insert(shard, texts.flatMap((text) => unseenIn(text, hashes)))
+    this.#insert(
+      shard,
+      texts.flatMap((text) => unseenIn(text, hashes)),
+    )
   }
 
   /** Makes it anew from the shard's index. A table that had only lost rows could keep their bytes in its pages. */

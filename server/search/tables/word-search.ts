@@ -2,7 +2,7 @@
 import { stemOf } from '../text/english.js'
 import { fits, matchExpression, stemsOf, type Phrase, type Query } from '../text/query.js'
 import { Ranking, type Collection, type RankedOwner } from '../text/ranking.js'
-import { editsOf, likelihoodOf, longestWord, type Guess } from '../text/typos.js'
+import { chances, editsOf, likelihoodOf, longestWord, type Guess } from '../text/typos.js'
 import type { Database } from './database.js'
 import { Vocabulary } from './vocabulary.js'
 import { timeOf } from './word-index.js'
@@ -25,7 +25,7 @@ export interface ItemTerms {
 
 /** A word is common once it has been found this often, and in this share of the items. */
 const [commonCount, commonShare] = [2000, 0.1]
-/** A guess at a typo is so much less likely if the index has it only in another form. */
+/** A guess at a typo is so much less likely if the index has it only in another form. A wrong letter is then too far. */
 const otherFormChance = 0.1
 
 const anyOf = (words: string[]) => words.map((word) => `"${word}"`).join(' OR ')
@@ -70,7 +70,9 @@ export class WordSearch {
         }
       return [...found].flatMap(([word, { count, shards }]) => {
         const chance = edits.get(word) ?? otherFormChance * (chanceByStem.get(stemOf(word)) ?? 0)
-        return count > 0 ? { word, likelihood: likelihoodOf(chance, count * shards) } : []
+        return count > 0 && chance >= chances.wrong
+          ? { word, likelihood: likelihoodOf(chance, count * shards) }
+          : []
       })
     })
   }
@@ -90,11 +92,14 @@ export class WordSearch {
       for (const [index, tally] of tallies.entries()) {
         if (tally.phrase.role === 'small' && isCommon(tally)) continue
         tally.among += items
-        for (const [fit, expression] of this.#expressionsFor(tally.phrase, number, query.phrases))
+        for (const [fit, expression] of this.#expressionsFor(tally.phrase, number, query.phrases)) {
+          // A word that is common as it stands is taken to be finished.
+          if (fit === fits.longer && isCommon(tally)) continue
           for (const [owner, ids] of collection.matchesIn(number, expression)) {
             ranking.add(index, fit, owner, ids)
             tally.found += ids.length
           }
+        }
       }
     }
     const all = shards.reduce((sum, { items }) => sum + items, 0)

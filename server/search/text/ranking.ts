@@ -22,10 +22,10 @@ export interface Collection {
   items: number
   timeOf(id: number): number
   sizeOfOwner?(owner: number): number
-  sizeOfItem?(id: number): number
+  sizeOfItem?: (id: number) => number
   isNearby?(owner: number): boolean
-  /** Neighbours' places differ by one. By default an item's place is its id. */
-  placeOf?(id: number): number
+  /** Neighbours' ids differ by one, once they are divided by this. */
+  idsPerPlace?: number
 }
 
 /** Some items of one owner that have a phrase, in rising order. */
@@ -94,9 +94,7 @@ export class Ranking {
     const { query, collection } = this
     const found = [...this.#runs].flatMap(([owner, runs]) => {
       const lacked = this.#lackedBy(runs)
-      const isHit =
-        runs.some(({ phrase }) => this.phrases[phrase]?.role !== 'small') &&
-        !lacked.some(({ role }) => role === 'quoted')
+      const isHit = runs.some((run) => this.#isTelling(run)) && !lacked.some(({ role }) => role === 'quoted')
       const isFirst = lacked.length === 0 && (query.sort === 'newest' || !query.isSentence)
       return isHit ? { owner, runs, missing: lacked.map(({ typed }) => typed), tier: +isFirst } : []
     })
@@ -125,6 +123,10 @@ export class Ranking {
       .sort((a, b) => b.score - a.score)
   }
 
+  #isTelling({ phrase }: Run): boolean {
+    return this.phrases[phrase]?.role !== 'small'
+  }
+
   #lackedBy(runs: Run[]): Phrase[] {
     return this.phrases.filter(
       ({ role }, index) => role !== 'small' && !runs.some(({ phrase }) => phrase === index),
@@ -132,7 +134,7 @@ export class Ranking {
   }
 
   #newestIn(runs: Run[]): number {
-    const telling = runs.filter(({ phrase }) => this.phrases[phrase]?.role !== 'small')
+    const telling = runs.filter((run) => this.#isTelling(run))
     return Math.max(...telling.map(({ ids }) => ids.at(-1) ?? 0))
   }
 
@@ -160,24 +162,31 @@ export class Ranking {
 
   /** A passage is an item with its two neighbours. Of equals, the newest is best. */
   #bestPassage(runs: Run[], rarities: number[]): { id: number; weight: number } {
-    const { collection } = this
-    const items = new Map<number, { id: number; weights: number[]; isTelling: boolean }>()
-    for (const { phrase, fit, ids } of runs)
-      for (const id of ids) {
-        const place = collection.placeOf?.(id) ?? id
-        let item = items.get(place)
-        if (!item) items.set(place, (item = { id, weights: rarities.map(() => 0), isTelling: false }))
-        const weight = (rarities[phrase] ?? 0) * fit * strength(1, collection.sizeOfItem?.(id) ?? 1)
-        item.weights[phrase] = Math.max(weight, item.weights[phrase] ?? 0)
-        item.isTelling ||= this.phrases[phrase]?.role !== 'small'
-      }
+    const { sizeOfItem, idsPerPlace = 1 } = this.collection
+    const placeOf = (id: number) => Math.floor(id / idsPerPlace)
+    const cursors = runs.map((run) => ({ ...run, at: 0, isTelling: this.#isTelling(run) }))
+    const weights = new Float64Array(rarities.length)
     let best = { id: 0, weight: 0 }
-    for (const [place, { id, weights, isTelling }] of items) {
-      if (!isTelling) continue
-      const [before, after] = [items.get(place - 1)?.weights, items.get(place + 1)?.weights]
-      const near = (phrase: number) => neighbourShare * Math.max(before?.[phrase] ?? 0, after?.[phrase] ?? 0)
-      const weight = sum(weights.map((own, phrase) => Math.max(own, near(phrase))))
-      if (weight > best.weight || (weight === best.weight && id > best.id)) best = { id, weight }
+    const first = Math.min(...cursors.flatMap(({ ids, isTelling }) => (isTelling ? ids.slice(0, 1) : [])))
+    // The runs are walked side by side, from one item with a telling word to the next.
+    for (let middle = first; middle < Infinity;) {
+      const place = placeOf(middle)
+      let next = Infinity
+      for (const cursor of cursors) {
+        const { ids, phrase, fit, isTelling } = cursor
+        while (placeOf(ids[cursor.at] ?? Infinity) < place - 1) cursor.at++
+        for (let at = cursor.at; at < ids.length; at++) {
+          const id = ids[at] ?? 0
+          if (isTelling && id > middle) next = Math.min(next, id)
+          if (placeOf(id) > place + 1) break
+          const weight = fit * strength(1, sizeOfItem?.(id) ?? 1) * (id === middle ? 1 : neighbourShare)
+          weights[phrase] = Math.max(weight, weights[phrase] ?? 0)
+        }
+      }
+      const weight = rarities.reduce((total, rarity, phrase) => total + rarity * (weights[phrase] ?? 0), 0)
+      if (weight >= best.weight) best = { id: middle, weight }
+      weights.fill(0)
+      middle = next
     }
     return best
   }

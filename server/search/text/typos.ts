@@ -24,23 +24,23 @@ const closeShare = 0.4
 /** A longer word is encoded data. */
 export const longestWord = 40
 
-/**
- * The words that one edit makes of this one, each with the chance of that slip. There is one way to swap, drop or
- * double a letter, but many to hit a wrong one, so each of those is less likely.
- */
+/** There is one way to swap, drop or double a letter, but many to hit a wrong one, so each of those is less likely. */
+export const chances = { swapped: 1, dropped: 0.5, doubled: 0.5, wrong: 0.05 }
+
+/** The words that one edit makes of this one, each with the chance of that slip. */
 export function editsOf(word: string): Map<string, number> {
   const edits = new Map<string, number>()
   const add = (edit: string, chance: number) => edits.set(edit, Math.max(chance, edits.get(edit) ?? 0))
   const letters = new Set('abcdefghijklmnopqrstuvwxyz' + word)
   for (let at = 0; at <= word.length; at++) {
     const [before, letter, after] = [word.slice(0, at), word.charAt(at), word.slice(at + 1)]
-    add(before + after.charAt(0) + letter + after.slice(1), 1)
+    add(before + after.charAt(0) + letter + after.slice(1), chances.swapped)
     // Nearly any three letters are one such edit from a word.
     if (word.length <= 3) continue
-    add(before + after, before.endsWith(letter) ? 0.5 : 0.05)
+    add(before + after, before.endsWith(letter) ? chances.doubled : chances.wrong)
     for (const other of letters) {
-      add(before + other + letter + after, 0.5)
-      add(before + other + after, 0.05)
+      add(before + other + letter + after, chances.dropped)
+      add(before + other + after, chances.wrong)
     }
   }
   edits.delete(word)

@@ -2,7 +2,7 @@
 import type { Database } from '../tables/database.js'
 import type { IndexedCollection } from '../tables/word-search.js'
 import type { Query } from '../text/query.js'
-import { itemId, ownerOf, placeOf, sizeOf } from './items.js'
+import { idsPerPlace, itemId, ownerOf, sizeOf } from './items.js'
 
 const fields = ['id', 'agent', 'account', 'cwd', 'items', 'characters', 'earliest', 'latest']
 type Fields = [string, string, string, string | null, number, number, number, number]
@@ -68,7 +68,7 @@ export class Catalogue {
       sizeOfOwner: (owner) => ((candidates.get(owner)?.characters ?? 0) * candidates.size) / characters,
       sizeOfItem: (id) => (sizeOf(id) * items) / characters,
       isNearby: (owner) => isWithin(candidates.get(owner)?.cwd ?? '', nearby),
-      placeOf,
+      idsPerPlace,
     }
   }
 
@@ -80,8 +80,10 @@ export class Catalogue {
       const owner = ownerOf(ids[from] ?? 0)
       const [next, { first = 0, last = -1 } = {}] = [itemId(owner + 1, 0), candidates.get(owner)]
       while ((ids[to] ?? next) < next) to++
-      const own = ids.slice(from, to).filter((id) => id >= first && id <= last)
-      if (own.length > 0) yield [owner, own]
+      let [start, end] = [from, to]
+      while (start < end && (ids[start] ?? 0) < first) start++
+      while (start < end && (ids[end - 1] ?? 0) > last) end--
+      if (start < end) yield [owner, ids.slice(start, end)]
     }
   }
 

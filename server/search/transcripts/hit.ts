@@ -1,6 +1,7 @@
 // Reads a hit's text from its transcript, since the index has only its words.
 import type { Speaker } from '../../agents/messages.js'
-import { OpenTranscript } from '../../agents/reading/open.js'
+import { stampOf, statsOf } from '../../agents/reading/disk.js'
+import { formOf, OpenTranscript } from '../../agents/reading/open.js'
 import type { Database } from '../tables/database.js'
 import { contextOf, excerptOf, type Excerpt } from '../text/excerpt.js'
 import type { Query } from '../text/query.js'
@@ -18,6 +19,9 @@ export interface TranscriptHit extends IndexedTranscript, Excerpt, Rank {
 }
 
 const longestContextLine = 1000
+const mostKeptOpen = 500
+
+const keptOpen = new Map<string, OpenTranscript>()
 
 /** Nothing if the message is no longer what the index says. */
 export function readHit(
@@ -57,12 +61,23 @@ export function readHit(
   return { ...hit, context: context?.map((each) => each.slice(0, longestContextLine)), contextIndex }
 }
 
+/** Opening costs more than reading a message, and each key finds much the same. Only a plain file holds no content. */
+function open(transcript: IndexedTranscript): OpenTranscript {
+  const { agent, path } = transcript
+  if (formOf(agent, path).kind !== 'lines' || !path.endsWith('.jsonl')) return new OpenTranscript(transcript)
+  if (keptOpen.size === mostKeptOpen) keptOpen.clear()
+  const key = `${path} ${stampOf(statsOf(path))}`
+  const opened = keptOpen.get(key) ?? new OpenTranscript(transcript)
+  keptOpen.set(key, opened)
+  return opened
+}
+
 /** A transcript that has gone since it was indexed says nothing. */
 function readerOf(transcript: IndexedTranscript) {
   let opened: OpenTranscript | undefined
   return (position: number): { text: string; speaker?: Speaker } => {
     try {
-      const entry = (opened ??= new OpenTranscript(transcript)).entryAt(position)
+      const entry = (opened ??= open(transcript)).entryAt(position)
       return { text: searchableText(entry ?? {}, transcript.cwd), speaker: entry?.message?.speaker }
     } catch {
       return { text: '' }

@@ -7,18 +7,17 @@ import { indexedText } from '../text/words.js'
 
 // An id is made of its conversation's number, its place in that, and its size. So a search ranks by ids alone, and
 // reads no row for a match.
-const sizes = 16
-const idsPerOwner = 2 ** 24 * sizes
+export const idsPerPlace = 16
+const idsPerOwner = 2 ** 24 * idsPerPlace
 const smallestSize = 4
 
 export const itemId = (owner: number, place: number, size = 0) =>
   owner * idsPerOwner +
-  place * sizes +
-  Math.min(sizes - 1, Math.round(Math.log2(Math.max(1, size / smallestSize))))
+  place * idsPerPlace +
+  Math.min(idsPerPlace - 1, Math.round(Math.log2(Math.max(1, size / smallestSize))))
 export const ownerOf = (id: number) => Math.floor(id / idsPerOwner)
-export const placeOf = (id: number) => Math.floor((id % idsPerOwner) / sizes)
 /** In characters, to the nearest power of two. */
-export const sizeOf = (id: number) => smallestSize << (id & (sizes - 1))
+export const sizeOf = (id: number) => smallestSize << (id & (idsPerPlace - 1))
 
 /** It would find itself. */
 const ownSearch = /\bretrace\s+search\b/
