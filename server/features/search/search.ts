@@ -22,7 +22,8 @@ const plurals = { place: 'Places', command: 'Commands', output: 'Output', conver
 /** A caller outside herdr is taken to mean the only one that runs. */
 function callersPartition({ sessions }: Context, herdrSocket?: string) {
   const [only, another] = sessions.live()
-  return herdrSocket ? sessions.partitionKnownOn(herdrSocket) : another ? undefined : only?.partition
+  const own = herdrSocket ? sessions.partitionKnownOn(herdrSocket) : another ? undefined : only?.partition
+  return own && isHerdrPartition(own) ? own : undefined
 }
 
 /** A filter leaves only the kinds that it can say something of. */
