@@ -3,7 +3,7 @@
 if [[ $- == *i* && -n ${HERDR_PANE_ID-} && -z ${__retrace_home-} ]]; then
   __retrace_home=${RETRACE_HOME:-${XDG_STATE_HOME:-$HOME/.local/state}/herdr/plugins/retrace}
   __retrace_file=$__retrace_home/shells/$$-$RANDOM$RANDOM __retrace_status=0 __retrace_count=0 __retrace_jobs='\j'
-  __retrace_takes_keys='' __retrace_had='' __retrace_off='' __retrace_blank='' __retrace_before=''
+  __retrace_takes_keys='' __retrace_ps0='' __retrace_had='' __retrace_off='' __retrace_blank='' __retrace_before=''
 
   # `HISTFILE=/dev/null bash`, typed in a shell with the hook, turns the history off as well.
   [[ ${HISTFILE-x} != '' && ${HISTFILE-} != /dev/null && ${HISTSIZE-} != 0 ]] ||
@@ -76,11 +76,12 @@ if [[ $- == *i* && -n ${HERDR_PANE_ID-} && -z ${__retrace_home-} ]]; then
       __retrace_before=${PROMPT_COMMAND[*]-}
       # A child would not have the functions that these name.
       builtin export -n PROMPT_COMMAND PS0 PS2
+      [[ -z ${BLE_VERSION-} ]] || { __retrace_use ble __retrace_join_ble && return; }
       # A hook that is new behind ours may be about to wrap the trap that it finds.
       [[ $hooks == *__retrace_prompt ]] || return 0
     fi
     # `trap -p` fails if it has to print.
-    [[ -z $__retrace_takes_keys || (${HISTCONTROL-} != *ignore[sb]* && -z ${HISTIGNORE-}$__retrace_off) ]] ||
+    [[ -z $__retrace_ps0 || (${HISTCONTROL-} != *ignore[sb]* && -z ${HISTIGNORE-}$__retrace_off) ]] ||
       ! builtin trap -p DEBUG >&- 2>&- || builtin trap '{ __retrace_trapped "$_"; } 2>/dev/null' DEBUG
   }
 
@@ -94,8 +95,7 @@ if [[ $- == *i* && -n ${HERDR_PANE_ID-} && -z ${__retrace_home-} ]]; then
       [[ ${HISTFILE:-/dev/null} != /dev/null && ${HISTFILESIZE-} != 0 ]] && has=list+file
     if [[ $has == "$__retrace_had"* ]]; then __retrace_had=$has __retrace_off=''; else __retrace_off=1; fi
     # Prompt themes set these anew, so they are checked at each prompt. They print nothing, and only assign.
-    [[ -z $__retrace_takes_keys || ${PS0-} == *__retrace_typed* ]] ||
-      PS0=${PS0-}'${__retrace_blank/$((++__retrace_count))"${__retrace_rest[__retrace_count]:=$(__retrace_typed)}"}'
+    [[ ${PS0-} == *__retrace_typed* ]] || PS0=${PS0-}$__retrace_ps0
     [[ ${PS2-} == *__retrace_first* ]] || ! builtin shopt -q promptvars ||
       PS2='${__retrace_blank/${__retrace_first[__retrace_count]:=$(__retrace_use repeats __retrace_first_line)}}'${PS2-}
     { __retrace_head prompt "$__retrace_status" '\0end\0' >>"$__retrace_file" || : >|"$__retrace_file"; } 2>/dev/null
@@ -108,6 +108,7 @@ if [[ $- == *i* && -n ${HERDR_PANE_ID-} && -z ${__retrace_home-} ]]; then
 
   if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) && builtin shopt -q promptvars; then
     __retrace_takes_keys=1
+    __retrace_ps0='${__retrace_blank/$((++__retrace_count))"${__retrace_rest[__retrace_count]:=$(__retrace_typed)}"}'
     ! builtin trap -p EXIT >&- || builtin trap '[[ $BASH_COMMAND != "exit "[!0]* ]] || __retrace_use exit __retrace_exit' EXIT
     for __retrace_keymap in emacs vi-insert vi-command; do
       builtin bind -m "$__retrace_keymap" -x '"\e[24;8~": __retrace_use launch __retrace_key'

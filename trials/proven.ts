@@ -18,10 +18,14 @@ function describeViolations(violations, stepsPerRound) {
   ].join('\n')
 }
 
-export async function proven(test, { size, seed, stepsPerRound = 125 }) {
+export async function proven(
+  test,
+  { size, seed, stepsPerRound = 125, setUpFolder = process.env.RETRACE_SET_UP },
+) {
   const rounds = Array.from({ length: Math.ceil(size / stepsPerRound) }, (_, index) => ({
     size: Math.min(stepsPerRound, size - index * stepsPerRound),
     seed: seed + index,
+    setUpFolder,
   }))
   const counts = { steps: 0, reboots: 0, closes: 0, cutOff: 0, asked: 0, unasked: 0, found: 0, probed: 0 }
   const violations = []

@@ -1,4 +1,6 @@
 // The folder and variables that a launch runs with, and the commands that give them to a shell.
+import { join } from 'node:path'
+import { packageRoot } from '../../common/release.js'
 import { virtualEnvironments } from '../model/launch.js'
 import { quoteIn } from './quote.js'
 
@@ -16,7 +18,9 @@ interface VariableSyntax {
   /** Takes the `bin` of the folder that this variable names out of `PATH`. */
   dropFromPath: (name: string) => string
   ifDefined: (name: string, command: string) => string
+  /** venv, uv and poetry each put their own script in the environment. */
   activate: (quotedFolder: string) => string
+  activateConda: (quotedFolder: string) => string
   group: (...commands: string[]) => string
 }
 
@@ -32,6 +36,8 @@ const dialects: Record<'sh' | 'fish', VariableSyntax> = {
       '__retrace_path=${__retrace_path#:}; PATH=${__retrace_path%:}; unset __retrace_bin __retrace_path',
     ifDefined: (name, command) => `[ "$(command -v ${name})" != ${name} ] || ${command}`,
     activate: (folder) => `. ${folder}/bin/activate`,
+    activateConda: (folder) =>
+      `__retrace_prefix=${folder}; . ${quoteIn.sh(join(packageRoot, 'shell', 'conda.sh'))}`,
     group: (...commands) => `{ ${commands.join('; ')}; }`,
   },
   fish: {
@@ -44,9 +50,12 @@ const dialects: Record<'sh' | 'fish', VariableSyntax> = {
       `while test -n "$${name}" && contains -- $${name}/bin $PATH; set -e PATH[(contains -i -- $${name}/bin $PATH)]; end`,
     ifDefined: (name, command) => `not functions -q ${name} || ${command}`,
     activate: (folder) => `source ${folder}/bin/activate.fish`,
+    activateConda: (folder) => `source ${quoteIn.fish(join(packageRoot, 'shell', 'conda.fish'))} ${folder}`,
     group: (...commands) => `begin; ${commands.join('; ')}; end`,
   },
 }
+
+const condaTools = ['conda', 'mamba', 'micromamba']
 
 const entriesOf = ({ variables }: LaunchContext) =>
   Object.entries(variables).filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
@@ -64,7 +73,7 @@ export function testFor(syntax: keyof typeof dialects, context: LaunchContext): 
 
 /** A command that gives the shell this context, or fails. */
 export function changeTo(syntax: keyof typeof dialects, context: LaunchContext): string {
-  const { holds, set, unset, dropFromPath, ifDefined, activate, group } = dialects[syntax]
+  const { holds, set, unset, dropFromPath, ifDefined, activate, activateConda, group } = dialects[syntax]
   const quote = quoteIn[syntax]
   const { cwd, variables } = context
   const unless = (name: string, value: string | undefined, ...commands: string[]) =>
@@ -85,11 +94,13 @@ export function changeTo(syntax: keyof typeof dialects, context: LaunchContext):
       unset('VIRTUAL_ENV VIRTUAL_ENV_PROMPT'),
     ),
     CONDA_PREFIX
-      ? unless('CONDA_PREFIX', CONDA_PREFIX, `conda activate ${quote(CONDA_PREFIX)}`)
+      ? unless('CONDA_PREFIX', CONDA_PREFIX, activateConda(quote(CONDA_PREFIX)))
       : unless(
           'CONDA_PREFIX',
           undefined,
-          ifDefined('conda', 'conda deactivate'),
+          ...condaTools.map(
+            (tool) => `${holds('CONDA_PREFIX', "''")} || ${ifDefined(tool, `${tool} deactivate`)}`,
+          ),
           dropFromPath('CONDA_PREFIX'),
           unset('CONDA_PREFIX CONDA_DEFAULT_ENV'),
         ),

@@ -216,6 +216,8 @@ if [ -n "\${BASH_VERSION-}" ] && [ -z "\${__retrace_by_hook-}" ]; then
   case $__retrace_last in *${singleQuoted(folder.slice(folder.lastIndexOf('/')))}/launch.sh*) history -d $((\${__retrace_last%%[!0-9 ]*})) ;; esac
   unset __retrace_last
 fi
+unset RETRACE_LAUNCH
+[ -z "\${BASH_VERSION-}" ] || export -n RETRACE_AT_PROMPT
 if ! ${claim}; then
   unset -f __retrace_ready __retrace_run __retrace_alone
 elif [ -z "\${__retrace_by_hook-}" ]; then

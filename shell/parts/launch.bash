@@ -24,6 +24,8 @@ __retrace_launch() {
 __retrace_first_launch() {
   local folder=${RETRACE_LAUNCH-}
   builtin unset RETRACE_LAUNCH
+  # ble.sh has the terminal by now, or is about to. The server sends a key or a line for a launch that is left.
+  [[ -z ${BLE_VERSION-} || -z ${__retrace_home-}${_ble_attached-} ]] || return 0
   [[ -z $folder ]] || __retrace_launch "$folder"
 }
 

@@ -1,5 +1,5 @@
 # Starts what retrace brings back. A zsh without the hook uses this too, for its first prompt.
-typeset -g __retrace_line= __retrace_folder= __retrace_hidden=
+typeset -g __retrace_line= __retrace_folder= __retrace_hidden= __retrace_waiting=
 typeset -ga __retrace_given precmd_functions zshaddhistory_functions
 
 # Readies the shell for the launch in the folder $1, which leaves its command, if any, in __retrace_line.
@@ -42,9 +42,23 @@ __retrace_first_launch() {
   local folder=${RETRACE_LAUNCH-}
   builtin unset RETRACE_LAUNCH
   () { emulate -L zsh; precmd_functions=(${precmd_functions:#__retrace_first_launch}) }
-  __retrace_take "$folder"
-  [[ -n $__retrace_line ]] || return 0
-  autoload -Uz add-zle-hook-widget && add-zle-hook-widget line-init __retrace_enter
+  # An instant prompt keeps the terminal from the shell until the line editor starts, and warns of any output.
+  if [[ -t 1 ]]; then __retrace_take "$folder"; else __retrace_waiting=$folder; fi
+  [[ -n $__retrace_line$__retrace_waiting ]] || return 0
+  autoload -Uz add-zle-hook-widget && add-zle-hook-widget line-init __retrace_first_line
+}
+
+__retrace_first_line() {
+  local folder=$__retrace_waiting
+  __retrace_waiting=
+  if [[ -n $folder ]]; then
+    # What the launch prints takes the prompt's place, and the prompt comes again under it.
+    () { local PS1= RPS1=; zle .reset-prompt; zle -R }
+    __retrace_take "$folder"
+    [[ -z ${__retrace_home-} ]] || __retrace_prompt
+    zle .reset-prompt
+  fi
+  __retrace_enter
 }
 
 # A launch calls this before its command, with the line, the folder and the NAME=value lines to report for it.

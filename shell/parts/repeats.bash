@@ -25,9 +25,9 @@ __retrace_tell() {
     : >|"$__retrace_file"
 }
 
-# An agent that a hidden line gives a variable of its own must not resume without it.
+# An agent that a hidden command, $1, gives a variable of its own must not resume without it.
 __retrace_check_hidden() {
-  local IFS=' ' words="${BASH_COMMAND#env } "
+  local IFS=' ' words="${1#env } "
   while [[ ${words%% *} == [A-Za-z_]*=* ]]; do
     [[ " ${__retrace_names-} " == *" ${words%%=*} "* ]] || { __retrace_tell assigns && break; }
     words=${words#* }
@@ -71,5 +71,5 @@ __retrace_compare() {
     __retrace_rest[__retrace_count]=hidden
     __retrace_tell part
   fi
-  __retrace_check_hidden
+  __retrace_check_hidden "$BASH_COMMAND"
 }

@@ -50,8 +50,10 @@ const posixForms = [
 
 const fishForms = [(name, args) => line(`for each in one\n${name} ${args} $each\nend`, name)]
 
-export function linesFor({ shell, ignoresPrivate }, { oneOf }, newTag) {
-  const from = (choices) => oneOf(choices)(oneOf(['serve', 'deploy']), newTag() + oneOf(endings))
+export function linesFor({ shell, ignoresPrivate, isOneRowOnly }, { oneOf }, newTag) {
+  const isAllowed = (form) => !isOneRowOnly || !form('serve', 'job0x').text.includes('\n')
+  const from = (choices) =>
+    oneOf(choices.filter(isAllowed))(oneOf(['serve', 'deploy']), newTag() + oneOf(endings))
   const plain = () => from(plainForms)
   const quick = () => line(`migrate ${newTag()} --reset${oneOf(endings)}`, 'migrate')
 

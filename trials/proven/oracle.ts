@@ -131,6 +131,7 @@ export function judgeShell(before, after) {
 }
 
 export function judgeScreen(screen) {
-  const [garbage] = /.*(not found|Unknown command|\[20[01]~|\d;8~).*/.exec(screen) ?? []
+  const [garbage] =
+    /.*(not found|Unknown command|\[20[01]~|\d;8~|unbound keyseq|Console output during).*/.exec(screen) ?? []
   if (garbage) return { kind: "retrace's keys were garbled", detail: garbage }
 }

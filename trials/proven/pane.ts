@@ -53,7 +53,7 @@ export class Pane {
   prompt = (before?) =>
     until(async () => {
       const screen = await this.screen()
-      return screen !== before && screen.endsWith('$') && screen
+      return screen !== before && this.round.setUp.prompt.test(screen) && screen
     }, 'a prompt')
 
   async report(violation) {

@@ -1,6 +1,8 @@
 // One round: a home with one set-up, in which work and cuts take turns. Its seed alone replays it.
+import { cpSync, existsSync } from 'node:fs'
 import { packageRoot } from '../../common/release.js'
 import { createShellScene } from '../../test/support/real-shells.js'
+import { keysConfig } from '../../test/support/scene.js'
 import { closeAndReopen, letServerWatch, outliveProbation, reboot } from './cuts.js'
 import { Pane } from './pane.js'
 import { startServer } from './server.js'
@@ -34,14 +36,16 @@ async function playTurn(round) {
   await (dice.oneIn(3) ? closeAndReopen(round) : reboot(round))
 }
 
-export async function playRound(t, { size, seed, counts: totals, violations }) {
-  const setUp = setUpOf(seed, root)
+export async function playRound(t, { size, seed, setUpFolder, counts: totals, violations }) {
+  const setUp = setUpOf(seed, root, setUpFolder)
   const scene = await createShellScene(t, {
-    shell: setUp.shell,
+    shell: setUp.program ?? setUp.shell,
+    ...(setUp.isLogin && { config: `${keysConfig}\n[terminal]\nshell_mode = "login"` }),
     hook: false,
     profile: setUp.profile,
     names: [],
   })
+  if (existsSync(setUp.home ?? '')) cpSync(setUp.home, scene.home.path, { recursive: true })
   scene.home.directory('elsewhere')
   let [tags, labels] = [0, 0]
   const round = {

@@ -1,4 +1,6 @@
-// A round's shell, hook and settings, which follow from its seed alone.
+// A round's shell, hook and settings, which follow from its seed alone unless a set-up is given.
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { seededPicker } from '../../bench/support.js'
 
 export function diceOf(seed) {
@@ -52,19 +54,36 @@ function definitionsFor(shell) {
   ]
 }
 
-export function setUpOf(seed, root) {
+/** The set-up in a folder, which trials/README.md describes. */
+function givenIn(folder, root) {
+  const given = JSON.parse(readFileSync(join(folder, 'set-up.json'), 'utf8'))
+  const { shell, hook = true, before = [], after = [], prompt = '\\$$' } = given
+  const source = hook ? [`source ${root}/shell/hook.${shell}`] : []
+  return {
+    ...given,
+    hook,
+    home: join(folder, 'home'),
+    prompt: new RegExp(prompt),
+    profile: [...before, ...definitionsFor(shell), ...source, ...after].join('\n'),
+  }
+}
+
+export function setUpOf(seed, root, folder?) {
+  const restoresAutomatically = seed % 4 === 3
+  if (folder)
+    return { ...givenIn(folder, root), restoresAutomatically, description: `seed ${seed}: ${folder}` }
   const { oneOf } = diceOf(seed)
   const [shell, hook] = shells.at((seed - 1) % shells.length)
   const chosen = habits[shell].map(oneOf).filter(Boolean)
   const before = chosen.filter(({ after }) => !after)
   const after = chosen.flatMap(({ after }) => after ?? [])
   const has = (pattern) => [...before, ...after].some((line) => pattern.test(line))
-  const restoresAutomatically = seed % 4 === 3
   const source = hook ? [`source ${root}/shell/hook.${shell}`] : []
   return {
     shell,
     hook,
     restoresAutomatically,
+    prompt: /\$$/,
     ignoresPrivate: has(/--private/),
     sharesHistory: has(/history -r|share_history/),
     profile: [...definitionsFor(shell), ...before, ...source, ...after].join('\n'),

@@ -70,7 +70,7 @@ async function repeat(pane) {
 
 async function nest(pane) {
   const nested = pane.dice.oneOf([pane.round.setUp.shell, 'sh'])
-  await enterBuiltin(pane, nested === 'sh' ? `env PS1='$ ' sh` : nested)
+  await enterBuiltin(pane, nested === 'sh' ? `env PS1='$ ' sh` : (pane.round.setUp.program ?? nested))
   pane.shell.nested = nested
   await pane.enter([pane.lines.plain()])
 }
@@ -186,7 +186,7 @@ function stepsAtPrompt(pane) {
     [8, enter(lines.lasting)],
     [2, enter(lines.quick)],
     [2, () => pane.enter([lines.hidden()])],
-    [2, () => pane.enter(lines.block(), { isPasted: true })],
+    [!round.setUp.isOneRowOnly && 2, () => pane.enter(lines.block(), { isPasted: true })],
     [jobs.filter(isLive).length < 2 && 1, () => pane.enter([lines.background()])],
     [pastLines(pane).length > 0 && (shell.lastLine ? 8 : 2), () => repeat(pane)],
     [1, () => nest(pane)],

@@ -16,10 +16,10 @@ const listIn = (pid: number, file: string) => readFileSync(`/proc/${pid}/${file}
 const listed = (pid: number, column: string) =>
   execFileSync('ps', ['-o', `${column}=`, '-p', String(pid)], { encoding: 'utf8', stdio: 'pipe' }).trim()
 
-function statOf(pid: number): { parent: number; foreground: number } {
+function statOf(pid: number): { state?: string; parent: number; foreground: number } {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8')
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
-  return { parent: Number(fields[1]), foreground: Number(fields[5]) }
+  return { state: fields[0], parent: Number(fields[1]), foreground: Number(fields[5]) }
 }
 
 /** Only Linux tells. */
@@ -41,6 +41,13 @@ export function foregroundOf(pid: number): ShellProcess | undefined {
     const argv = hasProc ? listIn(leader, 'cmdline') : listed(leader, 'args').split(' ')
     return { pid: leader, argv, env: hasProc ? environmentOf(leader) : undefined }
   })
+}
+
+/** Whether the process, or one that it has started, is computing. Only Linux tells. */
+export function isAtWork(pid: number): boolean {
+  const children = () => readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean)
+  const isOrHasWorker = () => /[RD]/.test(statOf(pid).state ?? '') || children().map(Number).some(isAtWork)
+  return hasProc && (unlessGone(isOrHasWorker) ?? false)
 }
 
 /** What a new pane starts with. In a pane, our own variables have been through the user's profile. */

@@ -9,7 +9,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { unlessMissing } from '../../../common/errors.js'
 import type { Locations } from '../../../common/locations.js'
 import { shellWord } from '../../../common/text.js'
-import { foregroundOf, type ShellProcess } from './processes.js'
+import { foregroundOf, isAtWork, type ShellProcess } from './processes.js'
 
 export interface ShellStart {
   program: string
@@ -96,6 +96,7 @@ export async function tryShell(
 ): Promise<Trial | undefined> {
   const [terminal, since] = [openTerminal(locations, start, []), Date.now()]
   const deadline = performance.now() + (expectsReport ? longestStartMs : longestLookMs)
+  let workedAt = 0
   try {
     for (; ; await delay(pollMs)) {
       const { output, printedAt, isOpen } = terminal
@@ -104,8 +105,10 @@ export async function tryShell(
       const hasReported = holder !== undefined && hasReport(locations, holder.pid, since)
       const isReading = output.includes(readingLine)
       const hasPrompt = hasReported || isReading || endOfPrompt.test(stripVTControlCharacters(output))
-      // A theme may draw its prompt long before the start-up is over.
-      const isSettled = (expectsReport ? isReading : hasPrompt) && performance.now() - printedAt > settleMs
+      // A theme may draw its prompt long before the start-up is over, and ble.sh works on in silence.
+      if (pid && isAtWork(pid)) workedAt = performance.now()
+      const isQuiet = performance.now() - Math.max(printedAt, workedAt) > settleMs
+      const isSettled = (expectsReport ? isReading : hasPrompt) && isQuiet
       if (hasReported || isSettled || !isOpen || performance.now() > deadline)
         return pid ? { hasReported, hasPrompt, holder } : undefined
     }
