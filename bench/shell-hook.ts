@@ -67,13 +67,17 @@ async function timeShell(shell, env, repeats) {
 export const shellHook = () =>
   withTeardown(async (t) => {
     const home = createHome(t)
+    const previous = buildRelease(home.directory('release'))
+    // Each hook reads the names of its variables from a file that its own server writes.
+    const earlier = retraceIn(home, { root: previous })
+    await earlier.serve()
+    await earlier.stop()
     await retraceIn(home).serve()
     for (const folder of ['.config/fish', '.config/atuin', '.local/share/fish/generated_completions'])
       home.directory(folder)
     writeFileSync(`${home.path}/.config/atuin/config.toml`, 'update_check = false\nauto_sync = false')
     const env = { ...home.env, HERDR_PANE_ID: 'w1:p1', skip_global_compinit: '1' }
     const hasAtuin = pathOf('atuin') && process.env.BASH_PREEXEC
-    const previous = buildRelease(home.directory('release'))
     const rows = []
 
     for (const { shell, title, setting = '', repeats } of cases) {
