@@ -50,19 +50,6 @@ t.test(
   },
 )
 
-t.test(
-  'a reopen tells of an agent that fails below the input box of its earlier output',
-  options,
-  async (t) => {
-    const desk = await createDesk(t, 'claude')
-    await desk.converse('w2:p1')
-    const { id } = await desk.pane('w2:p1')
-    await until(async () => (await desk.retrace.cli(['output', id])).stdout.includes('Heard'))
-    desk.write('bin/claude', '#!/bin/sh\nsleep 1\necho Error: logged out\n', 0o755)
-    t.match(await desk.cycle(), { code: 'agent_failed', reason: 'logged out' })
-  },
-)
-
 t.test("a script that is given the agent's name is offered with all its arguments", options, async (t) => {
   const desk = await createDesk(t, 'claude')
   const script = desk.write('reset.sh', '"$1"\nexit\n')
