@@ -5,6 +5,8 @@ import type { TranscriptForms } from './forms.js'
 export interface Generation {
   /** The only flags that it takes beside a resume. */
   flags: string
+  /** The flag without which it would use the usual account's server, whatever its own account. */
+  ownServerFlag: string
   /** It has no flag for a fork. These arguments copy a session, and `idScript` has sed print the copy's id from their output. */
   copy: (sessionId: string, flags: string[]) => string[]
   idScript: string

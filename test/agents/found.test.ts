@@ -10,6 +10,14 @@ import { transcriptOf } from '../support/transcripts.js'
 const options = needs('bash', 'tmux')
 const lines = (...entries) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join('')
 
+function createSession(home, account) {
+  new Database(join(home.directory(`${account}/opencode`), 'opencode.db')).exec(`
+    CREATE TABLE session_v2 (id, directory);
+    CREATE TABLE session_message (id, session_id, type, seq, time_updated, data);
+    INSERT INTO session_v2 VALUES ('ses_1', '${home.directory('a')}');
+    INSERT INTO session_message VALUES ('1', 'ses_1', 'user', 1, 1, '{"text":"walrus"}')`)
+}
+
 async function createScene(t) {
   const scene = await createShellScene(t, { names: ['a'] })
   return {
@@ -75,9 +83,7 @@ t.test(
       '┃\n┃ Build\n╹▀▀▀▀',
       `test $1 = api && echo '{"data":{"id":"ses_copy","fork":{"id":"x"}}}' && exit`,
     )
-    const database = new Database(join(home.directory('.local/share/opencode'), 'opencode.db'))
-    database.exec(`CREATE TABLE session_v2 (id, directory); CREATE TABLE session_message (id, session_id, type, seq, time_updated, data);
-    INSERT INTO session_v2 VALUES ('ses_1', '${home.directory('a')}')`)
+    createSession(home, '.local/share')
     await start('w1:p1', 'opencode --model old --standalone')
     const { id } = await retrace.post(`${base}/conversations`, {
       agent: 'opencode',
@@ -92,3 +98,13 @@ t.test(
     ])
   },
 )
+
+t.test('opencode 2 gets a server of its own for a second account', options, async (t) => {
+  const { home, read, install, enter, on } = await createScene(t)
+  install('opencode', '┃\n┃ Build\n╹▀▀▀▀')
+  createSession(home, 'second')
+  await enter('w1:p1', 'export XDG_DATA_HOME=~/second')
+  await enter('w1:p1', 'true')
+  t.match(await on('resume', 'walrus'), { code: 0 })
+  t.equal(read('log'), '--session ses_1 --standalone\n')
+})

@@ -109,8 +109,8 @@ export const realAgents = {
     agent: 'opencode',
     restriction: '--standalone',
     startsEmpty: true,
-    // The terminals of one state folder share a server, and so an account.
-    secondVariable: 'XDG_STATE_HOME',
+    // The shared server has the usual account.
+    flagInSecond: '--standalone',
     files: (setUp) => ({
       ...opencodeFiles(setUp),
       [join(setUp.home, '.config/opencode/cli.json')]: {

@@ -26,7 +26,7 @@ const firstQuestions: [RegExp, string[]][] = [
 
 export async function createDesk(t, program, { names = ['a', 'b'], herdrResumes = false, ...options } = {}) {
   const traits = traitsOf(program)
-  const { agent, accountVariable, secondVariable } = traits
+  const { agent, accountVariable, flagInSecond = '' } = traits
   const model = await startMockModel(t)
   const scene = await createShellScene(t, {
     names,
@@ -75,10 +75,8 @@ export async function createDesk(t, program, { names = ['a', 'b'], herdrResumes 
     account,
     second,
     /** A line's prefix that chooses the second account. */
-    inSecond: [accountVariable, secondVariable ?? []]
-      .flat()
-      .map((name) => `${name}=${second}`)
-      .join(' '),
+    inSecond: `${accountVariable}=${second}`,
+    lineInSecond: `${accountVariable}=${second} ${agent} ${flagInSecond}`.trim(),
     waitFor,
     input,
     conversations,

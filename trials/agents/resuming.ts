@@ -15,7 +15,7 @@ async function threeConversations(t, program, options = {}) {
   await desk.inStep()
   const said = new Map()
   for (const [index, paneId] of panes.entries()) {
-    const words = await desk.converse(paneId, index < 2 ? desk.agent : `${desk.inSecond} ${desk.agent}`)
+    const words = await desk.converse(paneId, index < 2 ? desk.agent : desk.lineInSecond)
     said.set((await desk.pane(paneId)).id, words)
   }
   const herdrIds = async () =>
@@ -174,7 +174,7 @@ export async function asLaunched(t, program) {
 
 export async function forking(t, program) {
   const desk = await createDesk(t, program)
-  const words = await desk.converse('w2:p1', `${desk.inSecond} ${desk.agent}`)
+  const words = await desk.converse('w2:p1', desk.lineInSecond)
   const parent = await desk.conversationIn('w2:p1')
   const { code, stdout, stderr } = await desk.on('w2:p1', 'fork', '--json')
   equal(code, 0, stderr)

@@ -7,7 +7,7 @@ import { areReal, createDesk } from './desk.js'
 export async function searching(t, program) {
   const desk = await createDesk(t, program)
   const { herdr, retrace, home, inSecond } = desk
-  const words = await desk.converse('w2:p1', `${inSecond} ${desk.agent}`)
+  const words = await desk.converse('w2:p1', desk.lineInSecond)
   await herdr.call('workspace.close', { workspace_id: 'w2' })
   await retrace.stop()
   for (const path of [

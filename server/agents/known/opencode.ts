@@ -29,6 +29,7 @@ export const opencode: Adapter = {
     // Its sessions keep their own model and agent.
     2: {
       flags: '--standalone --auto',
+      ownServerFlag: '--standalone',
       copy: (sessionId, flags) => [
         ...['api', 'session.fork', '--param', `sessionID=${sessionId}`, '--data', '{}'],
         ...flags.filter((flag) => flag === '--standalone'),

@@ -1,14 +1,14 @@
 // Works out which command brings an agent back.
 import { dirname } from 'node:path'
 import type { Generation } from '../../agents/adapter.js'
-import { adapters } from '../../agents/adapters.js'
+import { accountOf, adapters } from '../../agents/adapters.js'
 import type { Agents } from '../../agents/agents.js'
 import { listed } from '../../agents/flags.js'
 import type { Transcript } from '../../agents/messages.js'
 import type { Transcripts } from '../../agents/transcripts.js'
 import type { AgentLaunch, Wrapper } from '../../model/agent-launch.js'
 import type { Conversation } from '../../model/conversation.js'
-import { launchOfArguments, type Launch } from '../../model/launch.js'
+import { launchOfArguments, type Launch, type Variables } from '../../model/launch.js'
 import { files } from '../../platform/outside/files.js'
 import { commandFor, launchText } from '../../shells/launch-text.js'
 import { shellLine } from '../../shells/quote.js'
@@ -139,6 +139,9 @@ export class AgentStarts {
       .flatMap(({ name, words = [] }) =>
         !generation || listed(generation.flags).includes(name) ? words : [],
       )
+    const isUsual = transcript?.account === accountOf(agent, process.env as Variables, this.transcripts.home)
+    if (generation && !isUsual && !flags.includes(generation.ownServerFlag))
+      flags.push(generation.ownServerFlag)
     const launchWith = (args: string[]) =>
       launchOfAgent({ wrapper, env, unknownFlags }, [program, ...args], cwd)
     const [, ...resuming] = this.agents.resumeCommand(agent, '') ?? []
