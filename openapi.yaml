@@ -755,6 +755,9 @@ components:
           type: string
           format: date-time
           description: When it was visited, ended or saved.
+        paneId:
+          type: string
+          description: "Of a conversation: the pane that had it."
         lossId:
           type: string
         offerId:
@@ -2371,6 +2374,21 @@ paths:
           name: herdrSocket
           required: false
           description: The caller's herdr, whose places come first.
+        - schema:
+            type: string
+            pattern: ^/[^\u0000]*$
+            maxLength: 4096
+          in: query
+          name: repository
+          required: false
+          description: Only in the repository around this folder, with all its worktrees.
+        - schema:
+            type: string
+          in: query
+          name: pane
+          required: false
+          description: Only this pane, by its record's id, with its offers and
+            conversations.
         - schema:
             type: string
             pattern: ^[1-9]\d{0,8}$
@@ -4129,7 +4147,7 @@ paths:
           in: query
           name: of
           required: false
-          description: A pane's own output, also if it has a conversation.
+          description: "For a pane: its own output, also if it has a conversation."
         - schema:
             type: string
           in: path

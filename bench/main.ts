@@ -17,6 +17,7 @@ import { launches } from './launches.js'
 import { losses } from './losses.js'
 import { masking } from './masking.js'
 import { changes, neovim } from './neovim.js'
+import { firstHit } from './first-hit.js'
 import { picker } from './picker.js'
 import { reading } from './reading.js'
 import { recovery } from './recovery.js'
@@ -43,6 +44,7 @@ const benchmarks = {
   'keyed-tabs': keyedTabs,
   conversations,
   picker,
+  'first-hit': firstHit,
   reading,
   status,
   drafts,

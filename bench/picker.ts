@@ -55,7 +55,7 @@ async function fillStore({ home, retrace, summary }) {
 }
 
 /** A terminal in which `p` starts the picker as herdr does, and `e` an empty Node. */
-async function starter({ home, herdr }) {
+export async function starter({ home, herdr }) {
   writeFileSync(join(home.path, 'empty.js'), '')
   const loop = `echo ready; while read -r what; do
     if [ "$what" = p ]; then /bin/sh "$2" popup picker; stty sane; else "$1" empty.js; fi; echo ended; done`

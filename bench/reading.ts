@@ -1,12 +1,9 @@
 import { readFileSync, statSync } from 'node:fs'
-import { join } from 'node:path'
-import { packageRoot } from '../common/release.js'
 import { createScene } from '../test/support/scene.js'
-import { progressOf, searchIn, workersIn } from '../test/support/search.js'
+import { workersIn } from '../test/support/search.js'
 import { formats, transcriptOf } from '../test/support/transcripts.js'
-import { until } from '../test/support/until.js'
+import { starter } from './picker.js'
 import { delay, inMb, median, ms, ratioRow, timed, withTeardown } from './support.js'
-import { attachTerminal } from './terminal.js'
 
 const rounds = 15
 const answer = (turn) => `## Step ${turn}
@@ -25,13 +22,13 @@ if (now - window.start > limit.ms) window = { start: now, count: 0 }
 - Nothing else calls it`
 
 /** Most of a real transcript is tools' results. */
-function transcriptWith(home, megabytes, subject) {
+function transcriptWith(home, megabytes) {
   const talk = transcriptOf(home, 'claude')
   const { said, tool } = formats.claude
   for (let turn = 0; statSync(talk.path).size < megabytes * 1e6; turn++) {
     const at = new Date(Date.now() - 1e9 + turn * 1000).toISOString()
     talk.append([
-      ...said(talk, 'user', turn === 25 ? `What about the ${subject}?` : `Go on with step ${turn}`, at),
+      ...said(talk, 'user', `Go on with step ${turn}`, at),
       ...tool(talk, 'a line of a result\n'.repeat(500), at),
       ...said(talk, 'assistant', answer(turn), at),
     ])
@@ -58,24 +55,15 @@ async function lastPages({ home, retrace, base }, talks) {
   ]
 }
 
-/** Each round has a fresh picker, so the parser is loaded within the time. A frame begins by hiding the cursor. */
-async function reader({ home, herdr }) {
-  const loop = 'echo ready; while read -r _; do /bin/sh "$1" popup picker; stty sane; echo ended; done'
-  const command = [
-    `HERDR_SOCKET_PATH=${herdr.socket}`,
-    '/bin/sh',
-    '-c',
-    loop,
-    'sh',
-    join(packageRoot, 'plugin/launch'),
-  ]
-  const terminal = await attachTerminal(home, command, 'ready')
+/** Each round has a fresh picker, which has had 300 ms for its preview. A frame begins by hiding the cursor. */
+async function reader(scene) {
+  const terminal = await starter(scene)
   const [opens, scrolls] = [[], []]
   for (let round = 0; round < rounds; round++) {
-    await terminal.press('Enter', 'tab filter')
+    await terminal.press('p Enter', 'tab filter')
     await terminal.press('walrus', 'enter resume').then(() => delay(300))
     opens.push(await terminal.press('C-r', 'esc back'))
-    for (const key of [...Array(10).fill('Down'), ...Array(20).fill('NPage')])
+    for (const key of [...Array(10).fill('Up'), ...Array(20).fill('PPage')])
       scrolls.push(await delay(30).then(() => terminal.press(key, '[?25l')))
     await terminal.press('C-c', 'ended')
   }
@@ -94,11 +82,11 @@ async function reader({ home, herdr }) {
 
 export const reading = () =>
   withTeardown(async (t) => {
-    const scene = await createScene(t, ['api'])
-    const talks = [transcriptWith(scene.home, 500, 'walrus'), transcriptWith(scene.home, 1, 'narwhal')]
-    const isIndexed = async () =>
-      (await searchIn(scene.retrace).search('walrus')).length > 0 &&
-      !(await progressOf(scene.retrace)).waitingTranscripts
-    await until(() => delay(1000).then(isIndexed), 'the index', 300_000)
+    const scene = await createScene(t, ['api'], { settings: 'search_transcripts = false' })
+    const talks = [transcriptWith(scene.home, 500), transcriptWith(scene.home, 1)]
+    for (const [index, { id: sessionId, path: transcriptPath }] of talks.entries()) {
+      const report = { agent: 'claude', sessionId, transcriptPath, title: ['walrus', 'narwhal'][index] }
+      await scene.retrace.post(`${scene.base}/conversations`, { ...report, herdrPaneId: 'w1:p1' })
+    }
     return [...(await lastPages(scene, talks)), ...(await reader(scene))]
   })

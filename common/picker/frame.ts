@@ -18,7 +18,7 @@ export interface View<Entry = ShownEntry> extends ListState<Entry> {
   filter: Filter
   dialog?: Dialog
   /** What the list is narrowed to. */
-  within?: 'repository' | 'folder' | 'pane'
+  within?: 'repository' | 'pane'
   /** These two come after the matches, and `selected` counts on through them. */
   hits?: Entry[]
   scattered?: Entry[]
@@ -73,13 +73,14 @@ function divider(entry: ShownEntry | undefined, width: number): string {
   return dim(start + '─'.repeat(width - widthOf(start)))
 }
 
-function keysFor(entry: ShownEntry | undefined, { query }: View, width: number): string {
+function keysFor(entry: ShownEntry | undefined, { query, within }: View, width: number): string {
   const verb = entry && verbOf(entry, query)
   return fittingKeys(width, [
     [verb && `enter ${verb}`, 0],
     [entry?.offerId && '^x always', 1],
     [entry && canBeRead(entry) && '^r read', 1],
     ['tab filter', 0],
+    [within === 'pane' ? '^t widen' : '^t narrow', 5],
     [entry && canBeParked(entry) && '^z park', 3],
     [entry && canBeForked(entry) && '^o fork', 4],
     [entry?.forgettable && '^d forget', 2],
@@ -102,6 +103,7 @@ function listRows(view: View, list: List, { width, height }: Size): string[] {
   const names = list.rows({ ...view, selected: isAmongNames ? selected : -1 }, { width, height: namesHeight })
   const below = {
     hits,
+    title: view.query.trim() ? 'TEXT' : 'NEWEST',
     note,
     selected: selected - matches.length,
     scattered: list.rowsOf(scattered, view.query, width),
@@ -124,10 +126,7 @@ export function frameOf<Entry extends ShownEntry>(
   const lowerHeight = Math.max(usual, Math.min(said.length, height - 3))
   const listHeight = Math.max(0, height - 2 - (lowerHeight && lowerHeight + 1))
 
-  const unasked =
-    { all: 'Nothing is known yet.', text: 'Type to search commands, output and conversations.' }[
-      filter as string
-    ] ?? 'None.'
+  const unasked = filter === 'all' ? 'Nothing is known yet.' : 'None.'
   const nothing = isWaiting ? ['Searching…'] : query.trim() ? ['Nothing matches.', note ?? ''] : [unasked]
   const upper =
     matches.length + hits.length > 0

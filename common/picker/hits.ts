@@ -15,7 +15,7 @@ export interface ShownHit {
   agent?: string
   title?: string
   exitStatus?: number
-  lacks?: string[]
+  missing?: string[]
   /** It has a word that was taken for what the user meant. */
   isCorrected?: boolean
 }
@@ -27,7 +27,7 @@ export interface LazyRows {
 }
 
 /** Whether it has every word, as it was typed. */
-export const isWhole = ({ lacks = [], isCorrected }: ShownHit) => lacks.length === 0 && !isCorrected
+export const isWhole = ({ missing = [], isCorrected }: ShownHit) => missing.length === 0 && !isCorrected
 
 /** A conversation goes by its title, unless that is the passage shown. */
 const labelOf = ({ title, label, snippet }: ShownHit) =>
@@ -61,16 +61,12 @@ function snippetIn({ snippet, matches }: ShownHit, width: number): string {
 }
 
 function rowOf(hit: ShownHit, isSelected: boolean, width: number, labelWidth: number): string {
+  const { missing = [] } = hit
+  const lack =
+    missing.length > 0 && `lacks ${missing.length > 1 ? `${missing.length} words` : missing.join()} ·`
   const tag = fitted(
-    [
-      hit.lacks?.length && `lacks ${hit.lacks.length > 1 ? `${hit.lacks.length} words` : hit.lacks.join()} ·`,
-      hit.elsewhere,
-      hitTag(hit),
-      age(hit.at),
-    ]
-      .filter(Boolean)
-      .join(' '),
-    Math.floor(width / 3),
+    [lack, hit.elsewhere, hitTag(hit), age(hit.at)].filter(Boolean).join(' '),
+    Math.floor(width / 2.8),
   )
   const label = fitted(labelOf(hit), labelWidth - 1)
   const prompt = hit.kind === 'command' ? '$ ' : ''
@@ -86,6 +82,7 @@ interface Below {
   scattered: LazyRows
   /** Negative while a name above is selected. */
   selected: number
+  title: string
   note?: string
 }
 
@@ -93,10 +90,13 @@ interface Below {
 export class HitList {
   #top = 0
 
-  rows({ hits, scattered, selected, note }: Below, { width, height }: Size): string[] {
+  rows({ hits, scattered, selected, title, note }: Below, { width, height }: Size): string[] {
     const heading =
       height > 1
-        ? [bold(fitted('TEXT', width)) + dim(fitted(note ? ` · ${note}` : '', Math.max(0, width - 4)))]
+        ? [
+            bold(fitted(title, width)) +
+              dim(fitted(note ? ` · ${note}` : '', Math.max(0, width - title.length))),
+          ]
         : []
     const room = height - heading.length
     const length = hits.length + (scattered.length && scattered.length + 1)

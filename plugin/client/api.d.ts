@@ -1184,6 +1184,8 @@ export interface components {
              * @description When it was visited, ended or saved.
              */
             at?: string;
+            /** @description Of a conversation: the pane that had it. */
+            paneId?: string;
             lossId?: string;
             /** @description The entry is this offer in that pane. Run or forget the offer by this id. */
             offerId?: string;
@@ -1957,6 +1959,10 @@ export interface operations {
             query?: {
                 /** @description The caller's herdr, whose places come first. */
                 herdrSocket?: string;
+                /** @description Only in the repository around this folder, with all its worktrees. */
+                repository?: string;
+                /** @description Only this pane, by its record's id, with its offers and conversations. */
+                pane?: string;
                 /** @description Only the first so many. */
                 limit?: string;
             };
@@ -3792,7 +3798,7 @@ export interface operations {
                 limit?: string;
                 /** @description Whether to include tool calls. Default: false. */
                 tools?: "true" | "false";
-                /** @description A pane's own output, also if it has a conversation. */
+                /** @description For a pane: its own output, also if it has a conversation. */
                 of?: "output";
             };
             header?: never;

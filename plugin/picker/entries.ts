@@ -4,6 +4,9 @@ import { bodyOf, type SlimClient, type Schemas } from '../client/client.js'
 
 export type PickerEntry = Schemas['PlaceEntry'] & { hit?: Schemas['SearchHit'] & ShownHit }
 
+/** To the repository around a folder, or to a pane. */
+export type Narrowing = Partial<Record<'repository' | 'pane', string>>
+
 const actions = ['focus', 'reopen', 'restore', 'resume', 'copy'] as const
 const sections = ['open', 'closed', 'lost'] as const
 
@@ -12,7 +15,7 @@ function durationText(ms: number): string {
 }
 
 /** A hit as the entry of the pane or conversation that Enter goes to. */
-export function entryOfHit(hit: Schemas['SearchHit']): PickerEntry {
+export function entryOfHit(hit: Schemas['SearchHit'] & ShownHit): PickerEntry {
   const { kind, id, partition, elsewhere, label, cwd, at, title, exitStatus, durationMs } = hit
   const ending = [
     exitStatus !== undefined && `exit ${exitStatus}`,
@@ -40,9 +43,13 @@ export function entryOfHit(hit: Schemas['SearchHit']): PickerEntry {
   }
 }
 
-export async function listEntries(client: SlimClient, limit?: number): Promise<PickerEntry[]> {
+export async function listEntries(
+  client: SlimClient,
+  narrowing: Narrowing,
+  limit?: number,
+): Promise<PickerEntry[]> {
   const socket = process.env.HERDR_SOCKET_PATH
-  const query = { herdrSocket: socket ? resolve(socket) : undefined, limit: limit?.toString() }
+  const query = { ...narrowing, herdrSocket: socket ? resolve(socket) : undefined, limit: limit?.toString() }
   return (await bodyOf(client.GET('/v1/places', { params: { query } }))).items
 }
 

@@ -13,7 +13,7 @@ import { List } from '../../common/picker/list.js'
 import type { SlimClient } from '../client/client.js'
 import { isEnter, isEscape } from '../ui/keyboard.js'
 import type { RecoveryReport } from '../ui/report.js'
-import { asConversation, listEntries, type PickerEntry } from './entries.js'
+import { asConversation, listEntries, type Narrowing, type PickerEntry } from './entries.js'
 import { Previews } from './previews.js'
 import { QueryEditor } from './query.js'
 import type { Reader } from './reader/reader.js'
@@ -49,6 +49,9 @@ export class Picker {
   /** Blank at first, so that an early resize does not claim that nothing is known. */
   #dialog?: Dialog = { lines: [], keys: '' }
   #reader?: Reader
+  /** The pane from which the picker was opened. */
+  #here?: PickerEntry
+  #within?: 'repository' | 'pane'
 
   constructor(client: SlimClient) {
     this.#client = client
@@ -68,7 +71,8 @@ export class Picker {
         await this.#load()
         this.#results.find()
       }
-      this.#textSearch.warmUp()
+      // A user who is only going back needs no search.
+      if (!this.#terminal.hasKeys) this.#textSearch.warmUp()
       for (let isOpen = true; isOpen;) {
         if (!this.#terminal.hasKeys) this.#draw()
         isOpen = await this.#press(await this.#terminal.nextKey())
@@ -88,6 +92,7 @@ export class Picker {
       const isWoken = entry && isWokenByEnter(entry, this.#query.text)
       return !entry || this.#orExplain(this.#choose(isWoken ? asConversation(entry) : entry))
     }
+    if (name === '^t') return !this.#here || this.#orExplain(this.#narrow())
     if (name === '^r') return !entry || !canBeRead(entry) || this.#orExplain(this.#read(entry))
     if (name === '^x') return !entry?.offerId || this.#orExplain(this.#choose(entry, { remember: true }))
     if (name === '^d') return !entry?.forgettable || this.#orExplain(this.#forget(entry))
@@ -100,6 +105,18 @@ export class Picker {
       this.#results.turnFilter(key.shift ? -1 : 1)
       this.#find()
     } else if (this.#query.press(key)) this.#find()
+    return true
+  }
+
+  get #narrowing(): Narrowing {
+    const { cwd: repository, id: pane } = this.#here ?? {}
+    return this.#within ? { repository: { repository }, pane: { pane } }[this.#within] : {}
+  }
+
+  async #narrow(): Promise<boolean> {
+    this.#within = !this.#within ? 'repository' : this.#within === 'repository' ? 'pane' : undefined
+    await this.#load()
+    this.#results.find(this.#query.text, this.#textSearch.isWaiting)
     return true
   }
 
@@ -131,17 +148,24 @@ export class Picker {
     await this.#work(reader.open(), 'Reading…')
     this.#reader = reader
     let left
-    while (!left) {
-      if (!this.#terminal.hasKeys) this.#draw()
-      left = await reader.press(await this.#terminal.nextKey())
+    try {
+      while (!left) {
+        if (!this.#terminal.hasKeys) this.#draw()
+        left = await reader.press(await this.#terminal.nextKey())
+      }
+    } finally {
+      this.#reader = undefined
     }
-    this.#reader = undefined
     return left === 'chosen' ? this.#choose(target) : left === 'back'
   }
 
   #findText(): void {
     this.#results.dropHits()
-    this.#textSearch.find(this.#query.text, this.#results.filter)
+    this.#textSearch.find(this.#query.text, {
+      filter: this.#results.filter,
+      cwd: this.#here?.cwd,
+      ...this.#narrowing,
+    })
   }
 
   async #choose(
@@ -213,7 +237,8 @@ export class Picker {
   }
 
   async #load(limit?: number): Promise<void> {
-    const entries = await this.#work(listEntries(this.#client, limit), 'Loading…')
+    const entries = await this.#work(listEntries(this.#client, this.#narrowing, limit), 'Loading…')
+    this.#here ??= entries.find(({ current }) => current)
     this.#findText()
     this.#results.replace(entries)
     this.#previews.clear()
@@ -243,7 +268,13 @@ export class Picker {
     if (this.#reader) return this.#terminal.paint(this.#reader.frame())
     const { text: query, beforeCursor } = this.#query
     const { filter, matches, hits, scattered, notes, selected } = this.#results
-    const text = { hits, scattered, note: notes[0], isWaiting: this.#textSearch.isWaiting }
+    const text = {
+      hits,
+      scattered,
+      within: this.#within,
+      note: notes.join(' · '),
+      isWaiting: this.#textSearch.isWaiting,
+    }
     const view = { query, beforeCursor, filter, matches, selected, ...text, dialog: this.#dialog }
     this.#terminal.paint(frameOf(view, this.#list, this.#previews, this.#terminal.size))
   }

@@ -15,8 +15,6 @@ export class Results {
   #names: { whole: PickerEntry[]; scattered: PickerEntry[] } = { whole: [], scattered: [] }
   #allHits: PickerEntry[] = []
   filter: Filter = 'all'
-  /** Narrows the names, as the server does the hits. */
-  isWithin: (entry: PickerEntry) => boolean = () => true
   matches: PickerEntry[] = []
   hits: PickerEntry[] = []
   scattered: PickerEntry[] = []
@@ -70,7 +68,7 @@ export class Results {
   /** `awaitsHits`: the search of text has yet to answer. */
   find(query = this.#query, awaitsHits = false): void {
     this.#query = query
-    this.#names = this.#search.find(query, (entry) => filters[this.filter](entry) && this.isWithin(entry))
+    this.#names = this.#search.find(query, filters[this.filter])
     this.#arrange()
     const isUnasked = this.filter === 'all' && !query.trim()
     this.#select(isUnasked ? firstSelection(this.matches) : 0)

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { messageOf } from '../../common/errors.js'
 import type { Filter } from '../../common/picker/entries.js'
 import { bodyOf, type SlimClient, type Schemas } from '../client/client.js'
-import { entryOfHit, type PickerEntry } from './entries.js'
+import { entryOfHit, type Narrowing, type PickerEntry } from './entries.js'
 
 /** More entries, and all the notes that hold now. */
 export interface TextResults {
@@ -16,12 +16,20 @@ type Scope = 'here' | 'hosts'
 /** A text that is only typed past is not asked about. */
 const settleMs = 40
 const whileIndexingMs = 1000
-const asked = { kind: 'command,output,conversation', limit: '45', context: '8' }
+const allKinds = 'command,output,conversation'
+const hasWords = (text: string) => /[\p{L}\p{N}]/u.test(text)
 /** With these filters and no words, the newest are listed. */
-const askedBy: Partial<Record<Filter, Partial<typeof asked>>> = {
+const askedBy: Partial<Record<Filter, { kind?: string; failed?: 'true' }>> = {
   conversations: { kind: 'conversation' },
   commands: { kind: 'command' },
-  failed: { kind: 'command' },
+  failed: { kind: 'command', failed: 'true' },
+  text: {},
+}
+
+/** What is asked besides the words. `cwd` is the user's folder, whose repository ranks higher. */
+export interface Manner extends Narrowing {
+  filter?: Filter
+  cwd?: string
 }
 
 /** Asks the server for commands, output and conversations. This host answers first, since another may be slow. */
@@ -29,7 +37,7 @@ export class TextSearch {
   /** This host has not answered for the present text yet. */
   isWaiting = false
   #text = ''
-  #filter: Filter = 'all'
+  #manner: Manner = {}
   #onAnswered?: () => void
   /** Counts the texts, so that an answer for an earlier one is dropped. */
   #round = 0
@@ -44,7 +52,7 @@ export class TextSearch {
 
   /** Has the server start its workers and look for new conversations, while the user thinks of what to type. */
   warmUp(): void {
-    const query = { ...asked, q: 'retrace', limit: '1', scope: 'here' as const }
+    const query = { kind: allKinds, q: 'retrace', limit: '1', scope: 'here' as const }
     this.client.GET('/v1/search', { params: { query } }).catch(() => undefined)
   }
 
@@ -52,10 +60,12 @@ export class TextSearch {
     return Promise.race([new Promise<void>((resolve) => (this.#onAnswered = resolve)), delay(ms)])
   }
 
-  find(text: string, filter: Filter = 'all'): void {
-    ;[this.#text, this.#filter] = [text, filter]
+  find(text: string, manner: Manner = {}): void {
+    const { filter = 'all', repository, pane } = manner
+    const listsNewest = filter in askedBy || (filter === 'all' && (repository ?? pane) !== undefined)
+    ;[this.#text, this.#manner] = [text, manner]
     this.#round += 1
-    this.isWaiting = /[\p{L}\p{N}]/u.test(text)
+    this.isWaiting = hasWords(text) || (listsNewest && !text.trim())
     clearTimeout(this.#timer)
     if (this.isWaiting) this.#timer = setTimeout(() => void this.#askInTurn(), settleMs)
   }
@@ -91,21 +101,37 @@ export class TextSearch {
 
   #add(scope: Scope, { entries, notes }: TextResults): void {
     this.#notes[scope] = notes
-    this.onAnswer({ entries, notes: Object.values(this.#notes).flat() })
+    this.onAnswer({ entries, notes: [...new Set(Object.values(this.#notes).flat())] })
   }
 
   async #ask(scope: Scope) {
     const socket = process.env.HERDR_SOCKET_PATH
+    const { filter = 'all', ...manner } = this.#manner
     const query = {
-      ...asked,
-      ...askedBy[this.#filter],
+      kind: hasWords(this.#text) ? allKinds : 'command,conversation',
+      ...askedBy[filter],
+      ...manner,
       q: this.#text,
+      limit: '45',
+      context: '8',
       scope,
       herdrSocket: socket ? resolve(socket) : undefined,
     }
-    const { items, ...rest } = await bodyOf(this.client.GET('/v1/search', { params: { query } })).catch(
+    // A pane is on one host, which the first question has reached.
+    if (scope === 'hosts' && manner.pane) return { entries: [], notes: [] }
+    const {
+      items,
+      notes,
+      corrections = [],
+      stillIndexing,
+    } = await bodyOf(this.client.GET('/v1/search', { params: { query } })).catch(
       (error: unknown): Schemas['SearchResult'] => ({ items: [], notes: [messageOf(error)] }),
     )
-    return { entries: items.map(entryOfHit), ...rest }
+    const isCorrected = corrections.length > 0
+    return {
+      entries: items.map((hit) => entryOfHit({ ...hit, isCorrected })),
+      notes: [...corrections.map(({ from, to }) => `${from} → ${to}`), ...notes],
+      stillIndexing,
+    }
   }
 }

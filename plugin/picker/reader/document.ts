@@ -111,7 +111,11 @@ export class Document {
   }
 
   #fetch(where: PagePlace) {
-    const { partition, id, of } = this.address
+    // A pane may go on to another conversation meanwhile.
+    const { partition, id, of } = {
+      ...this.address,
+      ...(this.page && { id: this.page.id, of: 'output' as const }),
+    }
     const params = { path: { partition, id }, query: { ...where, of, tools: 'true' as const } }
     return bodyOf(this.client.GET('/v1/partitions/{partition}/records/{id}/text', { params }))
   }

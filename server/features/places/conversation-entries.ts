@@ -42,6 +42,7 @@ export function conversationEntries(
         branch: place?.workspace.worktree?.branch,
         at: isoTime(lastUse(conversation)),
         ...own,
+        paneId: place?.pane.id,
         agent: true,
         forgettable: true,
         note: parked && 'parked',

@@ -21,6 +21,7 @@ export function* listPlaces(
   own: Partition | undefined,
   limit: number,
   folders?: Folders,
+  isWanted?: (entry: UnplacedEntry) => boolean,
 ): Generator<PlaceEntry> {
   const others = context.catalog.all().filter((partition) => partition !== own)
   let count = 0
@@ -37,6 +38,7 @@ export function* listPlaces(
       isOwn,
       records.mirror || absence ? undefined : folders,
     )) {
+      if (isWanted?.(entry) === false) continue
       if (count++ >= limit) return
       if (absence && entry.action !== 'none') entry.action = canBeCopied(entry) ? 'copy' : 'none'
       if (isCutOff) entry.forgettable = entry.previewId = entry.showId = undefined

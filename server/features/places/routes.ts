@@ -1,6 +1,7 @@
 import { firstEntries } from '../../../common/picker/entries.js'
 import type { Size } from '../../../common/picker/screen.js'
 import { requireRecord, requireSession, type Action, type App, type Context } from '../../http/context.js'
+import { foldersOf, liesIn } from '../../http/folders.js'
 import { longList } from '../../http/lists.js'
 import { Problem } from '../../http/problem.js'
 import { IdParams } from '../../http/schemas.js'
@@ -52,7 +53,7 @@ export function addPlaces(app: App, context: Context, history: PlacesHistory) {
         response: { 200: schemas.PlaceList },
       },
     },
-    async ({ query: { herdrSocket, limit } }, reply) => {
+    async ({ query: { herdrSocket, limit, repository, pane } }, reply) => {
       if (herdrSocket)
         await withTimeout(
           upToDate(herdrSocket).catch(() => undefined),
@@ -60,7 +61,10 @@ export function addPlaces(app: App, context: Context, history: PlacesHistory) {
         )
       const own = herdrSocket ? sessions.partitionKnownOn(herdrSocket) : undefined
       const folders = new Folders()
-      const places = listPlaces(context, history.visitsOf, own, Number(limit ?? Infinity), folders)
+      const checkouts = repository && (await foldersOf(context, repository, true))
+      const isWanted = ({ id, paneId = id, cwd }: schemas.UnplacedEntry) =>
+        (!checkouts || liesIn(checkouts, cwd)) && (!pane || paneId === pane)
+      const places = listPlaces(context, history.visitsOf, own, Number(limit ?? Infinity), folders, isWanted)
       const entries = await mapInSlices(places, (entry) => entry)
       await Promise.all([folders.addTo(entries), folders.memory.add()])
       return longList(reply, entries, (entry) => entry)

@@ -1,5 +1,5 @@
 import { Type, type Static } from 'typebox'
-import { exactly, listOf, named, oneOf, optionalText, timestamp } from '../../http/schemas.js'
+import { absolutePath, exactly, listOf, named, oneOf, optionalText, timestamp } from '../../http/schemas.js'
 import { kinds } from '../../model/tree.js'
 
 const flag = (description: string) => Type.Optional(Type.Boolean({ description }))
@@ -31,6 +31,7 @@ export const PlaceEntry = named(
       }),
     ),
     at: Type.Optional(timestamp('When it was visited, ended or saved.')),
+    paneId: optionalText('Of a conversation: the pane that had it.'),
     lossId: optionalText(),
     offerId: optionalText('The entry is this offer in that pane. Run or forget the offer by this id.'),
     showId: optionalText(
@@ -62,6 +63,10 @@ export const PlaceList = listOf('PlaceList', PlaceEntry)
 
 export const PlaceQuery = exactly({
   herdrSocket: optionalText("The caller's herdr, whose places come first."),
+  repository: Type.Optional(
+    absolutePath('Only in the repository around this folder, with all its worktrees.'),
+  ),
+  pane: optionalText("Only this pane, by its record's id, with its offers and conversations."),
   limit: Type.Optional(Type.String({ pattern: '^[1-9]\\d{0,8}$', description: 'Only the first so many.' })),
 })
 

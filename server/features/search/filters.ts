@@ -1,6 +1,7 @@
 // From a request's filters, as the user names things, to the folders, panes and conversations that they stand for.
 import { dirname, join, relative, resolve } from 'node:path'
 import type { Context } from '../../http/context.js'
+import { foldersOf, liesIn, realFolder, repositoryOf } from '../../http/folders.js'
 import type { Resolve } from '../../http/ids.js'
 import { Problem } from '../../http/problem.js'
 import { partitionConversations } from '../../model/bindings.js'
@@ -8,7 +9,6 @@ import type { Conversation } from '../../model/conversation.js'
 import { findRecord, panesIn } from '../../model/tree.js'
 import type { Pane } from '../../model/workspace.js'
 import { filesAtAGlance, orIfUnknown } from '../../platform/outside/files.js'
-import { repositoryAround, type Repository } from '../../platform/repositories.js'
 import type { PaneKey } from '../../search/tables/commands.js'
 import type { Query } from '../../search/text/query.js'
 import { transcriptIdOf } from '../../search/transcripts/ids.js'
@@ -19,9 +19,6 @@ export type Filters = Pick<
   Query,
   'folders' | 'nearby' | 'file' | 'agents' | 'conversationIds' | 'panes' | 'isFailed'
 >
-
-export const liesIn = (folders: string[], path = '') =>
-  folders.some((folder) => `${path}/`.startsWith(folder === '/' ? folder : `${folder}/`))
 
 const herdrPartitions = ({ catalog }: Context) => catalog.own().filter(isHerdrPartition)
 
@@ -36,33 +33,12 @@ export function panesFor(context: Context, { folders, panes }: Filters): PaneKey
   )
 }
 
-/** A folder that is gone, or does not answer, is taken as it is spelt. */
-const realFolder = async (path: string) =>
-  (await filesAtAGlance.usableDirectory(path).catch(orIfUnknown(undefined))) ?? path
-
-/** With the worktrees that have since been removed, of which herdr's records know. */
-async function repositoryOf(context: Context, folder: string): Promise<Repository | undefined> {
-  const found = await repositoryAround(folder).catch(orIfUnknown(undefined))
-  if (!found) return undefined
-  const former = herdrPartitions(context)
-    .flatMap(({ records }) => records.data.workspaces)
-    .flatMap(({ worktree }) => (worktree && found.checkouts.includes(worktree.repoRoot) ? worktree.path : []))
-  return { ...found, checkouts: [...new Set([...found.checkouts, ...former])] }
-}
-
 /** Another host's home folder is spelt `~`. */
 const pathOf = ({ transcripts }: Context, text: string, cwd = '/') =>
   resolve(
     cwd,
     text.replace(/^~(?=\/|$)/, () => transcripts.home),
   )
-
-/** The top of a checkout stands for its whole repository, and with `isAround` so does any folder in one. */
-async function foldersOf(context: Context, path: string, isAround: boolean): Promise<string[]> {
-  const real = await realFolder(path)
-  const { root, checkouts = [] } = (await repositoryOf(context, real)) ?? {}
-  return [...new Set([path, real, ...(isAround || root === real ? checkouts : [])])]
-}
 
 /** A relative path that is no file below the caller's folder is matched by its end, as `limiter.js` is. */
 async function fileOf(context: Context, text: string, cwd?: string): Promise<Query['file']> {

@@ -2,6 +2,7 @@
 import { basename } from 'node:path'
 import { printable } from '../../../common/text.js'
 import type { Context } from '../../http/context.js'
+import { liesIn } from '../../http/folders.js'
 import { whereaboutsOf } from '../../http/partitions.js'
 import { isoTime } from '../../http/schemas.js'
 import { partitionConversations, validConversations } from '../../model/bindings.js'
@@ -19,7 +20,6 @@ import type { TranscriptHit } from '../../search/transcripts/finder.js'
 import { transcriptIdOf } from '../../search/transcripts/ids.js'
 import type { Catalog } from '../../store/catalog.js'
 import { isHerdrPartition, type Partition } from '../../store/partition.js'
-import { liesIn } from './filters.js'
 import type { Hit } from './schemas.js'
 
 interface Recorded {

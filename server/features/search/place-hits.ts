@@ -1,9 +1,9 @@
+import { liesIn } from '../../http/folders.js'
 import { isoTime } from '../../http/schemas.js'
 import { namesSearch } from '../../search/own-search.js'
 import { excerptOf, matchesIn } from '../../search/text/excerpt.js'
 import { quickCheckFor, type Query } from '../../search/text/query.js'
 import { mapInSlices } from '../../timing/slices.js'
-import { liesIn } from './filters.js'
 import type { Hit } from './schemas.js'
 
 /** The part of an entry of `GET /v1/places` that a search reads. */

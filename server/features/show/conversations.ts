@@ -6,6 +6,7 @@ import type { NamedConversation } from '../../http/ids.js'
 import { Problem } from '../../http/problem.js'
 import { isoTime } from '../../http/schemas.js'
 import { allConversations } from '../../model/bindings.js'
+import { transcriptIdOf } from '../../search/transcripts/ids.js'
 import type { PageQuery, ShownItem, ShownPage } from './schemas.js'
 
 const [usualMessages, mostMessages] = [40, 200]
@@ -46,7 +47,7 @@ export async function requireTranscript(
 
 /** A transcript names its parent, or else the fork's launch did. */
 export async function parentOf(
-  { transcripts, catalog }: Context,
+  { transcripts, catalog, indexing }: Context,
   { agent, forkedFrom }: NamedConversation,
   { account, parentSessionId }: Transcript,
 ): Promise<string | undefined> {
@@ -56,7 +57,10 @@ export async function parentOf(
       .flatMap(({ records }) => allConversations(records.data))
       .find(({ sessionId }) => shortHash(sessionId) === forkedFrom)
   const parent = parentSessionId ? { agent, account, sessionId: parentSessionId } : forkedFrom && recorded()
-  const found = parent ? await transcripts.find(parent) : undefined
+  const found =
+    parent && !indexing.data.forgotten.includes(transcriptIdOf(parent))
+      ? await transcripts.find(parent)
+      : undefined
   const title = typeof found === 'object' ? found.title : undefined
   return title ? `"${title}"` : (parentSessionId ?? forkedFrom) && 'another conversation'
 }

@@ -95,7 +95,7 @@ export const TextQuery = exactly({
     oneOf(['true', 'false'], { description: 'Whether to include tool calls. Default: false.' }),
   ),
   of: Type.Optional(
-    oneOf(['output'], { description: "A pane's own output, also if it has a conversation." }),
+    oneOf(['output'], { description: 'For a pane: its own output, also if it has a conversation.' }),
   ),
 })
 
