@@ -23,11 +23,21 @@ export interface ItemTerms {
   owners?: number
 }
 
+/** How often a phrase has been found, and among how many items. */
+interface Tally {
+  phrase: Phrase
+  found: number
+  among: number
+}
+
 /** A word is common once it has been found this often, and in this share of the items. */
 const [commonCount, commonShare] = [2000, 0.1]
+/** The words of a sentence share this many matches, so that a long one costs no more than a short one. */
+const mostPerSentence = 120_000
 /** A guess at a typo is so much less likely if the index has it only in another form. A wrong letter is then too far. */
 const otherFormChance = 0.1
 
+const isCommon = ({ found, among }: Tally) => found >= commonCount && found >= among * commonShare
 const anyOf = (words: string[]) => words.map((word) => `"${word}"`).join(' OR ')
 
 export class WordSearch {
@@ -77,20 +87,27 @@ export class WordSearch {
     })
   }
 
-  /** If all the words are common, it goes back only as far as it takes to fill the answer. Otherwise it reads every match. */
+  /** If all the words are common, it goes back only as far as it takes to fill the answer. */
   rank(query: Query, collection: IndexedCollection): RankedOwner[] {
     const ranking = new Ranking(query, collection)
     const shards = this.shards().filter(({ newest }) => timeOf(newest) >= query.since)
     const tallies = ranking.phrases.map((phrase) => ({ phrase, found: 0, among: 0 }))
-    const isCommon = ({ found, among }: (typeof tallies)[number]) =>
-      found >= commonCount && found >= among * commonShare
+    const isSpent = (tally: Tally) =>
+      tally.phrase.role === 'small'
+        ? isCommon(tally)
+        : query.isSentence &&
+          tally.phrase.role === 'telling' &&
+          tally.found > mostPerSentence / tallies.length
     for (const { number, items, newest } of shards) {
       if (
         query.sort === 'newest' ? ranking.isFull(timeOf(newest)) : tallies.every(isCommon) && ranking.isFull()
       )
         break
       for (const [index, tally] of tallies.entries()) {
-        if (tally.phrase.role === 'small' && isCommon(tally)) continue
+        if (isSpent(tally)) {
+          ranking.giveUp(index)
+          continue
+        }
         tally.among += items
         for (const [fit, expression] of this.#expressionsFor(tally.phrase, number, query.phrases)) {
           // A word that is common as it stands is taken to be finished.

@@ -60,6 +60,7 @@ export class Ranking {
   /** An exact query counts as one phrase, since an item has all of it or is no match. */
   readonly phrases: Phrase[]
   readonly #runs = new Map<number, Run[]>()
+  readonly #givenUp = new Set<number>()
   /** For each phrase and each fit, who has it in how many items. */
   readonly #counts: Map<number, { owners: Set<number>; items: number }>[]
 
@@ -80,6 +81,11 @@ export class Ranking {
     this.#counts[phrase]?.set(fit, counts)
     counts.owners.add(owner)
     counts.items += ids.length
+  }
+
+  /** The rest was not looked through for this phrase, so nobody is said to lack it. */
+  giveUp(phrase: number): void {
+    this.#givenUp.add(phrase)
   }
 
   /** Whether enough owners have every word, and in items no older than this. */
@@ -129,7 +135,8 @@ export class Ranking {
 
   #lackedBy(runs: Run[]): Phrase[] {
     return this.phrases.filter(
-      ({ role }, index) => role !== 'small' && !runs.some(({ phrase }) => phrase === index),
+      ({ role }, index) =>
+        role !== 'small' && !this.#givenUp.has(index) && !runs.some(({ phrase }) => phrase === index),
     )
   }
 

@@ -108,3 +108,15 @@ t.test('only a search for common words stops at the newest shards', async (t) =>
   t.same((await find('common rare', { limit: 2 }))[0], '0')
   t.same(await find('common rare', { sort: 'newest' }), ['0', '2 rare', '1 rare'])
 })
+
+t.test(
+  "a long sentence's common words are not followed to the end, and nobody is said to lack them",
+  async (t) => {
+    const common = Array.from({ length: 40 }, (_, count) => `word${count}`).join(' ')
+    const { add, find, database } = indexOf(t, ['rare', common], 'rare')
+    database.exec('UPDATE shard SET characters = 1e9')
+    add(2, Array(3000).fill(common))
+    t.same((await find(`${common} rare`)).sort(), ['0', '1', '2 rare'])
+    t.same((await find('word1 word2 rare')).sort(), ['0', '1 word1 word2', '2 rare'])
+  },
+)
