@@ -1640,7 +1640,7 @@ components:
         waitingBytes:
           type: number
           format: double
-        unreadTranscripts:
+        unreadableTranscripts:
           type: integer
           description: Those that have content and gave no message. A warning names them.
       description: The agents' transcripts that search has found, and how much of them

@@ -47,7 +47,7 @@ export interface Warning {
     | 'lostCommands'
     | 'watching'
     | 'integration'
-    | 'unreadTranscripts'
+    | 'unreadableTranscripts'
   text: string
   /** The file that was set aside, the partition that cannot be watched, or what puts it right. */
   about?: string

@@ -81,7 +81,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   statusRoutes(app, context, {
     ...setup,
     indexing: () => search.indexing(),
-    unreadTranscripts: (waits) => search.unreadTranscripts(waits),
+    unreadableTranscripts: (waits) => search.unreadableTranscripts(waits),
   })
   partitionRoutes(app, context)
   const changes = new ChangeLog(context)

@@ -145,8 +145,9 @@ function otherLines(others: PartitionReply[]): PrintedLine[] {
 
 function indexingTexts({ indexing }: Overview): string[] {
   if (!indexing?.transcripts) return []
-  const { transcripts, bytes, waitingTranscripts, waitingBytes, unreadTranscripts = 0 } = indexing
-  if (waitingTranscripts === 0) return [`${counted(transcripts - unreadTranscripts, 'transcript')} indexed`]
+  const { transcripts, bytes, waitingTranscripts, waitingBytes, unreadableTranscripts = 0 } = indexing
+  if (waitingTranscripts === 0)
+    return [`${counted(transcripts - unreadableTranscripts, 'transcript')} indexed`]
   const percent = Math.floor((100 * (bytes - waitingBytes)) / (bytes || 1))
   return [
     `indexing, ${percent}% done: ${transcripts - waitingTranscripts} of ${counted(transcripts, 'transcript')}`,

@@ -1602,7 +1602,7 @@ export interface components {
             /** Format: double */
             waitingBytes: number;
             /** @description Those that have content and gave no message. A warning names them. */
-            unreadTranscripts?: number;
+            unreadableTranscripts?: number;
         };
         SilentPane: {
             partition: string;

@@ -39,7 +39,11 @@ function findingFor({ kind, text, about = '' }: Warning, { settings, home, log }
     damagedFile: warning('store', text, 'Delete the damaged copy if you miss nothing, then: retrace stop'),
     lostCommands: warning('store', text, 'Make room on the disk, then: retrace stop'),
     integration: warning('agents', text, about),
-    unreadTranscripts: warning('agents', text, 'If the agent can open such a conversation, update retrace.'),
+    unreadableTranscripts: warning(
+      'agents',
+      text,
+      'If the agent can open such a conversation, update retrace.',
+    ),
     watching: problem('watching', text, `Read ${log}; "retrace stop" makes it connect afresh.`),
   }[kind]
 }

@@ -11,7 +11,7 @@ import type { Sources } from './finders.js'
 import { recordsOfTranscript } from './hits.js'
 import { searchRoutes } from './routes.js'
 import { TranscriptSearch } from './transcript-search.js'
-import { unreadWarnings } from './unread-transcripts.js'
+import { unreadableWarnings } from './unreadable-transcripts.js'
 
 /** A status line may ask every second. */
 const statusLookMs = 60_000
@@ -51,7 +51,7 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
 
     resolve,
 
-    unreadTranscripts: (waits: boolean) => conversations.unread(waits).then(unreadWarnings),
+    unreadableTranscripts: (waits: boolean) => conversations.unreadable(waits).then(unreadableWarnings),
 
     /** The id of a conversation's record in this partition. For a hit that has none there, it makes one. */
     async recordIdOf(partition: Partition, id: string): Promise<string> {

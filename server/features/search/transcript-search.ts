@@ -74,9 +74,9 @@ export class TranscriptSearch {
   }
 
   /** The files that gave no message. Doctor may have started the server just now, so it `waits` for a look. */
-  async unread(waits: boolean): Promise<string[]> {
+  async unreadable(waits: boolean): Promise<string[]> {
     if (this.isOn && waits) await this.#catchUp().catch(() => undefined)
-    return (this.isOn && this.progress?.unread) || []
+    return (this.isOn && this.progress?.unreadable) || []
   }
 
   get #hasIndex(): boolean {

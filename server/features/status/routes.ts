@@ -22,7 +22,7 @@ const Indexing = named(
       bytes,
       waitingTranscripts: Type.Integer(),
       waitingBytes: bytes,
-      unreadTranscripts: Type.Optional(
+      unreadableTranscripts: Type.Optional(
         Type.Integer({ description: 'Those that have content and gave no message. A warning names them.' }),
       ),
     },
@@ -68,11 +68,11 @@ interface StatusSources {
   indexing: () => IndexProgress | undefined
   hookReports: () => Promise<Static<typeof ShellHook> | undefined>
   missingIntegrations: () => Promise<Warning[]>
-  unreadTranscripts: (waits: boolean) => Promise<Warning[]>
+  unreadableTranscripts: (waits: boolean) => Promise<Warning[]>
 }
 
 const describeIndexing = (progress?: IndexProgress) =>
-  progress && { ...progress, unreadTranscripts: progress.unread.length }
+  progress && { ...progress, unreadableTranscripts: progress.unreadable.length }
 
 export function statusRoutes(app: App, context: Context, sources: StatusSources): void {
   const { catalog, locations, lifecycle, sessions, searchFiles, settingsFile, warnings } = context
@@ -85,7 +85,7 @@ export function statusRoutes(app: App, context: Context, sources: StatusSources)
     ...sessions.problems(),
     ...context.hooked.problems(),
     ...(await sources.missingIntegrations()),
-    ...(await sources.unreadTranscripts(isThorough)),
+    ...(await sources.unreadableTranscripts(isThorough)),
   ]
 
   app.get(

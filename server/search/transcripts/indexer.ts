@@ -18,7 +18,7 @@ export interface IndexProgress {
   /** What could not be read since the last look. */
   problems: string[]
   /** The files that have content and gave no message, or could not be read. */
-  unread: string[]
+  unreadable: string[]
 }
 
 const mostTranscriptsPerBatch = 200
@@ -201,7 +201,7 @@ export class TranscriptIndexer {
     )
     return {
       ...this.#listed,
-      unread: failed.map(([, { path }]) => path),
+      unreadable: failed.map(([, { path }]) => path),
       waitingTranscripts: this.#waiting.length,
       waitingBytes: this.#waiting.reduce((sum, listed) => sum + unread(listed), 0),
       problems: this.#problems.slice(0, 3),

@@ -27,7 +27,7 @@ t.test('status and doctor name the transcripts that give nothing, and no empty o
   await retrace.serve()
   const warning = `No message could be read from 2 transcripts: ${cut.path}, ${future.path}`
   t.match((await retrace.cli(['doctor'])).stdout.replace(/\s+/g, ' '), warning)
-  t.has(await retrace.get('/v1/status'), { warnings: [warning], indexing: { unreadTranscripts: 2 } })
+  t.has(await retrace.get('/v1/status'), { warnings: [warning], indexing: { unreadableTranscripts: 2 } })
   t.match((await retrace.cli(['status'])).stdout, '4 transcripts indexed')
 
   future.say('understood')
