@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path'
 import type { Adapter } from '../adapter.js'
-import type { FileContext, JsonFields, Parsed, ParsedFacts } from '../forms.js'
+import type { FileContext, JsonFields, Parsed, ParsedFacts, TaskEvent } from '../forms.js'
 import { boxBetweenRules } from '../input-box.js'
 import { callOf, fieldsIn, jsonIn, listIn, textIn, timeIn } from '../parsing.js'
 
@@ -16,6 +16,18 @@ function parse({ type, data, timestamp, agentId }: JsonFields): Parsed {
     return isAutopilotContinuation || (source ?? 'user') !== 'user' ? {} : { ...said, speaker: 'user' }
   const tools = listIn(toolRequests).map((request) => callOf(request.name, request.arguments))
   return type === 'assistant.message' ? { ...said, speaker: 'agent', tools } : {}
+}
+
+function eventsIn({ type, data, timestamp }: JsonFields): TaskEvent[] {
+  const { id, toolCallId, recurring, at: dueAt, intervalMs } = fieldsIn(data)
+  const [task, at = 0] = [JSON.stringify(id ?? toolCallId), timeIn(timestamp)]
+  if (type === 'subagent.started') return [{ id: task, kind: 'background', at }]
+  if (type !== 'session.schedule_created')
+    return /^(session\.schedule_cancelled|subagent\.(completed|failed))$/.test(textIn(type) ?? '')
+      ? [{ id: task }]
+      : []
+  const once = timeIn(dueAt) ?? (typeof intervalMs === 'number' ? at + intervalMs : undefined)
+  return [{ id: task, kind: 'scheduled', until: recurring === false ? once : undefined }]
 }
 
 /** Of `workspace.yaml`, which is flat. A value is plain, quoted, or a block of indented lines. */
@@ -80,6 +92,7 @@ export const copilot: Adapter = {
         files: ['session-state/*/events.jsonl', 'session-state/*.jsonl'],
         beside,
         parse,
+        tasks: { markers: ['"session.schedule_', '"subagent.'], eventsIn },
         unspoken: /^\{"type":"(tool|system|permission)\./,
       },
     ],

@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path'
 import type { Adapter } from '../adapter.js'
 import { model, resume } from '../flag-lists.js'
-import type { JsonFields, Parsed } from '../forms.js'
+import type { JsonFields, Parsed, TaskEvent } from '../forms.js'
 import { rowsOfBox, spansOf, typedIn } from '../input-box.js'
-import { fieldsIn, textIn, timeIn } from '../parsing.js'
+import { fieldsIn, listIn, textIn, timeIn } from '../parsing.js'
 import { partsIn } from './gemini.js'
 
 const addedByHook = /\s*<qwen:user-prompt-submit-context>.*/s
@@ -26,6 +26,21 @@ function parse(line: JsonFields): Parsed {
     ? { ...facts, speaker: 'user', text: textIn(displayText) ?? text?.replace(addedByHook, '') }
     : {}
 }
+
+/** How long Qwen Code keeps a job, and puts off a loop's next turn, at most. */
+const [longestJobMs, longestWakeUpMs] = [7 * 86_400_000, 3_600_000]
+
+const eventsIn = ({ message, timestamp }: JsonFields): TaskEvent[] =>
+  listIn(fieldsIn(message).parts).flatMap(({ functionResponse }) => {
+    const { name, response } = fieldsIn(functionResponse)
+    const [, verb, id] =
+      /^(Scheduled|Cancelled) (?:\S+ )?(?:job|task|wakeup) (\w+)/.exec(
+        textIn(fieldsIn(response).output) ?? '',
+      ) ?? []
+    if (!id || !/^(cron|loop)_/.test(textIn(name) ?? '')) return []
+    const until = (timeIn(timestamp) ?? 0) + (name === 'loop_wakeup' ? longestWakeUpMs : longestJobMs)
+    return verb === 'Scheduled' ? { id, kind: 'scheduled', until } : { id }
+  })
 
 /** An empty box shows a hint or a suggested message, in the colour of the hints below it. */
 function inputIn(screen: string): string | undefined {
@@ -78,6 +93,7 @@ export const qwen: Adapter = {
           isArchived: path.includes('/chats/archive/') || undefined,
         }),
         parse,
+        tasks: { markers: ['"cron_', '"loop_wakeup"'], eventsIn },
         unspoken: /"type":"tool_result"/,
         recordStart: '{"uuid":"',
       },

@@ -313,3 +313,40 @@ t.test("every agent's account is stored with its launch", async (t) => {
     [],
   )
 })
+
+t.test('a schedule of Copilot CLI or Qwen Code is live until it is cancelled or has expired', async (t) => {
+  const now = new Date().toISOString()
+  const liveTask = (agent, name, ...entries) => {
+    const [found] = homeWith(t, { [name]: lines(...entries) })(agent)
+    return new TranscriptReader().liveTask(found, Date.now() - 60_000)
+  }
+  const copilot = (...events) =>
+    liveTask(
+      'copilot',
+      '.copilot/session-state/a/events.jsonl',
+      ...events.map(([type, data]) => ({ type, data, timestamp: now })),
+    )
+  const [every, subagent] = [
+    ['session.schedule_created', { id: 1, recurring: true }],
+    ['subagent.started', { toolCallId: 'a' }],
+  ]
+  t.equal(copilot(every, ['session.schedule_rearmed', { id: 1 }]), 'scheduled')
+  t.equal(copilot(every, ['session.schedule_cancelled', { id: 1 }]), 'none')
+  t.equal(
+    copilot(['session.schedule_created', { id: 1, recurring: false, at: Date.parse(timestamp) }]),
+    'none',
+  )
+  t.equal(copilot(subagent), 'background')
+  t.equal(copilot(subagent, ['subagent.completed', { toolCallId: 'a' }]), 'none')
+
+  const result = (name, output, timestamp = now) => ({
+    timestamp,
+    message: { parts: [{ functionResponse: { name, response: { output } } }] },
+  })
+  const qwen = (...results) => liveTask('qwen', '.qwen/projects/a/chats/a.jsonl', ...results)
+  const job = (at?) => result('cron_create', 'Scheduled recurring job ab12 (* * * * *).', at)
+  t.equal(qwen(job()), 'scheduled')
+  t.equal(qwen(result('loop_wakeup', 'Scheduled loop wakeup cd34.')), 'scheduled')
+  t.equal(qwen(job(), result('cron_delete', 'Cancelled job ab12.')), 'none')
+  t.equal(qwen(job(timestamp)), 'none')
+})
