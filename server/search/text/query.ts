@@ -70,7 +70,7 @@ const wordsOf = (text: string) => wholeWordsIn(text).map((word) => word.text)
 
 function loosened(phrase: Phrase): Phrase {
   if (phrase.typed.startsWith('"')) return { ...phrase, role: 'quoted' }
-  const typed = phrase.typed.replace(/(?<=\p{L})['’]s\b/u, '').replace(/^\(+|(?<=.)[,;:.?!)]+$/g, '')
+  const typed = phrase.typed.replace(/(?<=\p{L})['’]s\b/u, '').replace(/[,;:.?!]+$/, '')
   const words = wordsOf(typed)
   const isEnded = !phrase.typed.endsWith(typed)
   return {

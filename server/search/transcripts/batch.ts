@@ -24,13 +24,15 @@ export interface TranscriptReading {
   continues: boolean
   /** The batch was full before its end. */
   hasMore: boolean
-  messages: { place: number; position: number; at: number; isSpoken: boolean; words: string }[]
+  messages: { place: number; size: number; position: number; at: number; isSpoken: boolean; words: string }[]
   problem?: string
 }
 
 /** One transaction takes this much. A new transcript waits for one at most. */
 const batchCharacters = 1_000_000
 const batchMs = 500
+/** A tool's call counts as this much longer, so that a hit rather shows what was said. */
+const callSize = 2000
 
 export function ignoredBy(patterns: string[]): (transcript: IndexedTranscript) => boolean {
   const covers = amongFolders(patterns)
@@ -73,7 +75,8 @@ export function readBatch({ transcripts, forgotten, ignored }: BatchRequest): Tr
         const at = Math.floor(transcript.lastAt ?? Math.min(listed.changedAt, latestTime))
         if (words) {
           const isSpoken = Boolean(entry.message?.text)
-          messages.push({ place: transcript.items++, position: entry.position, at, isSpoken, words })
+          const size = words.length + (entry.message && !isSpoken ? callSize : 0)
+          messages.push({ place: transcript.items++, size, position: entry.position, at, isSpoken, words })
           transcript.characters += words.length
           transcript.earliest = Math.min(at, transcript.earliest ?? at)
           transcript.latest = Math.max(at, transcript.latest ?? at)

@@ -162,8 +162,8 @@ export class TranscriptIndexer {
     const items = readings.flatMap(({ key, transcript, continues, messages }) => {
       const owner = this.database.value<number>(upsert, key, JSON.stringify(transcript)) ?? 0
       if (!continues) this.#index.remove('owner = ?', owner)
-      return messages.map(({ place, position, at, isSpoken, words }) => ({
-        id: itemId(owner, place, words.length),
+      return messages.map(({ place, size, position, at, isSpoken, words }) => ({
+        id: itemId(owner, place, size),
         at,
         owner,
         words,

@@ -97,7 +97,7 @@ t.test(
 
 t.test("commands and edited files are found, but not tools' results or a search for the words", async (t) => {
   const { talk, find, names } = createIndex(t)
-  const { call, tool } = talk('worker', ['Go on'])
+  const { call, tool, say } = talk('worker', ['Go on'])
   call('Bash', { command: 'kubectl rollout restart' })
   call('Edit', { file_path: '/code/api/src/limiter.js', new_string: 'aardvark' })
   call('Read', { file_path: '/code/api/badger.js' })
@@ -105,8 +105,11 @@ t.test("commands and edited files are found, but not tools' results or a search 
   tool('dingo')
   t.match(await find('rollout'), [{ snippet: 'kubectl rollout restart', speaker: 'agent' }])
   t.match(await find('limiter.js'), [{ snippet: 'src/limiter.js' }])
+  say('So the rollout is over, and all of the pods have come back.')
+  call('Bash', { command: 'rollout' })
+  t.match(await find('rollout'), [{ snippet: /is over/ }], 'what was said is shown before what was run')
   t.same(await names('aardvark badger capybara dingo'), [])
-  t.match(await find(''), [{ snippet: 'Go on' }], 'without words, a hit shows what was last said')
+  t.match(await find(''), [{ snippet: /is over/ }], 'without words, a hit shows what was last said')
 })
 
 t.test('those that edited a file come before those that mention it, across worktrees', async (t) => {
@@ -166,7 +169,9 @@ t.test(
     const words = (start) =>
       Array.from({ length: 3000 }, (_, count) => start + count.toString(26).replace(/\d/g, 'z'))
     talk('kept', [words('zebu').join(' ')])
-    talk('doomed', ['zebrafishes', words('zebrafish').join(' ')]).call('Edit', { file_path: '/code/zebrafish.js' })
+    talk('doomed', ['zebrafishes', words('zebrafish').join(' ')]).call('Edit', {
+      file_path: '/code/zebrafish.js',
+    })
     const [{ id }] = await find('zebrafsih')
     t.not(filesHolding(folder, 'rafish').length, 0)
     await file.call('indexer', 'forget', [id])
