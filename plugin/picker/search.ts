@@ -84,12 +84,12 @@ function tierOf({ text, labelEnd, detailEnd }: Indexed, terms: string[]): number
 }
 
 /** fzf's own declarations do not resolve under Node's rules for modules. */
-interface Finder {
+interface Scorer {
   find(term: string): { item: Indexed; score: number }[]
 }
 
 function byScore(items: Indexed[], terms: string[], isScattered: boolean): Indexed[] {
-  const finder: Finder = new Fzf(items, {
+  const finder: Scorer = new Fzf(items, {
     selector: ({ text }: Indexed) => text.slice(0, scoredLength),
     fuzzy: isScattered && 'v1',
     normalize: false,

@@ -27,7 +27,7 @@ const askedBy: Partial<Record<Filter, { kind?: string; failed?: 'true' }>> = {
 }
 
 /** What is asked besides the words. `cwd` is the user's folder, whose repository ranks higher. */
-export interface Manner extends Narrowing {
+export interface TextFilters extends Narrowing {
   filter?: Filter
   cwd?: string
 }
@@ -37,7 +37,7 @@ export class TextSearch {
   /** This host has not answered for the present text yet. */
   isWaiting = false
   #text = ''
-  #manner: Manner = {}
+  #manner: TextFilters = {}
   #onAnswered?: () => void
   /** Counts the texts, so that an answer for an earlier one is dropped. */
   #round = 0
@@ -60,7 +60,7 @@ export class TextSearch {
     return Promise.race([new Promise<void>((resolve) => (this.#onAnswered = resolve)), delay(ms)])
   }
 
-  find(text: string, manner: Manner = {}): void {
+  find(text: string, manner: TextFilters = {}): void {
     const { filter = 'all', repository, pane } = manner
     const listsNewest = filter in askedBy || (filter === 'all' && (repository ?? pane) !== undefined)
     ;[this.#text, this.#manner] = [text, manner]

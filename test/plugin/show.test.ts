@@ -137,6 +137,13 @@ t.test('every id that is printed for a conversation shows it, and no other', opt
   t.match(await retrace.cli(['show', earlier.id]), { code: 1, stderr: 'has no transcript' })
 })
 
+t.test('a conversation with no title of its own is listed by its first message', options, async (t) => {
+  const desk = await createDesk(t, 'pi')
+  const [word] = await desk.converse('w2:p1')
+  const { stdout } = await desk.retrace.cli(['conversations'])
+  t.match(stdout, new RegExp(` pi +running .* ${word} `))
+})
+
 for (const shell of ['bash', 'zsh', 'fish'])
   t.test(
     `in ${shell}, a command shows its own output, and a pane all of it`,

@@ -6,7 +6,7 @@ export type TextItem = Schemas['TextItem']
 export type Side = 'earlier' | 'later'
 
 /** A row of an item. It stays the same row when pages are added. */
-export interface Spot {
+export interface RowOfItem {
   item: TextItem
   row: number
 }
@@ -85,7 +85,11 @@ export class Document {
   }
 
   /** The rows from a spot on, up or down. An item that is not wanted is passed without being laid out. */
-  *walk(from: Spot, step: 1 | -1, isWanted?: (item: TextItem) => boolean): Generator<Spot & { shown: Row }> {
+  *walk(
+    from: RowOfItem,
+    step: 1 | -1,
+    isWanted?: (item: TextItem) => boolean,
+  ): Generator<RowOfItem & { shown: Row }> {
     for (let index = this.indexOf(from.item), item; (item = this.items[index]); index += step) {
       const rows = isWanted?.(item) === false ? [] : this.rowsOf(item)
       const start = item === from.item ? from.row : step > 0 ? 0 : Infinity
@@ -99,7 +103,7 @@ export class Document {
   }
 
   /** So many rows on, or as far as there are rows. */
-  moved(from: Spot, rows: number): Spot {
+  moved(from: RowOfItem, rows: number): RowOfItem {
     let [reached, left] = [from, Math.abs(rows)]
     for (reached of this.walk(from, rows < 0 ? -1 : 1)) if (left-- === 0) break
     return reached

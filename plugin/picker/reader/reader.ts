@@ -13,7 +13,7 @@ import { isEnter, isEscape } from '../../ui/keyboard.js'
 import { matchedWords, patternOf } from '../matched-words.js'
 import { QueryEditor } from '../query.js'
 import type { Terminal } from '../terminal.js'
-import { Document, type TextItem, type Side, type Spot, type TextAddress } from './document.js'
+import { Document, type TextItem, type Side, type RowOfItem, type TextAddress } from './document.js'
 
 export interface Reading extends TextAddress {
   /** What was typed in the picker. */
@@ -29,9 +29,9 @@ const fewItems = 15
 /** A whole conversation or output, in the picker's place. */
 export class Reader {
   readonly #document: Document
-  #top?: Spot
+  #top?: RowOfItem
   #pattern: RegExp
-  #match?: Spot
+  #match?: RowOfItem
   /** While the user types what to find. */
   #finding?: QueryEditor
   /** Takes the place of the keys until the next one. */
@@ -163,8 +163,9 @@ export class Reader {
     this.#keepScreenFull()
     if (!this.#top) return false
     const [top, bottom] = [this.#top, document.moved(this.#top, this.#height - 1)]
-    const order = (a: Spot, b: Spot) => document.indexOf(a.item) - document.indexOf(b.item) || a.row - b.row
-    const isInSight = (spot: Spot) => order(top, spot) <= 0 && order(spot, bottom) <= 0
+    const order = (a: RowOfItem, b: RowOfItem) =>
+      document.indexOf(a.item) - document.indexOf(b.item) || a.row - b.row
+    const isInSight = (spot: RowOfItem) => order(top, spot) <= 0 && order(spot, bottom) <= 0
     const current = this.#match && isInSight(this.#match) ? this.#match : undefined
     let from = current ? { ...current, row: current.row + step } : step > 0 ? top : bottom
     for (;;) {
@@ -196,24 +197,24 @@ export class Reader {
   }
 
   /** The row that has most of the words. If they are only in its calls, those are unfolded. */
-  #matchIn(item: TextItem): Spot | undefined {
+  #matchIn(item: TextItem): RowOfItem | undefined {
     if (!this.#mayMatch(item) && item.tools) this.#relayOut({ unfoldsTools: true })
     const counts = this.#document.rowsOf(item).map((row) => new Set(textOf(row).match(this.#pattern)).size)
     const most = counts.reduce((most, count) => Math.max(most, count), 0)
     return most > 0 ? { item, row: counts.indexOf(most) } : undefined
   }
 
-  #show(spot: Spot): void {
+  #show(spot: RowOfItem): void {
     this.#match = spot
     this.#top = this.#document.moved(spot, -Math.floor(this.#height / 3))
   }
 
-  #first(): Spot | undefined {
+  #first(): RowOfItem | undefined {
     const [item] = this.#document.items
     return item && { item, row: 0 }
   }
 
-  #last(): Spot | undefined {
+  #last(): RowOfItem | undefined {
     const item = this.#document.items.at(-1)
     return item && { item, row: Math.max(0, this.#document.rowsOf(item).length - 1) }
   }
@@ -227,7 +228,7 @@ export class Reader {
   /** The same item stays at the top. */
   #relayOut(change: { width?: number; unfoldsTools?: boolean }): void {
     const document = this.#document
-    const lengthOf = ({ item }: Spot) => document.rowsOf(item).length
+    const lengthOf = ({ item }: RowOfItem) => document.rowsOf(item).length
     const share = this.#top && change.width ? this.#top.row / (lengthOf(this.#top) || 1) : undefined
     document.look = { ...document.look, ...change }
     this.#match = undefined

@@ -170,10 +170,14 @@ export function ownOutputs(lines: TimedLine[], commands: EnteredLine[]): (OwnOut
     const from = echo ? echo.index + echo.rows : startWithoutEcho(command, lines, limit, prompts)
     if (from === undefined) return undefined
 
-    const isAnothers = ({ text, at }: TimedLine) =>
-      text === reopenMark ||
-      prompts.isCut(text) ||
-      (isNextLost && (prompts.begins(text) || at > next.startedAt))
+    // A command with no echo begins at the gap that it has made, or else with what was read after its start.
+    const isLate = ({ at }: TimedLine) => isNextLost && at > next.startedAt
+    const nextsGap =
+      isNextLost && lines.slice(from, limit).find((line) => line.text === gapMark && isLate(line))
+    const isAnothers = (line: TimedLine) =>
+      line.text === reopenMark ||
+      prompts.isCut(line.text) ||
+      (isNextLost && (prompts.begins(line.text) || (nextsGap ? line === nextsGap : isLate(line))))
     let to = from
     for (let line; to < limit && (line = lines[to]) && !isAnothers(line);) to++
     const hasLastPrompt = to === lines.length && to > from && prompts.ends(textAt(to - 1))
@@ -184,7 +188,12 @@ export function ownOutputs(lines: TimedLine[], commands: EnteredLine[]): (OwnOut
       isAtPrompt && staysInFolder
         ? prompts.before(hasLastPrompt ? textAt(to) : (nextEcho?.prompt ?? ''))
         : undefined
-    for (let isBelowUpperLine = isAtPrompt || prompts.isCut(textAt(to)); !unended && to > from; to--) {
+    const endsInUpperLine =
+      isAtPrompt ||
+      prompts.isCut(textAt(to)) ||
+      prompts.begins(textAt(to)) ||
+      (isNextLost && textAt(to - 1) === textAt((echo?.index ?? 0) - 1))
+    for (let isBelowUpperLine = endsInUpperLine; !unended && to > from; to--) {
       const isIdle = prompts.isIdle(textAt(to - 1))
       if (!isIdle && textAt(to - 1) !== '' && !(isBelowUpperLine && prompts.hasUpperLine)) break
       isBelowUpperLine = isIdle

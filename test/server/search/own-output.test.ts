@@ -91,6 +91,11 @@ const cases = {
     ],
     [['first'], [gapMark, '1500']],
   ],
+  "nor does the run before it take a gap, or its prompt's upper line": [
+    ['api on main', '❯ date', 'noon', 'api on main', gapMark, '1500', '', 'api on main', '❯'],
+    ['date', ['seq 1500', 40]],
+    [['noon'], [gapMark, '1500']],
+  ],
   'runs that are older than what is kept have nothing': [
     ['end of two', '$ make', 'three', '$'],
     ['make', 'make', 'make'],
