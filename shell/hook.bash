@@ -43,7 +43,7 @@ if [[ $- == *i* && -n ${HERDR_PANE_ID-} && -z ${__retrace_home-} ]]; then
   }
 
   # Reports a line from a subshell. bash gives it only as its last history entry, so `proof` says what that entry is
-  # to the line. A file that lacks an entry is emptied, which works on a full disk too.
+  # to the line, and is printed unless it is `proven`. A file that lacks an entry is emptied, which works on a full disk too.
   __retrace_typed() {
     local __retrace_status=$? proof=proven
     if [[ -n $__retrace_off || ! -o history ]]; then
@@ -55,8 +55,7 @@ if [[ $- == *i* && -n ${HERDR_PANE_ID-} && -z ${__retrace_home-} ]]; then
         builtin printf '%s\0end\0' "$proof"
       }
     fi >>"$__retrace_file" || : >|"$__retrace_file"
-    builtin printf %s "$proof"
-    [[ $proof != doubt ]] || HISTTIMEFORMAT='' builtin history 1
+    [[ $proof == proven ]] || { builtin printf %s "$proof" && [[ $proof == doubt ]] && HISTTIMEFORMAT='' builtin history 1; }
   } 2>/dev/null
 
   # The DEBUG trap is ours only while nobody else has it, and from a prompt until its line is known.
@@ -108,7 +107,7 @@ if [[ $- == *i* && -n ${HERDR_PANE_ID-} && -z ${__retrace_home-} ]]; then
 
   if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) && builtin shopt -q promptvars; then
     __retrace_takes_keys=1
-    __retrace_ps0='${__retrace_blank/$((++__retrace_count))"${__retrace_rest[__retrace_count]:=$(__retrace_typed)}"}'
+    __retrace_ps0='${__retrace_blank/$((++__retrace_count))"${__retrace_rest[__retrace_count]:=$(__retrace_typed)}${__retrace_rest[__retrace_count]:=proven}"}'
     ! builtin trap -p EXIT >&- || builtin trap '[[ $BASH_COMMAND != "exit "[!0]* ]] || __retrace_use exit __retrace_exit' EXIT
     for __retrace_keymap in emacs vi-insert vi-command; do
       builtin bind -m "$__retrace_keymap" -x '"\e[24;8~": __retrace_use launch __retrace_key'

@@ -4,6 +4,7 @@
 __retrace_preexec() {
   __retrace_count=$((__retrace_count + 1))
   __retrace_rest[__retrace_count]=$(__retrace_typed)
+  : "${__retrace_rest[__retrace_count]:=proven}"
 }
 
 __retrace_debug() {
