@@ -1,7 +1,7 @@
 // What the index has of a message, and the id under which it has it.
 import { isAbsolute, resolve } from 'node:path'
 import { shortHash } from '../../../common/hash.js'
-import type { Masked } from '../../../common/secrets.js'
+import { joinLines, maskText, type Masked } from '../../../common/secrets.js'
 import type { TranscriptEntry } from '../../agents/reading/open.js'
 import { indexedText } from '../text/words.js'
 
@@ -24,15 +24,16 @@ const ownSearch = /\bretrace\s+search\b/
 /** Claude Code removes these again, and git then knows nothing of them. */
 const passingWorktree = /\/\.claude\/worktrees\/[^/]+(?=\/)/
 const mostFolders = 20
+const nothing = maskText('')
 
 /** What was said, and then a line for each command that was run and each file that was edited. */
 export function searchableText({ message, title }: Partial<TranscriptEntry>, cwd?: string): Masked {
-  if (!message?.tools) return message?.text ?? title ?? ('' as Masked)
-  const done = message.tools.flatMap(({ command, files = [] }) => [
-    ...files.map((path) => (cwd && path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path)),
-    command && !ownSearch.test(command) ? command : '',
+  if (!message?.tools) return message?.text ?? title ?? nothing
+  const done = message.tools.flatMap(({ command = nothing, files = [] }) => [
+    ...files.map((path) => (cwd && path.startsWith(`${cwd}/`) ? maskText(path.slice(cwd.length + 1)) : path)),
+    ownSearch.test(command) ? nothing : command,
   ])
-  return [message.text, ...done].filter(Boolean).join('\n') as Masked
+  return joinLines([message.text, ...done].filter(Boolean))
 }
 
 /** The word that stands for an edit of a file, by its whole path or by an end of that. Nobody can type it. */
