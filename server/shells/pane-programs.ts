@@ -14,6 +14,7 @@ import { endedInBlock, jobEndOf, lastReportAmong, programOfLine, resumedToEnd } 
 import { OtherJobs } from './other-jobs.js'
 import { isWholeLine, type ShellJob } from './shell-state.js'
 import { StaleJobs } from './stale-jobs.js'
+import { isOfStartUp } from './start-up.js'
 import { storableVariables } from './storable.js'
 import { withoutSubshell } from './subshell.js'
 
@@ -43,6 +44,8 @@ export class PanePrograms {
     const firstPid = outer.shellPid
     const shells = await this.#ownShells(firstPid, outer, terminalId)
     const shell = await activeShell(shells, paneJob)
+    if (!shell && outer.program && !outer.program.agent && (await isOfStartUp(firstPid, leaderOf(paneJob))))
+      return { shellPid: firstPid, shell: 'zsh', isShellBusy: true }
     // A pipeline without a group looks as if it were in the foreground whenever fish itself is at work. The hook knows better.
     const isApart = paneJob.foreground_process_group_id !== listedJob.foreground_process_group_id
     if (isApart && shell?.state.jobs.some(({ pid }) => pid === leaderOf(paneJob))) {

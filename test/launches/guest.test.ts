@@ -107,3 +107,15 @@ for (const hook of [true, false])
       t.notMatch(read('env'), /__retrace|RETRACE_(LAUNCH|AT_PROMPT)/)
     },
   )
+
+t.test("a program of zsh's startup files is not the pane's", needs('zsh'), async (t) => {
+  const scene = await createShellScene(t, { shell: 'zsh', hook: false, names: ['a'] })
+  const { herdr, home, logging, setProfile, shows, observed, pane } = scene
+  logging('greet')
+  setProfile('greet')
+  await herdr.call('workspace.create', { cwd: home.path })
+  await shows('w2:p1', /greet is up/)
+  await scene.inStep()
+  await observed()
+  t.has(await pane('w2:p1'), { herdrId: 'w2:p1', program: undefined })
+})
