@@ -72,7 +72,7 @@ const withOwnFiles = [
   'features/{inbox/*,output/last-lines-file,setup/invitation,status/routes}.ts',
   'herdr/{dial,popup-process,session-file,sockets}.ts',
   'panes/launcher.ts',
-  'shells/{hook-file,shell-notes,hooked-shells,show-above-prompt,ticket}.ts',
+  'shells/{hook-file,hook-parts,shell-notes,hooked-shells,show-above-prompt,ticket}.ts',
 ]
 
 const throughOutside = {
