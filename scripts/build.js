@@ -13,6 +13,13 @@ if (!import.meta.dirname) {
 const root = join(import.meta.dirname, '..')
 const dist = join(root, 'dist')
 
+/** The picker and the command line load the reader when they need it. */
+const readerApart = {
+  name: 'reader-apart',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /\/reader\/index\.js$/ }, () => ({ path: './reader.js', external: true })),
+}
+
 const { outputFiles } = await build({
   absWorkingDir: root,
   entryPoints: {
@@ -24,6 +31,7 @@ const { outputFiles } = await build({
     errand: 'plugin/errand/main.ts',
     popup: 'plugin/ui/main.ts',
     picker: 'plugin/picker/main.ts',
+    reader: 'plugin/picker/reader/index.ts',
     client: 'plugin/client/index.ts',
   },
   outdir: dist,
@@ -38,6 +46,7 @@ const { outputFiles } = await build({
   lineLimit: 200,
   legalComments: 'none',
   external: ['fs-native-extensions', 'libsql'],
+  plugins: [readerApart],
   banner: {
     js: [
       '#!/usr/bin/env node',

@@ -36,7 +36,8 @@ async function screen(t) {
   const picker = await openPicker(scene, size)
   await picker.type('login')
   await picker.shows(/FAIL test/, /Why does/)
-  await picker.press('Down')
+  const rows = (await picker.rows()).filter((row) => row !== 'TEXT')
+  await picker.press(...Array(rows.findIndex((row) => row.includes('FAIL test')) - 1).fill('Down'))
   await picker.shows(/expected 200/)
   return picker.tmux('capture-pane', '-p', '-e', '-N')
 }

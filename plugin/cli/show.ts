@@ -67,7 +67,7 @@ async function* asMarkdown(first: TextPage, pages: AsyncIterable<TextItem[]>) {
 }
 
 async function* asRows(first: TextPage, pages: AsyncIterable<TextItem[]>) {
-  const { itemRows } = await import('../present/text/messages.js')
+  const { itemRows } = await import('../picker/reader/index.js')
   const look = { width: process.stdout.columns || 80, agent: first.agent, unfoldsTools: true }
   const textIn = (rows: Row[]) => rows.map((row) => `${(showsStyles() ? painted : textOf)(row)}\n`).join('')
   const title = [span(printable(first.title), 'bold'), span(printable(` · ${aboutOf(first)}`), 'dim')]

@@ -135,7 +135,7 @@ export class Picker {
   async #read(entry: PickerEntry): Promise<boolean> {
     const { text: query } = this.#query
     const [target, hit] = [asConversation(entry), this.#results.hitOf(entry)]
-    const { Reader } = await import('./reader/reader.js')
+    const { Reader } = await import('./reader/index.js')
     const reading = {
       partition: entry.partition,
       id: entry.previewId ?? entry.id,

@@ -69,7 +69,7 @@ export class Previews {
         this.client.GET('/v1/partitions/{partition}/records/{id}/preview', { params }),
       )
       if (!preview.exchange) return preview
-      return { ...preview, exchangeRows: (await import('./exchange-preview.js')).exchangePreview(preview) }
+      return { ...preview, exchangeRows: (await import('./reader/index.js')).exchangePreview(preview) }
     }
     this.#known.set(keyOf(entry), '')
     this.#known.set(keyOf(entry), await fetched().catch(messageOf))

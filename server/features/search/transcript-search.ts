@@ -45,6 +45,8 @@ export class TranscriptSearch {
   /** A word that has yet to be indexed is no typo, so an index that is behind has every word. */
   readonly speller: Speller = {
     has: async (phrases) => {
+      // The finder starts while the indexer looks, and not after it.
+      if (this.#hasIndex) this.#file.call('finder', 'has', []).catch(() => undefined)
       const isBehind = this.isOn && (await this.#isBehind())
       return this.#hasIndex && !isBehind
         ? this.#file.call('finder', 'has', phrases)
