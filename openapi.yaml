@@ -164,6 +164,9 @@ components:
         wrapper:
           type: string
           description: What it is started through, such as a router or a sandbox.
+        parentId:
+          type: string
+          description: The conversation that it was forked from.
         herdrName:
           type: string
           description: From `herdr agent rename`.

@@ -11,6 +11,8 @@ export interface ShownEntry {
   previewId?: string
   memoryBytes?: number
   parked?: boolean
+  /** It is a hit in a conversation whose agent runs. */
+  isRunning?: boolean
   label: string
   detail?: string
   cwd?: string
@@ -62,6 +64,7 @@ export function verbOf(entry: ShownEntry, query: string): string {
     none: entry.showId ? 'go' : '',
   }
   if (entry.offerId) return 'run'
+  if (entry.isRunning) return 'go'
   if (isWokenByEnter(entry, query)) return 'wake'
   return entry.hit?.kind === 'command' ? 'go there' : verbs[entry.action]
 }

@@ -13,6 +13,7 @@ type ReportOptions = CommonOptions & { session?: string; transcript?: string; ti
 
 function rowOf(conversation: Schemas['Conversation']): string[] {
   const { id, agent, running, parked, current, herdrPaneId, boundAt, title, sessionId, cwd } = conversation
+  const fork = conversation.parentId ? ` (fork of ${conversation.parentId})` : ''
   const state = running
     ? 'running'
     : parked
@@ -22,7 +23,7 @@ function rowOf(conversation: Schemas['Conversation']): string[] {
         : herdrPaneId
           ? 'earlier'
           : 'closed'
-  return [id, agent, state, herdrPaneId ?? '', ago(boundAt), title ?? sessionId, cwd ?? '']
+  return [id, agent, state, herdrPaneId ?? '', ago(boundAt), (title ?? sessionId) + fork, cwd ?? '']
 }
 
 /** Agents' hooks commonly get these fields as JSON on standard input. */

@@ -914,6 +914,8 @@ export interface components {
             account?: string;
             /** @description What it is started through, such as a router or a sandbox. */
             wrapper?: string;
+            /** @description The conversation that it was forked from. */
+            parentId?: string;
             /** @description From `herdr agent rename`. */
             herdrName?: string;
             parked?: boolean;

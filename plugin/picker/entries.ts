@@ -2,7 +2,10 @@ import { resolve } from 'node:path'
 import type { ShownHit } from '../../common/picker/hits.js'
 import { bodyOf, type SlimClient, type Schemas } from '../client/client.js'
 
-export type PickerEntry = Schemas['PlaceEntry'] & { hit?: Schemas['SearchHit'] & ShownHit }
+export type PickerEntry = Schemas['PlaceEntry'] & {
+  hit?: Schemas['SearchHit'] & ShownHit
+  isRunning?: boolean
+}
 
 /** To the repository around a folder, or to a pane. */
 export type Narrowing = Partial<Record<'repository' | 'pane', string>>

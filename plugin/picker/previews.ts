@@ -16,6 +16,7 @@ const settleMs = 25
 export class Previews {
   readonly #known = new Map<string, Fetched | string>()
   #timer?: NodeJS.Timeout
+  #passagePreview?: (hit: Schemas['SearchHit'], width: number) => PreviewRows
   #scrolled: { entry?: PickerEntry; rows: number } = { rows: 0 }
 
   constructor(
@@ -48,7 +49,7 @@ export class Previews {
       rows,
       middle = Infinity,
       pinned = [],
-    } = contentOf(entry, preview, Math.max(2, width - margin.length - 1))
+    } = this.#passageOf(entry, width - 2) ?? contentOf(entry, preview, Math.max(2, width - margin.length - 1))
 
     const within = (top: number) => Math.max(0, Math.min(top, rows.length - height))
     const usual = within(middle - Math.floor((height - 1) / 2))
@@ -60,6 +61,17 @@ export class Previews {
       { length: height },
       (_, row) => `${dim(boxes[row] ?? '') || margin} ${shown[row] ?? ''}`,
     )
+  }
+
+  /** An agent's words are Markdown, whose parser is loaded for the first of them. */
+  #passageOf({ hit, previewId }: PickerEntry, width: number): PreviewRows | undefined {
+    if (hit?.speaker !== 'agent' || previewId) return undefined
+    if (this.#passagePreview) return this.#passagePreview(hit, Math.max(2, width))
+    void import('./reader/index.js').then(({ passagePreview }) => {
+      this.#passagePreview = passagePreview
+      this.onArrival()
+    })
+    return { rows: [] }
   }
 
   async #fetch(entry: PickerEntry, id: string): Promise<void> {

@@ -1,4 +1,10 @@
-import { filterNames, filters, firstSelection, type Filter } from '../../common/picker/entries.js'
+import {
+  canBeParked,
+  filterNames,
+  filters,
+  firstSelection,
+  type Filter,
+} from '../../common/picker/entries.js'
 import { isWhole } from '../../common/picker/hits.js'
 import { keyOf, type PickerEntry } from './entries.js'
 import { Search } from './search.js'
@@ -14,6 +20,7 @@ export class Results {
   #query = ''
   #names: { whole: PickerEntry[]; scattered: PickerEntry[] } = { whole: [], scattered: [] }
   #allHits: PickerEntry[] = []
+  #running = new Set<string | undefined>()
   filter: Filter = 'all'
   matches: PickerEntry[] = []
   hits: PickerEntry[] = []
@@ -45,6 +52,7 @@ export class Results {
   replace(entries: PickerEntry[]): void {
     const { chosen, selected } = this
     this.#search = new Search(entries)
+    this.#running = new Set(entries.filter(canBeParked).flatMap((entry) => conversationKey(entry) ?? []))
     this.find()
     const same = chosen ? this.matches.findIndex((entry) => keyOf(entry) === keyOf(chosen)) : -1
     if (chosen) this.#select(same < 0 ? selected : same)
@@ -54,7 +62,9 @@ export class Results {
   /** The selection stays on its entry. */
   addHits({ entries, notes }: TextResults): void {
     const { chosen } = this
-    this.#allHits.push(...entries)
+    this.#allHits.push(
+      ...entries.map((entry) => ({ ...entry, isRunning: this.#running.has(conversationKey(entry)) })),
+    )
     this.notes = notes
     this.#arrange()
     const all = [...this.matches, ...this.hits, ...this.scattered]

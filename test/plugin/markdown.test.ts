@@ -33,13 +33,28 @@ t.test('a table keeps its columns, wraps its cells, and then becomes fields', as
   t.same(shown(table, 14), ['Name: 漢字 and', 'more words', 'Count: 7'])
 })
 
+t.test('no character is lost that may be meant', async (t) => {
+  const texts = [
+    '2*3*4',
+    '5*x + 3*y',
+    '2**3**4',
+    'src/**/*.ts and lib/**/*.js',
+    '**/a/**',
+    '__init__',
+    'list[0](x)',
+    'a\\.b',
+    '7. a\n3. b',
+  ]
+  for (const text of [...texts, '| a |\n| - |\n| b | c |']) t.equal(shown(text, 80).join('\n'), text)
+})
+
 t.test('a match is marked across styles', async (t) => {
-  const [row] = markdownRows('re**try** it', 80)
+  const [row] = markdownRows('re **try** it', 80)
   t.same(
-    marked(row, /etr/g, 'inverse')
+    marked(row, /e tr/g, 'inverse')
       .filter(({ styles }) => styles.includes('inverse'))
       .map(({ text }) => text),
-    ['e', 'tr'],
+    ['e ', 'tr'],
   )
 })
 

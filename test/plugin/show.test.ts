@@ -28,7 +28,7 @@ async function withoutHerdr(t) {
 
 t.test('into a pipe a conversation is Markdown, masked and without codes', async (t) => {
   const { talk, show, retrace } = await withoutHerdr(t)
-  const call = { type: 'tool_use', id: 'toolu_1', name: 'Bash', input: { command: 'npm test' } }
+  const call = { type: 'tool_use', id: 'toolu_1', name: 'Bash', input: { command: 'cd api\nnpm test' } }
   const calling = { role: 'assistant', content: [call] }
   talk.say('Why does it fail?', { at })
   talk.append([{ type: 'assistant', message: calling, timestamp: new Date(at).toISOString() }])
@@ -43,7 +43,7 @@ t.test('into a pipe a conversation is Markdown, masked and without codes', async
   )
   t.match(stdout, '\n## claude · 2026-03-14 09:30\n\nIt has  and\n\tAPI_TOKEN=<secret>')
   t.notMatch(stdout, /f3a9c1d7|npm test/)
-  t.match((await show('--tools')).stdout, /09:30\n\n- Bash `npm test`\n\nIt has/)
+  t.match((await show('--tools')).stdout, /09:30\n\n- Bash `cd api ⏎ npm test`\n\nIt has/)
   t.match(JSON.parse((await show('--last', '1', '--json')).stdout).items, [
     { speaker: 'agent', at: new Date(at).toISOString() },
   ])
@@ -117,7 +117,7 @@ t.test('every id that is printed for a conversation shows it, and no other', opt
   const hit = await searchIn(retrace).found(word, 'conversation')
   const printed = async (...args) => (await retrace.cli(args)).stdout
 
-  for (const each of [id, sessionId, paneId, hit.id, 'w2:p1', 'reviewer'])
+  for (const each of [id, sessionId, paneId, hit.id, 'w2:p1', 'w2:t1', 'reviewer'])
     t.match(
       await printed('show', each),
       new RegExp(`^## You .*\n\n${word}\n\n## claude .*\n\nHeard 1 words`, 'm'),

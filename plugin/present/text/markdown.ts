@@ -21,22 +21,27 @@ function spansOf(tokens: Token[], styles: Style[]): StyledText[] {
     printableLines(text)
       .flatMap((line) => [lineBreak, span(line, ...styles, ...more)])
       .slice(1)
-  return (tokens as MarkedToken[]).flatMap((token) => {
+  return (tokens as MarkedToken[]).flatMap((token, index) => {
+    // Marks that touch a word or a path may be meant as they are: `2**3**4`, `src/**/a/**`, `list[0](x)`.
+    const isSetOff =
+      !/[\w/)\]]$/.test(tokens[index - 1]?.raw ?? '') && !/^([\w/]|\.\w)/.test(tokens[index + 1]?.raw ?? '')
     switch (token.type) {
       case 'strong':
-        return spansOf(token.tokens, [...styles, 'bold'])
+        return isSetOff && /^\*\*[^/]/.test(token.raw)
+          ? spansOf(token.tokens, [...styles, 'bold'])
+          : literal(token.raw)
       case 'em':
-        return spansOf(token.tokens, [...styles, 'italic'])
+        // One star is too often a product or a pattern to leave out.
+        return literal(token.raw, ...(isSetOff ? (['italic'] as const) : []))
       case 'codespan':
         return [span('`', 'dim'), ...literal(token.text), span('`', 'dim')]
       case 'link': {
+        if (!isSetOff) return literal(token.raw)
         const target = token.href.endsWith(token.text) ? [] : literal(` (${token.href})`, 'dim')
         return [...spansOf(token.tokens, [...styles, 'underlined']), ...target]
       }
       case 'br':
         return lineBreak
-      case 'escape':
-        return literal(token.text)
       case 'text':
         return token.tokens ? spansOf(token.tokens, styles) : literal(token.raw)
       default:
@@ -53,8 +58,8 @@ function proseRows(spans: StyledText[], width: number): Row[] {
   return lines.flatMap((line) => wrapped(line, Math.min(width, widestProse), 'at spaces'))
 }
 
-function listRows({ items, ordered, start, loose }: Tokens.List, width: number): Row[] {
-  const markOf = (index: number) => (ordered ? `${(start || 0) + index}. ` : '• ')
+function listRows({ items, ordered, loose }: Tokens.List, width: number): Row[] {
+  const markOf = (index: number) => (ordered ? `${parseInt(items[index]?.raw ?? '', 10)}. ` : '• ')
   const room = markOf(items.length - 1).length
   return items.flatMap(({ tokens, task, checked }, index) => {
     const mark = markOf(index).padStart(room) + (task ? `[${checked ? 'x' : ' '}] ` : '')
@@ -98,6 +103,17 @@ function tableRows({ header, rows, align }: Tokens.Table, width: number): Row[] 
   return [...head, ...rest.flatMap((lines, index) => (isRuled || index === 0 ? [rule, ...lines] : lines))]
 }
 
+/** The parser drops the cells for which the header has no column. */
+const isRegular = ({ raw, header, rows }: Tokens.Table) =>
+  rows.length > 0 &&
+  raw.split('\n').every(
+    (line) =>
+      line
+        .trim()
+        .replace(/^\||\|$/g, '')
+        .split(/(?<!\\)\|/).length <= header.length,
+  )
+
 function rowsOfBlock(token: MarkedToken, width: number): Row[] {
   if (width < narrowestBlock) return plainRows(token.raw.trimEnd(), width, 'at spaces')
   switch (token.type) {
@@ -115,7 +131,7 @@ function rowsOfBlock(token: MarkedToken, width: number): Row[] {
     case 'list':
       return listRows(token, width)
     case 'table':
-      return token.rows.length > 0 ? tableRows(token, width) : plainRows(token.raw.trim(), width, 'at spaces')
+      return isRegular(token) ? tableRows(token, width) : plainRows(token.raw.trim(), width, 'at spaces')
     case 'hr':
       return [[span('─'.repeat(Math.min(width, 20)), 'dim')]]
     default:

@@ -21,8 +21,8 @@ function plain(text: string, longest: number): string {
   return (start.search(controls) < 0 ? start : stripVTControlCharacters(start).replace(controls, '')).trim()
 }
 
-function inOneLine(text: Masked, mask = maskText): Masked {
-  const line = text.slice(0, 2 * longestLine).replace(/\s+/g, ' ')
+function inOneLine(text: Masked, mask = maskText, lineEnd = ' '): Masked {
+  const line = text.slice(0, 2 * longestLine).replace(/\s+/g, (gap) => (gap.includes('\n') ? lineEnd : ' '))
   return startOf(line === text ? text : mask(line), longestLine)
 }
 
@@ -32,7 +32,7 @@ function maskedCall({ name, input, files, command }: ParsedCall): ToolCall {
   const run = command === undefined ? undefined : maskSecrets(plain(command, longestCommand))
   return {
     name: lineOf(name),
-    input: run && input === command ? inOneLine(run, maskSecrets) : lineOf(input),
+    input: run && input === command ? inOneLine(run, maskSecrets, ' ⏎ ') : lineOf(input),
     files: files?.slice(0, mostListed).map((path) => maskText(plain(path, longestCommand))),
     command: run,
   }

@@ -1,7 +1,8 @@
 import type { Static } from 'typebox'
 import { statusOf, type Context } from '../../http/context.js'
 import { isoTime } from '../../http/schemas.js'
-import { conversationOf } from '../../model/bindings.js'
+import { allConversations, conversationOf } from '../../model/bindings.js'
+import { isParentOf } from '../../model/conversation.js'
 import { isParked } from '../../model/to-run.js'
 import { isOpen } from '../../model/tree.js'
 import type { Partition } from '../../store/partition.js'
@@ -50,6 +51,9 @@ export function describe(
     resumedWithout: (running || hasFailed) && lacks.length > 0 ? lacks : undefined,
     account,
     wrapper: wrapper?.line ?? wrapper?.argv?.join(' '),
+    parentId:
+      conversation.forkedFrom &&
+      allConversations(partition.records.data).find((each) => isParentOf(each, conversation))?.id,
     herdrName,
     parked: (isParked(place?.pane, conversation) && !running) || undefined,
   }

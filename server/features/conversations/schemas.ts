@@ -43,6 +43,7 @@ export const Conversation = named(
     ),
     account: optionalText("Its agent's account folder, if a variable named one."),
     wrapper: optionalText('What it is started through, such as a router or a sandbox.'),
+    parentId: optionalText('The conversation that it was forked from.'),
     herdrName: optionalText('From `herdr agent rename`.'),
     parked: Type.Optional(Type.Boolean()),
   }),

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit'
 import type { Context } from '../../http/context.js'
+import { Problem } from '../../http/problem.js'
 import { openPanes, panesIn } from '../../model/tree.js'
 import type { Query } from '../../search/text/query.js'
 import type { Speller } from '../../search/text/typos.js'
@@ -128,7 +129,13 @@ export class TranscriptSearch {
   /** The first of these that is known. One that has only just begun is looked for. */
   async firstOf(ids: string[]) {
     const find = async () => (await Promise.all(ids.map((id) => this.get(id)))).find(Boolean)
-    return (await find()) ?? (this.isOn ? this.#catchUp().then(find) : undefined)
+    const known = await find()
+    if (known || !this.isOn) return known
+    const isBehind = await this.#isBehind()
+    const found = await find()
+    if (!found && isBehind)
+      throw new Problem('still_indexing', 'Conversations are still being indexed, so it may be among them.')
+    return found
   }
 
   /** Takes conversations out of the index for good, by their hits' ids. */

@@ -90,13 +90,26 @@ export function showRoutes(app: App, context: Context, resolve: Resolve, sources
       if ([query.before, query.from, query.around].filter(Boolean).length > 1)
         throw new Problem('invalid_request', 'Give only one of before, from and around.')
       const named = await resolve(params.partition, params.id)
-      const { kind, conversation } = named
-      if (conversation && kind === 'conversation') return conversationPage(context, conversation, query)
+      if (named.conversation && named.kind === 'conversation')
+        return conversationPage(context, named.conversation, query)
+      if (named.command || query.of) return outputs.page(named, query)
+      const { pane } = (named.place && panesToShow(named.place)[0]) ?? {}
+      const { conversation } =
+        pane && pane !== paneOf(named) ? await resolve(params.partition, pane.id) : named
       const page =
-        conversation &&
-        !query.of &&
-        (await conversationPage(context, conversation, query).catch(orNothingIf(true)))
-      return page && !page.note ? page : outputs.page(named, query)
+        conversation && (await conversationPage(context, conversation, query).catch(orNothingIf(true)))
+      if (page && !page.note) return page
+      if (!pane?.program?.forkedFrom) return outputs.page(named, query)
+      const note =
+        'Nothing has been said in this fork yet. Until then, read the conversation that it was forked from.'
+      return {
+        kind: 'conversation',
+        id: pane.id,
+        title: 'A new fork',
+        agent: pane.program.agent,
+        items: [],
+        note,
+      }
     },
   )
 

@@ -17,6 +17,7 @@ export interface Excerpt {
 
 const snippetLength = 200
 const leadLength = 30
+/** Of each phrase. */
 const mostMatchesTried = 50
 
 export interface PhraseMatch extends Span {
@@ -60,19 +61,35 @@ export function matchesIn(text: string, phrases: Phrase[]): PhraseMatch[] | unde
   return isMatch ? matches.sort((a, b) => a.start - b.start) : undefined
 }
 
+/** Where the most phrases stand together, the rarer the better. The rarest must be in sight, also in a narrow row. */
+function bestStartIn(text: string, all: PhraseMatch[]): number {
+  const counts = new Map<Phrase, number>()
+  const tried = all.filter(({ phrase }) => {
+    counts.set(phrase, (counts.get(phrase) ?? 0) + 1)
+    return phrase.role !== 'small' && (counts.get(phrase) ?? 0) <= mostMatchesTried
+  })
+  const rarityOf = (phrase: Phrase) => 1 / (counts.get(phrase) ?? 1)
+  let best = { weight: 0, together: [] as PhraseMatch[] }
+  for (const [index, { start }] of (counts.size > 1 ? tried : tried.slice(0, 1)).entries()) {
+    const together = tried
+      .slice(index, index + mostMatchesTried)
+      .filter((each) => each.start === start || each.end <= start + snippetLength - leadLength)
+    const weight = [...new Set(together.map(({ phrase }) => phrase))].reduce(
+      (sum, phrase) => sum + 1 + rarityOf(phrase) / counts.size,
+      0,
+    )
+    if (weight > best.weight) best = { weight, together }
+  }
+  const first = best.together[0]?.start ?? 0
+  const rarest = best.together.toSorted((a, b) => rarityOf(b.phrase) - rarityOf(a.phrase))[0]?.start ?? 0
+  return rarest - first > leadLength || text.slice(first, rarest).includes('\n') ? rarest : first
+}
+
 /** One line of harmless text around the place with the most phrases, and where that is. Nothing if it does not match. */
 export function excerptOf(text: string, phrases: Phrase[]): (Excerpt & { offset: number }) | undefined {
   const all = matchesIn(text, phrases)
   if (!all) return undefined
-  const tried = all.filter(({ phrase }) => phrase.role !== 'small').slice(0, mostMatchesTried)
-  const phrasesFrom = ({ start }: Span) =>
-    new Set(
-      tried
-        .filter((each) => each.start >= start && each.end <= start + snippetLength - leadLength)
-        .map(({ phrase }) => phrase),
-    ).size
-  const counts = phrases.length > 1 ? tried.map(phrasesFrom) : [1]
-  const offset = tried[counts.indexOf(Math.max(...counts))]?.start ?? 0
+  const offset = bestStartIn(text, all)
 
   const lineStart = text.lastIndexOf('\n', offset) + 1
   const isWhole = text.length - lineStart <= snippetLength

@@ -33,7 +33,7 @@ t.test('a conversation is read at its match, moved through, and resumed', option
   await searchIn(desk.retrace).found('tusks', 'conversation')
   const picker = await openPicker(desk)
   await picker.type('walrus tusks')
-  await picker.shows(/enter resume +\^r read/)
+  await picker.shows(/enter resume +\^r read/, /^ {2}The walrus has tusks$/m)
   await picker.press('C-r')
   t.match(
     await picker.shows(/^Begin with codeword77 · claude · ~\/b$/m),
@@ -117,7 +117,10 @@ t.test('a conversation has one row, with its last exchange as the preview', opti
         .filter((row) => row.includes(title)),
     }
   }
-  t.equal((await rowsFor(/enter go/)).rows.length, 1)
+  const running = await rowsFor(/enter go/)
+  t.equal(running.rows.length, 1)
+  await running.picker.press('BTab')
+  await running.picker.shows(/\[text\]\nTEXT.*\n> /, /enter go /)
 
   await desk.on('w2:p1', 'park')
   const { picker, rows } = await rowsFor(/enter wake/)
@@ -135,9 +138,12 @@ t.test('a fork says whose it is', options, async (t) => {
   const desk = await createDesk(t, 'claude')
   await desk.converse('w2:p1')
   const { herdrPaneId } = JSON.parse((await desk.on('w2:p1', 'fork', '--json')).stdout)
+  await desk.ready(herdrPaneId)
+  t.match((await desk.retrace.cli(['show', herdrPaneId])).stderr, 'Nothing has been said in this fork yet')
   await desk.say(herdrPaneId)
   await desk.known(herdrPaneId)
-  const { title } = await desk.conversationIn('w2:p1')
+  const { id, title } = await desk.conversationIn('w2:p1')
+  t.match((await desk.retrace.cli(['conversations'])).stdout, `(fork of ${id})`)
   const picker = await openPicker(desk)
   const screen = await picker.shows(/fork of/)
   t.match(screen, `claude fork of "${title}"`)

@@ -106,8 +106,11 @@ t.test('while indexing lags, the picker says so, and adds what it then finds', o
   // As on a machine that has no time for it.
   const [indexer] = await workersIn(home, 'indexer')
   process.kill(indexer, 'SIGSTOP')
-  transcriptOf(home, 'codex').say('A late walrus')
+  const late = transcriptOf(home, 'codex')
+  late.say('A late walrus')
   await until(async () => (await ask('walrus')).stillIndexing)
+
+  t.match((await retrace.cli(['show', late.id])).stderr, 'still being indexed')
 
   const picker = await openPicker(scene)
   await picker.type('walrus')

@@ -79,6 +79,19 @@ t.test('the index finds just what the marking of matches does, whatever is asked
   t.ok(hits > 100, 'many of them match')
 })
 
+t.test('a snippet shows the rarest word, however many of the others come first', async (t) => {
+  for (const place of [6, 58]) {
+    const lines = Array.from(
+      { length: 60 },
+      (_, index) => `Paragraph ${index}${index === place ? ' zeppelin' : ''}`,
+    )
+    t.match(
+      excerptOf(lines.join('\n\n'), phrasesIn('paragraph zeppelin')).snippet,
+      new RegExp(`^Paragraph ${place} zeppelin`),
+    )
+  }
+})
+
 t.test('a snippet is one harmless line, from where the most words stand together', async (t) => {
   const text = `retry ${'filler '.repeat(100)}😀 the retry\tloop\x1b[2J leaks\nsockets ${'😀'.repeat(200)}`
   const excerpt = excerptOf(text, phrasesIn('retry leaks'))

@@ -48,7 +48,10 @@ t.test('bad questions are refused with their cause, and no text is syntax', asyn
     code: 2,
     stderr: /The kinds are place, command/,
   })
-  t.match(await retrace.cli(['output', 'pane_none']), { code: 1, stderr: /No pane is known for "pane_none"/ })
+  t.match(await retrace.cli(['output', 'pane_none']), {
+    code: 1,
+    stderr: /Nothing is known by .* "pane_none"/,
+  })
 })
 
 t.test('damaged commands and output are set aside, and new ones are kept', needs('bash'), async (t) => {
