@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs'
+import { existsSync, realpathSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import { hitTag } from '../../common/picker/hits.js'
@@ -23,6 +23,12 @@ function moreKinds(text: string, earlier: string[] = []): string[] {
   if (named.some((kind) => !kinds.includes(kind)))
     throw new InvalidArgumentError(`The kinds are ${kinds.join(', ')}.`)
   return [...earlier, ...named]
+}
+
+function upToAThousand(text: string): string {
+  if (!/^([1-9]\d{0,2}|1000)$/.test(text))
+    throw new InvalidArgumentError('It must be a whole number from 1 to 1000.')
+  return text
 }
 
 function notEmpty(text: string): string {
@@ -87,6 +93,8 @@ async function search(words: string[], options: SearchOptions): Promise<void> {
     if (found.items.length > 0)
       found.notes.unshift('Nothing has those words in a row, so this is for any order.')
   }
+  if (found.items.length === 0 && filters.in && !existsSync(filters.in))
+    found.notes.push(`There is no folder ${filters.in}.`)
   if (options.json) return print(options, found, [])
   console.log(found.items.length > 0 ? hitLines(found.items).join('\n') : 'Nothing matches.')
   for (const note of [...correctionNotes(found), ...found.notes]) console.error(`retrace: ${printable(note)}`)
@@ -108,7 +116,7 @@ export function addSearchCommands(program: Command): void {
     .option('--since <when>', 'such as 2h, 3d, yesterday or 2026-03-14')
     .option('--until <when>', 'the same')
     .addOption(new Option('--sort <order>', 'default: best').choices(['best', 'newest']))
-    .option('--exact', 'every word in one line or message, as it is spelt')
-    .option('--limit <count>', 'up to 1000; default: 20')
+    .option('--exact', 'every word in one line or message, and no other forms or typos')
+    .option('--limit <count>', 'up to 1000; default: 20', upToAThousand)
     .action(search)
 }

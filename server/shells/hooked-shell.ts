@@ -6,7 +6,7 @@ import type { HookEntry } from './hook-entries.js'
 import { flush, takeEntries } from './hook-file.js'
 import { readNotes, writeNotes, type ShellNotes } from './shell-notes.js'
 import { advance, loseTrack, newState } from './shell-state.js'
-import { check, hide, startOf, type CommandRun, type Start } from './starts.js'
+import { check, hide, startOf, type CommandRun, type RunEnd, type Start } from './starts.js'
 
 export interface ShellOptions {
   variables: string[]
@@ -52,6 +52,7 @@ export class HookedShell {
     readonly path: string,
     private readonly options: ShellOptions,
     private readonly onRun: (run: CommandRun) => void,
+    private readonly onRunEnd: (end: RunEnd) => void,
   ) {
     this.pid = parseInt(basename(path))
     this.isOnlyForSearch = !basename(path).includes('-')
@@ -168,7 +169,10 @@ export class HookedShell {
       const run = each.proof === 'proven' || each.run ? this.#runOf(each) : undefined
       const measured = isTimed && each.isTimed ? Math.max(0, at - each.at) : undefined
       const durationMs = each === running ? (entry.durationMs ?? measured) : measured
-      if (run) Object.assign(run, { status: entry.status, durationMs })
+      const end = { status: entry.status, durationMs }
+      if (run) Object.assign(run, end)
+      else if (each.proof === 'proven')
+        this.onRunEnd({ ...end, startedAt: each.at, terminalId: this.notes.terminalId })
       this.#unsent.add(each)
     }
   }

@@ -9,7 +9,7 @@ import { writeHookParts } from './hook-parts.js'
 import { HookedShell, type ShellOptions } from './hooked-shell.js'
 import { shellsOfTerminal } from './last-report.js'
 import { notesPathOf } from './shell-notes.js'
-import type { CommandRun } from './starts.js'
+import type { CommandRun, RunEnd } from './starts.js'
 
 export type { HookedShell }
 
@@ -26,6 +26,7 @@ interface ShellEvents {
   exiting: [HookedShell, release: () => void]
   /** A line has begun or ended, also in a shell that has ended since. */
   ran: [CommandRun]
+  runEnded: [RunEnd]
 }
 
 const isShellsFile = (name: string) => /^[1-9]\d*(-\d+)?$/.test(name)
@@ -156,11 +157,16 @@ export class HookedShells extends EventEmitter<ShellEvents> {
     const writtenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs
     if (writtenAt === undefined) return
     let unseenIn: string | undefined
-    const shell: HookedShell = new HookedShell(path, this.#options, (run) => {
-      if (!isWatched && !shell.notes.terminalId) unseenIn ??= this.#terminalOfUnseen(shell)
-      run.terminalId = shell.notes.terminalId ?? unseenIn
-      this.emit('ran', run)
-    })
+    const shell: HookedShell = new HookedShell(
+      path,
+      this.#options,
+      (run) => {
+        if (!isWatched && !shell.notes.terminalId) unseenIn ??= this.#terminalOfUnseen(shell)
+        run.terminalId = shell.notes.terminalId ?? unseenIn
+        this.emit('ran', run)
+      },
+      (end) => this.emit('runEnded', end),
+    )
     const { pid, notes } = shell
     this.#shells.set(name, shell)
     const isOfThisBoot = !notes.hasEnded && (isWatched || writtenAt >= Date.now() - uptime() * 1000)

@@ -17,6 +17,9 @@ export interface CommandRun {
   durationMs?: number
 }
 
+/** The end of a line whose start an earlier server has passed on. */
+export type RunEnd = Pick<CommandRun, 'terminalId' | 'startedAt' | 'status' | 'durationMs'>
+
 export interface Start {
   id: string
   at: number

@@ -5,8 +5,10 @@
 //   $ claude              An agent's screen shows its transcript.
 import { basename } from 'node:path'
 import { gapMark, reopenMark } from '../../../common/output-marks.js'
+import { positionIn } from '../../model/agent-position.js'
 import type { OutputChange } from '../../search/output.js'
-import { onlyCommandIn } from '../../shells/only-command.js'
+import { mainCommandIn } from '../../shells/main-command.js'
+import type { Start } from '../../shells/starts.js'
 import type { Reports, TypedLines } from './typed-lines.js'
 
 /** More than a screen has. */
@@ -21,10 +23,14 @@ export interface AgentSight {
   isStartedBy?: (words: string[]) => boolean
 }
 
+const isRetrace = (words: string[]) => /^retrace(\.js)?$/.test(basename(words[positionIn(words).index] ?? ''))
+
 /** Follows one terminal's output, and says which of its lines are repeats. */
 export class Repeats {
   /** Whether each of the last lines belongs to a program that prints only repeats. */
   #isWithin: boolean[] = []
+  /** The last reported line whose output has all been read. */
+  #finished?: Start
 
   constructor(private readonly typed: TypedLines) {}
 
@@ -40,8 +46,8 @@ export class Repeats {
       const isPrompt =
         text !== undefined && (reportedRows > 0 || !isWithin || (!agent.isInFront && (!text || isUnreported)))
       if (isPrompt) {
-        const words = onlyCommandIn(text)
-        isWithin = basename(words[0] ?? '') === 'retrace' || (agent.isStartedBy?.(words) ?? false)
+        const words = mainCommandIn(text)
+        isWithin = isRetrace(words) || (agent.isStartedBy?.(words) ?? false)
         echoEnd = index + (text ? reportedRows : 1)
         if (reportedRows > 0 || (isUnreported && text)) lastEcho = index
       }
@@ -51,7 +57,12 @@ export class Repeats {
       const isOurs = isHit || line.startsWith('retrace: ') || line === gapMark || line === reopenMark
       repeats.push(isWithin || isOurs || index < echoEnd)
     }
-    if (agent.isInFront) for (const flags of [within, repeats]) flags.fill(true, Math.max(0, lastEcho))
+    // Either may have cleared its own line off the screen.
+    const latest = reports.starts.at(-1)
+    const { line = '', shell } = (latest !== this.#finished && latest?.launch) || {}
+    if (reports.shell === 'waiting') this.#finished = latest
+    if (agent.isInFront || isRetrace(mainCommandIn(line, shell)))
+      for (const flags of [within, repeats]) flags.fill(true, Math.max(0, lastEcho))
     this.#isWithin = [...this.#isWithin, ...within].slice(-mostRemembered)
     return repeats
   }

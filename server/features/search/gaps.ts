@@ -25,5 +25,5 @@ export async function gapNotes(context: Context, output: Sources['output'], quer
   if (labels.length === 0) return []
   const others = labels.length > mostNamed ? ` and ${labels.length - mostNamed} more` : ''
   const named = labels.slice(-mostNamed).reverse().join(', ') + others
-  return [`The output of ${named} has a gap that could not be searched: it printed more than retrace keeps.`]
+  return [`The output of ${named} has a gap that could not be searched: it printed too much or too fast.`]
 }

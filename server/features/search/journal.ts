@@ -9,8 +9,8 @@ import { isSearchLine } from '../../search/own-search.js'
 import type { CommandRow, PaneKey } from '../../search/tables/commands.js'
 import type { Query } from '../../search/text/query.js'
 import type { Speller } from '../../search/text/typos.js'
-import { onlyCommandIn } from '../../shells/only-command.js'
-import type { CommandRun } from '../../shells/starts.js'
+import { mainCommandIn } from '../../shells/main-command.js'
+import type { CommandRun, RunEnd } from '../../shells/starts.js'
 import type { ForgettingIntent, Store } from '../../store/forgetting.js'
 import { paceMs } from '../../timing/paces.js'
 import { Task } from '../../timing/task.js'
@@ -28,6 +28,7 @@ export class Journal implements Store {
   readonly #written = new WeakMap<CommandRun, { id: number; pane?: PaneKey }>()
   readonly #writing = new Task(() => this.#write(), { retries: true })
   readonly #searches = new WeakSet<CommandRun>()
+  readonly #ends: (RunEnd & { pane?: PaneKey })[] = []
   #lastId = 0
   readonly speller: Speller = {
     has: async (phrases) => ((await this.#hasFile()) ? this.#file.call('commands', 'has', phrases) : []),
@@ -36,6 +37,10 @@ export class Journal implements Store {
 
   constructor(context: Context) {
     this.#context = context
+    context.hooked.on('runEnded', (end) => {
+      this.#ends.push({ ...end, pane: this.#paneAt(end.terminalId) })
+      this.#writing.request(paceMs('journalWrite'))
+    })
     context.hooked.on('ran', (run) => {
       // By the time of the write, a restart may have given the pane another terminal and shell.
       const pane = this.#unwritten.get(run)?.pane ?? this.#paneAt(run.terminalId)
@@ -58,7 +63,7 @@ export class Journal implements Store {
   async noteSearchIn({ shellPid }: Pane, words: string[]): Promise<string | undefined> {
     const { state } = (shellPid && (await this.#context.hooked.inPane(shellPid)).at(-1)) || {}
     const { run } = state?.running ?? {}
-    const typed = onlyCommandIn(run?.launch.line ?? '', run?.launch.shell)
+    const typed = mainCommandIn(run?.launch.line ?? '', run?.launch.shell)
       .slice(1)
       .join(' ')
       .toLowerCase()
@@ -116,6 +121,11 @@ export class Journal implements Store {
 
   async #write(): Promise<void> {
     const commands: (CommandRow & { isNew: boolean })[] = []
+    const ends = [...this.#ends]
+    for (const { startedAt, status, durationMs, pane } of this.#file.exists ? ends : []) {
+      const command = await this.#file.call('commands', 'unendedAt', startedAt, pane?.paneId ?? null)
+      if (command) commands.push({ ...command, status, durationMs, isNew: false })
+    }
     const taken = []
     const realFolders = new Map<string, string | undefined>()
     for (const [run, heard] of [...this.#unwritten]) {
@@ -134,6 +144,7 @@ export class Journal implements Store {
       taken.push({ run, heard, id, pane })
     }
     if (commands.length > 0) await this.#file.call('commands', 'put', commands)
+    this.#ends.splice(0, ends.length)
     for (const { run, heard, id, pane } of taken) {
       this.#written.set(run, { id, pane })
       // It may have ended meanwhile.

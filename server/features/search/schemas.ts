@@ -101,7 +101,7 @@ export const SearchQuery = exactly({
       description: 'Words, of which the last may go on, and "quoted phrases". With none, the newest things.',
     }),
   ),
-  exact: flag('Every word must be in one line or message, as it is spelt.'),
+  exact: flag('Every word must be in one line or message. No other forms or typos count.'),
   sort: Type.Optional(oneOf(['best', 'newest'], { description: 'Default: `best`.' })),
   in: folder(
     'Only in this folder or below it. The top of a checkout stands for its repository, with all its worktrees.',

@@ -109,6 +109,13 @@ export class CommandsTable {
     return json === undefined ? undefined : (JSON.parse(json) as CommandRow)
   }
 
+  /** The command that started in this millisecond and has no status yet. */
+  unendedAt(startedAt: number, paneId: string | null): CommandRow | undefined {
+    const sql = `SELECT id FROM item WHERE id BETWEEN ?1 AND ?1 + 999
+      AND json ->> 'status' IS NULL AND (?2 IS NULL OR paneId = ?2)`
+    return this.get(this.database.value<number>(sql, startedAt * 1000, paneId) ?? 0)
+  }
+
   /** The last so many, oldest first. */
   inPane({ uid, paneId }: PaneKey, count: number): CommandRow[] {
     const sql = `SELECT json_group_array(json(json)) FROM

@@ -60,6 +60,11 @@ for (const [keptIn, hook] of [
       (await search('eviction')).map((hit) => hit.id),
       [id],
     )
+    scene.write('results', 'Said of eviction\n')
+    if (hook) await scene.herdr.type('w2:p1', 'clear; retrace show it')
+    else await scene.herdr.type('w2:p1', 'cd . && retrace show it')
+    await kept('w2:p1', /Said of/)
+    t.equal((await search('eviction')).length, 1)
     t.match(await search('last', { kind: 'output' }), [{ snippet: /last$/ }])
   })
 }

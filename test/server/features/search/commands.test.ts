@@ -23,7 +23,7 @@ async function createScene(t, options = {}) {
 
 for (const shell of hookedShells) {
   t.test(`${shell}: a command has its folder, pane, time, duration and status`, needs(shell), async (t) => {
-    const { enter, press, shows, ended, pane, home, search, traces, retrace } = await createScene(t, {
+    const { enter, press, shows, ended, found, pane, home, search, traces, retrace } = await createScene(t, {
       shell,
     })
     const before = Date.now()
@@ -47,10 +47,14 @@ for (const shell of hookedShells) {
     )
     t.same([await search('hidden', { kind: 'command' }), traces('hunter2')], [[], []])
 
+    await press('w2:p1', `sh -c 'read line; exit 4' spanning\r`)
+    await found('spanning', 'command')
     await retrace.stop()
+    await press('w2:p1', '\r')
     await enter('w2:p1', 'false meanwhile')
     await retrace.serve()
     t.match(await ended('meanwhile'), { exitStatus: 1, paneId: hit.paneId }, 'also with no server running')
+    t.match(await ended('spanning'), { exitStatus: 4 }, 'and when the server stops in the middle of it')
     t.match(await ended('deploy'), { id: hit.id })
   })
 
