@@ -2466,7 +2466,8 @@ paths:
           in: query
           name: exact
           required: false
-          description: Every word must be in one line or message, as it is spelt.
+          description: Every word must be in one line or message. No other forms or typos
+            count.
         - schema:
             type: string
             enum:

@@ -2032,7 +2032,7 @@ export interface operations {
             query?: {
                 /** @description Words, of which the last may go on, and "quoted phrases". With none, the newest things. */
                 q?: string;
-                /** @description Every word must be in one line or message, as it is spelt. */
+                /** @description Every word must be in one line or message. No other forms or typos count. */
                 exact?: "true" | "false";
                 /** @description Default: `best`. */
                 sort?: "best" | "newest";
