@@ -162,10 +162,14 @@ export async function createDesk(t, program, { names = ['a', 'b'], herdrResumes 
       await desk.ready(paneId)
     },
 
-    /** Says something more, and proves by the model's view that the agent has exactly these earlier words. */
-    async remembers(paneId, words, when) {
+    async loaded(paneId, words) {
       const hasLoaded = async () => (await screenOf(paneId)).split(/^\$ /m).at(-1).includes(words.at(-1))
       if (traits.loadsLate && words.length > 0) await waitFor(paneId, hasLoaded, 'the earlier messages')
+    },
+
+    /** Says something more, and proves by the model's view that the agent has exactly these earlier words. */
+    async remembers(paneId, words, when) {
+      await desk.loaded(paneId, words)
       const turn = await desk.say(paneId)
       deepEqual(
         turn.words.slice(0, -1),

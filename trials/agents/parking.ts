@@ -52,6 +52,7 @@ export async function parking(t, program, rounds = 1) {
   await desk.visit('w2:p1')
   const client = await desk.herdr.attach()
   const park = async () => {
+    await desk.loaded('w2:p1', words)
     await desk.known('w2:p1')
     const { code, stderr } = await desk.on('w2:p1', 'park')
     equal(code, 0, stderr)

@@ -99,6 +99,5 @@ export const copilot: Adapter = {
   },
   integration: (account) => join(account, 'hooks/herdr-agent-state.sh'),
   failsWithinMs: 8000,
-  quitCommand: '/exit',
   inputIn: (screen) => boxBetweenRules(screen, '❯'),
 }

@@ -11,7 +11,8 @@ export const opencode: Adapter = {
     fork: `${session} --fork`,
     switches: '--pure --mini --standalone',
     texts: '--attach --server -p --password -u --username',
-    droppedSwitches: '-c -v -i --interactive --print-logs --mdns --replay --no-replay --wizard --thinking',
+    droppedSwitches:
+      '-c -v -i --interactive --print-logs --mdns --login --service --stdio --replay --no-replay --wizard --thinking',
     droppedValues:
       '-s --completions --log-level --port --hostname --mdns-domain --cors --replay-limit --format -f --file --dir --cwd --variant --command',
     prompts: '--prompt --title',

@@ -103,5 +103,6 @@ export const qwen: Adapter = {
   namesSessionFirst: true,
   needsOwnFolder: true,
   failsWithinMs: 10_000,
+  quitCommand: '/quit ',
   inputIn,
 }

@@ -14,6 +14,7 @@ import type { Session } from '../../sessions/session.js'
 import { pollUntil } from '../../timing/poll.js'
 
 const slowestEndMs = 10_000
+const slowestEchoMs = 3000
 const slowestDetectionMs = 5000
 /** An agent takes an Enter that follows text at once for part of a paste. */
 const pasteMs = 200
@@ -98,10 +99,15 @@ export async function endAgent(
   if (quitCommand) {
     await herdr.commands.sendKeys(pane.herdrId, quitCommand)
     await delay(pasteMs)
-    const read = () => inputOf(herdr, pane.herdrId, conversation.agent)
-    const input = await pollUntil(1000, read, (input) => input === quitCommand)
-    if (input !== quitCommand) throw refusal(`something was typed beside ${quitCommand}`)
+    const holdsIt = async () =>
+      (await inputOf(herdr, pane.herdrId, conversation.agent)) === quitCommand.trim()
+    if (!(await pollUntil(slowestEchoMs, holdsIt, Boolean)))
+      throw refusal(`something was typed beside ${quitCommand.trim()}`)
     await herdr.commands.sendKeys(pane.herdrId, '\r')
+    // An agent that is busy drawing may drop an Enter.
+    const isWaiting = async () => (await holdsIt()) && pids.every(isAlive)
+    if (await pollUntil(slowestEchoMs, isWaiting, (waits) => !waits))
+      await herdr.commands.sendKeys(pane.herdrId, '\r')
   } else for (const pid of pids.filter(isAlive)) process.kill(pid, 'SIGTERM')
 
   const read = () => recorder.foregrounds.read(pane)
