@@ -54,5 +54,7 @@ export interface Adapter {
   whileStarting?: RegExp
   /** What ends it tidily, if SIGTERM does not. */
   quitCommand?: string
+  /** The same, as keys to press in turn, for an agent whose list of commands hides its input box. */
+  quitKeys?: string[]
   inputIn?: (styledScreen: string) => string | undefined
 }

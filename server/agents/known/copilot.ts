@@ -99,5 +99,6 @@ export const copilot: Adapter = {
   },
   integration: (account) => join(account, 'hooks/herdr-agent-state.sh'),
   failsWithinMs: 8000,
+  quitKeys: ['\x03', '\x03'],
   inputIn: (screen) => boxBetweenRules(screen, '❯'),
 }

@@ -95,7 +95,7 @@ export async function endAgent(
   await manner.prepare?.()
   const pids = await check()
 
-  const { quitCommand } = adapters.get(conversation.agent) ?? {}
+  const { quitCommand, quitKeys } = adapters.get(conversation.agent) ?? {}
   if (quitCommand) {
     await herdr.commands.sendKeys(pane.herdrId, quitCommand)
     await delay(pasteMs)
@@ -108,6 +108,8 @@ export async function endAgent(
     const isWaiting = async () => (await holdsIt()) && pids.every(isAlive)
     if (await pollUntil(slowestEchoMs, isWaiting, (waits) => !waits))
       await herdr.commands.sendKeys(pane.herdrId, '\r')
+  } else if (quitKeys) {
+    for (const key of quitKeys) await herdr.commands.sendKeys(pane.herdrId, key).then(() => delay(pasteMs))
   } else for (const pid of pids.filter(isAlive)) process.kill(pid, 'SIGTERM')
 
   const read = () => recorder.foregrounds.read(pane)
