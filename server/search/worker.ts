@@ -81,7 +81,8 @@ export class Worker {
       cwd: '/',
       // In a session of its own, a worker can lower its priority and leave the server's alone.
       detached: true,
-      env: { ...process.env, NODE_OPTIONS: undefined },
+      // glibc would keep free memory apart for each of V8's threads.
+      env: { ...process.env, MALLOC_ARENA_MAX: '2', NODE_OPTIONS: undefined },
       // With small limits V8 collects sooner, which saves a first indexing about 40 MB.
       execArgv: ['--max-semi-space-size=4', '--max-old-space-size=256'],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

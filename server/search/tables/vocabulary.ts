@@ -34,7 +34,7 @@ function unseenIn(text: string, hashes: Int32Array): string[] {
 
 export class Vocabulary {
   /** What the shard that is being filled is known to have. */
-  #seen?: { shard: number; hashes: Int32Array }
+  readonly #seen = { shard: 0, hashes: new Int32Array(2 ** seenBits) }
 
   constructor(private readonly database: Database) {}
 
@@ -46,13 +46,14 @@ export class Vocabulary {
 
   drop(shard: number): void {
     this.database.exec(`DROP TABLE IF EXISTS forms${shard}`)
-    this.#seen = undefined
+    this.#seen.shard = 0
   }
 
   /** Takes texts from `indexedText`. */
   add(shard: number, texts: string[]): void {
-    if (this.#seen?.shard !== shard) this.#seen = { shard, hashes: new Int32Array(2 ** seenBits) }
     const { hashes } = this.#seen
+    if (this.#seen.shard !== shard) hashes.fill(0)
+    this.#seen.shard = shard
     this.#insert(
       shard,
       texts.flatMap((text) => unseenIn(text, hashes)),

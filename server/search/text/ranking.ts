@@ -46,6 +46,8 @@ export const [recentBonus, nearbyBonus] = [0.05, 0.1]
 const halfLifeMs = 30 * 86_400_000
 /** Only the best owners, so many more than were asked for, have their passages weighed. */
 const spareOwners = 100
+/** Of a long sentence, only an owner's rarest phrases count for its passage. */
+const mostInPassage = 10
 
 const rarity = (count: number, among: number) =>
   Math.log(1 + (Math.max(0, among - count) + 0.5) / (count + 0.5))
@@ -171,7 +173,12 @@ export class Ranking {
   #bestPassage(runs: Run[], rarities: number[]): { id: number; weight: number } {
     const { sizeOfItem, idsPerPlace = 1 } = this.collection
     const placeOf = (id: number) => Math.floor(id / idsPerPlace)
-    const cursors = runs.map((run) => ({ ...run, at: 0, isTelling: this.#isTelling(run) }))
+    const rarest = [...new Set(runs.map(({ phrase }) => phrase))]
+      .sort((a, b) => (rarities[b] ?? 0) - (rarities[a] ?? 0))
+      .slice(0, mostInPassage)
+    const cursors = runs
+      .filter(({ phrase }) => rarest.includes(phrase))
+      .map((run) => ({ ...run, at: 0, isTelling: this.#isTelling(run) }))
     const weights = new Float64Array(rarities.length)
     let best = { id: 0, weight: 0 }
     const first = Math.min(...cursors.flatMap(({ ids, isTelling }) => (isTelling ? ids.slice(0, 1) : [])))
@@ -190,7 +197,10 @@ export class Ranking {
           weights[phrase] = Math.max(weight, weights[phrase] ?? 0)
         }
       }
-      const weight = rarities.reduce((total, rarity, phrase) => total + rarity * (weights[phrase] ?? 0), 0)
+      const weight = rarest.reduce(
+        (total, phrase) => total + (rarities[phrase] ?? 0) * (weights[phrase] ?? 0),
+        0,
+      )
       if (weight >= best.weight) best = { id: middle, weight }
       weights.fill(0)
       middle = next
