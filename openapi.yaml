@@ -660,6 +660,9 @@ components:
         revision:
           type: string
           description: Opaque. It changes with the records, and is never used twice.
+        unread:
+          type: integer
+          description: How many things in it are unread. `GET /v1/unread` has them.
         deleted:
           type: boolean
           description: The partition has been forgotten.
@@ -1827,6 +1830,80 @@ components:
         otherProgram:
           type: string
           description: What occupies the pane instead of the command, which was not run.
+    UnreadEntry:
+      type: object
+      required:
+        - id
+        - state
+        - since
+        - partition
+        - action
+        - label
+      properties:
+        id:
+          type: string
+          description: Its conversation's, else its pane's. `GET …/records/{id}/text`
+            reads it.
+        state:
+          type: string
+          enum:
+            - waiting
+            - cut_off
+            - finished
+            - failed
+            - marked
+        since:
+          type: string
+          format: date-time
+          description: When that state began.
+        partition:
+          type: string
+          description: Where to act on it.
+        action:
+          type: string
+          description: "`focus` if `paneId` is an open pane that shows it, and else
+            `read`. Later releases may add more."
+        label:
+          type: string
+          description: "Its place: workspace, tab and pane, or else its folder's name."
+        line:
+          type: string
+          description: The question asked, the start of the last reply, or the failed
+            command.
+        paneId:
+          type: string
+          description: The pane that it is or was in.
+        commandId:
+          type: string
+          description: Of the failed command, whose own output can be read by it.
+        agent:
+          type: string
+        name:
+          type: string
+          description: What herdr calls the agent.
+        title:
+          type: string
+          description: Of its conversation.
+        elsewhere:
+          type: string
+          description: Its session or host, unless that is the caller's herdr.
+    UnreadList:
+      type: object
+      required:
+        - items
+        - notes
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/UnreadEntry"
+          description: The most urgent first, and among equals the one that has waited
+            longest.
+        notes:
+          type: array
+          items:
+            type: string
+          description: The hosts that could not be asked, and why.
     State:
       type: string
       enum:
@@ -4239,12 +4316,125 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/unread:
+    get:
+      operationId: listUnread
+      summary: List the agents and commands that the user has yet to see, of every
+        herdr and host
+      tags: &a17
+        - unread
+      parameters:
+        - schema:
+            type: string
+            enum:
+              - all
+              - here
+          in: query
+          name: scope
+          required: false
+          description: This host, or by default every host.
+        - schema:
+            type: string
+          in: query
+          name: herdrSocket
+          required: false
+          description: The caller's herdr, whose items have no `elsewhere`.
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/UnreadList"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/records/{id}/mark:
+    put:
+      operationId: mark
+      summary: Mark a pane or a conversation as unread, by any id
+      tags: *a17
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "204":
+          description: Done.
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: unmark
+      summary: Mark it as read, and take its mark away
+      tags: *a17
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "204":
+          description: Done.
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/records/{id}/seen:
+    post:
+      operationId: reportSeen
+      summary: Say that the user has read it. A mark or a question stays
+      tags: *a17
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "204":
+          description: Done.
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/panes:
     get:
       operationId: findPanes
       summary: Find a herdr pane's record, by the variables of a program in it or by
         its id
-      tags: &a17
+      tags: &a18
         - editors
       parameters:
         - schema:
@@ -4294,7 +4484,7 @@ paths:
       operationId: findIgnoredFolders
       summary: Say which of these folders the user keeps out of retrace. It stores
         nothing
-      tags: *a17
+      tags: *a18
       requestBody:
         required: true
         content:
@@ -4319,7 +4509,7 @@ paths:
       operationId: showRecord
       summary: Go to the pane of a document's or a workspace's editor, and tell the
         editor to show it
-      tags: *a17
+      tags: *a18
       parameters:
         - schema:
             type: string

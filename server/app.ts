@@ -24,6 +24,7 @@ import { addSetup } from './features/setup/routes.js'
 import { showRoutes } from './features/show/routes.js'
 import { statusRoutes } from './features/status/routes.js'
 import { tabRoutes } from './features/tabs/routes.js'
+import { addUnread } from './features/unread/index.js'
 import { workspaceRoutes } from './features/workspaces/routes.js'
 import { bodyLimit, readBodiesAsJson } from './http/bodies.js'
 import { compilersOnFirstUse } from './http/compilers.js'
@@ -99,6 +100,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   )
   const { resolve } = search
   showRoutes(app, context, resolve, { ...output, commandsIn: (pane) => journal.inPane(pane) })
+  const unreadActions = addUnread(app, context, { resolve, goTo: history.goTo, journal })
   editorRoutes(app, context, {
     tell: (partition, show) => changes.show(partition, show),
   })
@@ -109,6 +111,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
       ...history.actions,
       ...recoveryActions,
       ...conversationActions,
+      ...unreadActions,
       ...places.actions,
       ...setup.actions,
     },

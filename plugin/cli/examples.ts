@@ -20,6 +20,11 @@ const examples: Record<string, [string, string][]> = {
     ['ID > talk.md', 'a conversation as Markdown'],
   ],
   output: [['pane_5d1c07a9e24f', 'by the id of a hit']],
+  unread: [['', 'the most urgent first']],
+  mark: [
+    ['', 'come back to this pane later'],
+    ['reviewer --read', 'the agent of that name needs no look'],
+  ],
   closed: [['--json', 'for a script']],
   reopen: [
     ['', 'bring back what was closed last'],

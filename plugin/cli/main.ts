@@ -20,6 +20,7 @@ import { addSetupCommands } from './setup.js'
 import { addShowCommands } from './show.js'
 import { addStatusCommands } from './status.js'
 import { addTabCommands } from './tabs.js'
+import { addUnreadCommands } from './unread.js'
 
 let options: CommonOptions = {}
 
@@ -34,7 +35,7 @@ const program = new Command('retrace')
   .hook('preAction', (_program, command) => void (options = command.opts()))
 
 const groups = {
-  'Going back:': [addHistoryCommands, addSearchCommands, addShowCommands],
+  'Going back:': [addHistoryCommands, addSearchCommands, addShowCommands, addUnreadCommands],
   'Bringing back:': [
     addReopenCommands,
     addRestoreCommand,

@@ -787,6 +787,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/unread": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the agents and commands that the user has yet to see, of every herdr and host */
+        get: operations["listUnread"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/partitions/{partition}/records/{id}/mark": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Mark a pane or a conversation as unread, by any id */
+        put: operations["mark"];
+        post?: never;
+        /** Mark it as read, and take its mark away */
+        delete: operations["unmark"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/partitions/{partition}/records/{id}/seen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say that the user has read it. A mark or a question stays */
+        post: operations["reportSeen"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/panes": {
         parameters: {
             query?: never;
@@ -1139,6 +1191,8 @@ export interface components {
             partition: string;
             /** @description Opaque. It changes with the records, and is never used twice. */
             revision: string;
+            /** @description How many things in it are unread. `GET /v1/unread` has them. */
+            unread?: number;
             /** @description The partition has been forgotten. */
             deleted?: boolean;
             show?: components["schemas"]["Show"];
@@ -1685,6 +1739,42 @@ export interface components {
             persisted: boolean;
             /** @description What occupies the pane instead of the command, which was not run. */
             otherProgram?: string;
+        };
+        UnreadEntry: {
+            /** @description Its conversation's, else its pane's. `GET …/records/{id}/text` reads it. */
+            id: string;
+            /** @enum {string} */
+            state: "waiting" | "cut_off" | "finished" | "failed" | "marked";
+            /**
+             * Format: date-time
+             * @description When that state began.
+             */
+            since: string;
+            /** @description Where to act on it. */
+            partition: string;
+            /** @description `focus` if `paneId` is an open pane that shows it, and else `read`. Later releases may add more. */
+            action: string;
+            /** @description Its place: workspace, tab and pane, or else its folder's name. */
+            label: string;
+            /** @description The question asked, the start of the last reply, or the failed command. */
+            line?: string;
+            /** @description The pane that it is or was in. */
+            paneId?: string;
+            /** @description Of the failed command, whose own output can be read by it. */
+            commandId?: string;
+            agent?: string;
+            /** @description What herdr calls the agent. */
+            name?: string;
+            /** @description Of its conversation. */
+            title?: string;
+            /** @description Its session or host, unless that is the caller's herdr. */
+            elsewhere?: string;
+        };
+        UnreadList: {
+            /** @description The most urgent first, and among equals the one that has waited longest. */
+            items: components["schemas"]["UnreadEntry"][];
+            /** @description The hosts that could not be asked, and why. */
+            notes: string[];
         };
         /** @enum {string} */
         State: "open" | "closed" | "lost" | "forgotten";
@@ -3887,6 +3977,133 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Output"];
                 };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listUnread: {
+        parameters: {
+            query?: {
+                /** @description This host, or by default every host. */
+                scope?: "all" | "here";
+                /** @description The caller's herdr, whose items have no `elsewhere`. */
+                herdrSocket?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UnreadList"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    mark: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unmark: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reportSeen: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem. */
             default: {

@@ -11,6 +11,8 @@ export const suggestedKeys = [
   { action: 'resume', keys: ['i', 'shift+i'], description: 'Run again what this pane had' },
   { action: 'approve', keys: ['shift+i', 'shift+o'], description: 'Run it again, and after every reboot' },
   { action: 'review-restore', keys: ['shift+u', 'shift+y'], description: 'Choose what comes back' },
+  { action: 'next', keys: ['space', 'enter'], description: 'Go to what needs you' },
+  { action: 'mark', keys: ['m', 'shift+m'], description: 'Mark this pane as unread, or as read' },
   { action: 'picker', keys: ['f', 'shift+f'], description: 'Search everything' },
 ]
 

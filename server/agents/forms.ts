@@ -13,8 +13,9 @@ export interface ParsedCall {
 
 export interface ParsedFacts extends Omit<
   TranscriptFacts,
-  'title' | 'titleKind' | 'lastAt' | 'givesNothing'
+  'title' | 'titleKind' | 'lastAt' | 'givesNothing' | 'recap'
 > {
+  recap?: string
   title?: string
   /** The user chose the title, so a later automatic one does not replace it. */
   isTitleChosen?: boolean

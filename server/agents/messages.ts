@@ -89,6 +89,8 @@ export interface TranscriptFacts {
   /** The major version that keeps it, of an agent whose versions take different flags. */
   generation?: number
   lastAt?: number
+  /** The agent's own summary for a user who has been away, unless a message has followed it. */
+  recap?: Masked
   /** It has content that is not understood, and no message. False once it has given one. */
   givesNothing?: boolean
 }

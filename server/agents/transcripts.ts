@@ -36,6 +36,10 @@ export class Transcripts {
     return account ?? accountOf(agent, env, this.home)
   }
 
+  canRead({ agent }: Pick<Sought, 'agent'>): boolean {
+    return formsOf(agent).length > 0
+  }
+
   /** The folders and files that hold an account's transcripts, the usual one first. */
   storesOf(sought: InAccount): string[] {
     const account = this.accountOf(sought)
@@ -80,7 +84,7 @@ export class Transcripts {
   async find(sought: Sought, isRoutine = false): Promise<Transcript | 'missing' | 'unknown'> {
     const found = await this.#find(sought, isRoutine).catch(() => 'unknown' as const)
     if (typeof found === 'string' || !(await this.#isIgnored(found))) return found
-    return { ...found, title: undefined, titleKind: undefined, lastExchange: {} }
+    return { ...found, title: undefined, titleKind: undefined, recap: undefined, lastExchange: {} }
   }
 
   /** Of a conversation that `find` or the index gave. One in an ignored folder counts as missing. */

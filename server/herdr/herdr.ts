@@ -76,14 +76,16 @@ export class Herdr {
 
   async snapshot() {
     const { snapshot } = await this.call('session.snapshot')
-    const marked = snapshot.workspaces.filter(({ tokens }) => tokens?.[pluginId] !== undefined)
     const workspaces = readSnapshot(snapshot)
     await Promise.all(workspaces.map(addCheckoutFacts))
     await this.sessionFile.addResumeCommands(observedPanes(workspaces))
     return {
       workspaces,
       focusedHerdrPaneId: snapshot.focused_pane_id ?? undefined,
-      markedHerdrIds: marked.map(({ workspace_id }) => workspace_id),
+      /** Ours in the sidebar, by herdr's id of the workspace. */
+      tokens: snapshot.workspaces.flatMap(({ workspace_id, tokens }) =>
+        tokens?.[pluginId] === undefined ? [] : [[workspace_id, String(tokens[pluginId])] as const],
+      ),
     }
   }
 

@@ -53,6 +53,8 @@ interface SessionEvents {
   exiting: [paneId: string, release: () => void]
   /** The sweeper has read herdr's record of a pane. */
   seen: [ObservedPane]
+  /** A restore has brought panes back. */
+  restored: []
   /** herdr has stopped or resumed answering. */
   status: []
   ended: []
@@ -77,6 +79,8 @@ export class Session extends EventEmitter<SessionEvents> {
   readonly agents: AgentWatcher
   /** No earlier session has seen this run of herdr. */
   isFirstOfRun = false
+  /** When a restore last may have moved the focus, which is any time while one is under way. */
+  restoredAt = 0
   pluginEnabled = false
   isAnswering = true
   /** Why the records may be behind, until a step succeeds. */

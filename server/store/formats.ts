@@ -1,6 +1,7 @@
 import { Type } from 'typebox'
 import { HerdrRecordsSchema, newEpoch, RecordsSchema, type Records } from '../model/records.js'
 import { SavesSchema, type Saves } from '../model/saves.js'
+import { UnreadSchema, type Unread } from '../model/unread.js'
 import { VisitsSchema, type Visits } from '../model/visits.js'
 import { DocumentNameSchema } from './ended/pages.js'
 import type { Format } from './format.js'
@@ -25,6 +26,8 @@ export const recordsFormat: Format<StoredRecords> = {
 }
 
 export const visitsFormat: Format<Visits> = { schema: VisitsSchema, migrations: {} }
+
+export const unreadFormat: Format<Unread> = { schema: UnreadSchema, migrations: {} }
 
 export const savesFormat: Format<Saves> = {
   schema: SavesSchema,

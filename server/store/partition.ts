@@ -6,11 +6,12 @@ import { withNewWriter } from '../model/lineage.js'
 import { draftsOf } from '../model/open-part.js'
 import { emptyApplicationRecords, isOfHerdr, type Records } from '../model/records.js'
 import { noSaves, type Saves } from '../model/saves.js'
+import { noUnread, type Unread } from '../model/unread.js'
 import { noVisits, type Visits } from '../model/visits.js'
 import { damagedSuffix } from './damage.js'
 import { Drafts } from './drafts.js'
 import { DurableFile } from './durable-file.js'
-import { savesFormat, visitsFormat } from './formats.js'
+import { savesFormat, unreadFormat, visitsFormat } from './formats.js'
 import { RecordsFile, type HerdrRecordsFile } from './records-file.js'
 import { SplitRecords } from './split-records.js'
 import { readDb, StoredFile } from './stored-file.js'
@@ -21,6 +22,7 @@ export interface Partition {
   readonly name: string
   readonly records: RecordsFile
   readonly visits: StoredFile<Visits>
+  readonly unread: StoredFile<Unread>
   readonly saves: StoredFile<Saves>
   readonly drafts: Drafts
   /** The present records, as the documents that store them. */
@@ -36,12 +38,18 @@ type OnChange = (partition: Partition) => void
 export const isHerdrPartition = (partition: Partition): partition is HerdrPartition =>
   isOfHerdr(partition.records.data)
 
-export const storedFilesOf = ({ records, visits, saves }: Partition) => [records, visits, saves]
+export const storedFilesOf = ({ records, visits, unread, saves }: Partition) => [
+  records,
+  visits,
+  unread,
+  saves,
+]
 
 function filesIn(folder: string) {
   return {
     records: new SplitRecords(folder),
     visits: new DurableFile(join(folder, 'visits.json'), visitsFormat),
+    unread: new DurableFile(join(folder, 'unread.json'), unreadFormat),
     saves: new DurableFile(join(folder, 'saves.json'), savesFormat),
   }
 }
@@ -49,7 +57,12 @@ function filesIn(folder: string) {
 function assemble(
   split: SplitRecords,
   drafts: Drafts,
-  { records, visits, saves }: { records: Low<Records>; visits: Low<Visits>; saves: Low<Saves> },
+  {
+    records,
+    visits,
+    unread,
+    saves,
+  }: { records: Low<Records>; visits: Low<Visits>; unread: Low<Unread>; saves: Low<Saves> },
   onChange: OnChange,
 ): Partition {
   const noteDrafts = (backup: 'unknown' | 'previous') => {
@@ -66,6 +79,7 @@ function assemble(
       announce()
     }),
     visits: new StoredFile(visits, announce),
+    unread: new StoredFile(unread, announce),
     saves: new StoredFile(saves, announce),
     drafts,
     documents: () => split.documentsOf(partition.records.data),
@@ -85,6 +99,7 @@ export async function createPartition(
   const dbs = {
     records: new Low(files.records, records),
     visits: new Low(files.visits, noVisits()),
+    unread: new Low(files.unread, noUnread()),
     saves: new Low(files.saves, noSaves()),
   }
   const partition = assemble(files.records, new Drafts(join(folder, 'drafts')), dbs, onChange)
@@ -106,6 +121,7 @@ export async function loadPartition(folder: string, onChange: OnChange) {
   const dbs = {
     records: await readDb(files.records, noRecords),
     visits: await readDb(files.visits, noVisits()),
+    unread: await readDb(files.unread, noUnread()),
     saves: await readDb(files.saves, noSaves()),
   }
   const warnings = Object.values(files).flatMap(({ warnings }) => warnings)

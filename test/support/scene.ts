@@ -14,6 +14,8 @@ const bindings = {
   resume: 'd',
   approve: 'y',
   restore: 't',
+  next: 'f',
+  mark: 'shift+m',
   'review-restore': 'shift+u',
 }
 

@@ -21,6 +21,7 @@ export function noteFacts(facts: TranscriptFacts, parsed: Parsed, overrules = fa
     if (parsed[name] !== undefined && (overrules || facts[name] === undefined || facts[name] === ''))
       Object.assign(facts, { [name]: parsed[name] })
   facts.lastAt = timeOf(parsed) ?? facts.lastAt
+  if (parsed.recap || parsed.speaker) facts.recap = parsed.recap ? lineOf(parsed.recap) : undefined
   if (!facts.title && parsed.speaker === 'user' && isSpoken(parsed))
     Object.assign(facts, { title: lineOf(parsed.text ?? ''), titleKind: 'first message' })
 

@@ -6,7 +6,7 @@ import type { Session } from '../../sessions/session.js'
 import type { Partition } from '../../store/partition.js'
 import { stepped, withReported } from './application-history.js'
 import { nextOnTrail, previousPlace } from './destinations.js'
-import { markPreviousWorkspace } from './marker.js'
+import { markWorkspaces } from './marker.js'
 import { returnAfterClose } from './return-after-close.js'
 import { SessionHistory } from './session-history.js'
 import type { Direction } from './trail.js'
@@ -14,13 +14,13 @@ import type { Direction } from './trail.js'
 export type History = ReturnType<typeof createHistory>
 
 /** Follows every session from the moment it is attached. */
-export function createHistory({ sessions, settings }: Context) {
+export function createHistory({ catalog, sessions, settings }: Context) {
   const followed = new WeakMap<Session, { history: SessionHistory; unmark: () => Promise<void> }>()
   const follow = (session: Session) => {
     let entry = followed.get(session)
     if (!entry) {
       const history = new SessionHistory(session)
-      entry = { history, unmark: markPreviousWorkspace(session, history) }
+      entry = { history, unmark: markWorkspaces(session, history, catalog) }
       followed.set(session, entry)
       returnAfterClose(session, history, () => settings.return_after_close)
     }
@@ -53,8 +53,8 @@ export function createHistory({ sessions, settings }: Context) {
     last,
     step,
     /** `choose` runs on records that have caught up, and again if its place has just gone. */
-    goTo: (session: Session, choose: (records: HerdrRecords) => HerdrPlace) =>
-      follow(session).history.jump((_visits, records) => choose(records), undefined),
+    goTo: (session: Session, choose: (records: HerdrRecords) => HerdrPlace | undefined, caller?: string) =>
+      follow(session).history.jump((_visits, records) => choose(records), undefined, caller),
     actions,
     visitsOf(partition: Partition): Visits {
       const session = sessions.watcherOf(partition)?.session

@@ -4,6 +4,7 @@ import type { Static } from 'typebox'
 import type { Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { revisionText } from '../../model/records.js'
+import { inOrder } from '../../model/unread.js'
 import type { Partition } from '../../store/partition.js'
 import type { Change as ChangeSchema } from './schemas.js'
 
@@ -87,7 +88,8 @@ export class ChangeLog extends EventEmitter<{ change: [Partition, Change] }> {
   }
 }
 
-export const changeOf = ({ name, records }: Partition): Change => ({
+export const changeOf = ({ name, records, unread }: Partition): Change => ({
   partition: name,
   revision: revisionText(records.data),
+  unread: inOrder(unread.data.items).length || undefined,
 })

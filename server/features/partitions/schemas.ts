@@ -31,6 +31,9 @@ export const Change = named(
   Type.Object({
     partition: Type.String(),
     revision,
+    unread: Type.Optional(
+      Type.Integer({ description: 'How many things in it are unread. `GET /v1/unread` has them.' }),
+    ),
     deleted: Type.Optional(Type.Boolean({ description: 'The partition has been forgotten.' })),
     show: Type.Optional(Show),
   }),

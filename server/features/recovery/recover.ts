@@ -46,7 +46,11 @@ export async function restore(
   asked: RecoveryRequest & RestoreChoice,
 ): Promise<Step[]> {
   const { partition } = session
-  const steps = await recover(door, session, () => selectToRestore(partition, asked), asked)
+  if (!asked.dryRun) session.restoredAt = Infinity
+  const steps = await recover(door, session, () => selectToRestore(partition, asked), asked).finally(() => {
+    if (!asked.dryRun) session.restoredAt = Date.now()
+  })
+  if (!asked.dryRun && steps.length > 0) session.emit('restored')
   // The user has heard of the loss now, so what is left of it needs no popup.
   const lossIds = steps.map(({ place: { pane } }) => pane.lossId ?? pane.interrupted?.lossId)
   const unanswered = partition.records.data.losses.filter(({ id, answer }) => !answer && lossIds.includes(id))

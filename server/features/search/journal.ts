@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events'
 import type { Context } from '../../http/context.js'
 import type { Records } from '../../model/records.js'
 import { openPanes, panesIn } from '../../model/tree.js'
@@ -21,7 +22,7 @@ const longestWaitForPaneMs = 5000
 const mostUnwritten = 50_000
 
 /** The lines that hooked shells have run. */
-export class Journal implements Store {
+export class Journal extends EventEmitter<{ written: [CommandRow[]] }> implements Store {
   readonly #context: Context
   readonly #unwritten = new Map<CommandRun, { heardAt: number; pane?: PaneKey }>()
   /** What each run was first written with. Its end only updates that. */
@@ -36,6 +37,7 @@ export class Journal implements Store {
   }
 
   constructor(context: Context) {
+    super()
     this.#context = context
     context.hooked.on('runEnded', (end) => {
       this.#ends.push({ ...end, pane: this.#paneAt(end.terminalId) })
@@ -145,6 +147,7 @@ export class Journal implements Store {
     }
     if (commands.length > 0) await this.#file.call('commands', 'put', commands)
     this.#ends.splice(0, ends.length)
+    this.emit('written', commands)
     for (const { run, heard, id, pane } of taken) {
       this.#written.set(run, { id, pane })
       // It may have ended meanwhile.

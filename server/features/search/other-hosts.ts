@@ -1,18 +1,14 @@
 import { join, relative } from 'node:path'
 import { Type } from 'typebox'
-import { Check } from 'typebox/schema'
 import { messageOf } from '../../../common/errors.js'
 import type { Context } from '../../http/context.js'
 import { liesIn } from '../../http/folders.js'
 import { isoTime } from '../../http/schemas.js'
-import { homeNamePattern, mirrorName } from '../../model/mirror.js'
 import type { Query } from '../../search/text/query.js'
+import { askHost, asMirrored } from '../../ssh/ask-hosts.js'
 import type { Hosts } from '../../ssh/hosts.js'
-import { parse } from '../../ssh/replies.js'
-import { withTimeout } from '../../timing/timeout.js'
 import { correctionFields, HostsHit, type AskedSearch, type Found } from './schemas.js'
 
-const longestWaitMs = 4000
 const ReplySchema = Type.Object({
   items: Type.Array(HostsHit),
   notes: Type.Array(Type.String()),
@@ -20,18 +16,10 @@ const ReplySchema = Type.Object({
 })
 
 async function ask(hosts: Hosts, host: string, query: Record<string, string>): Promise<Found> {
-  const remote = hosts.linkOf(host)?.remote
-  if (!remote) throw new Error('It is offline.')
   const path = `/v1/search?${new URLSearchParams({ ...query, scope: 'here' }).toString()}`
-  const answer = await withTimeout(remote.send('GET', path, { timeoutMs: 2 * longestWaitMs }), longestWaitMs)
-  if (!answer) throw new Error(`It gave no answer within ${longestWaitMs / 1000} s.`)
-  const reply = parse(answer.body)
-  if (!Check(ReplySchema, reply))
-    throw new Error(`Its answer, with status ${answer.status}, is no list of hits.`)
+  const reply = await askHost(hosts, host, path, ReplySchema)
   return {
-    items: reply.items
-      .filter(({ partition }) => homeNamePattern.test(partition))
-      .map((hit) => ({ ...hit, partition: mirrorName(host, hit.partition), elsewhere: host })),
+    items: asMirrored(host, reply.items),
     corrections: reply.corrections,
     notes: reply.notes.map((note) => `${host}: ${note}`),
   }

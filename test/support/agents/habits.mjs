@@ -58,6 +58,13 @@ export const habits = {
       pathOf: (id) => `${cwd.replaceAll('/', '-')}/${id}.jsonl`,
       lineOf: (sessionId, content) => ({ type: 'user', sessionId, cwd, message: { content } }),
     }),
+    storeReply(account, sessionId, text, command) {
+      const content = [
+        command ? { type: 'tool_use', name: 'Bash', input: { command } } : { type: 'text', text },
+      ]
+      const path = join(account, 'projects', cwd.replaceAll('/', '-'), `${sessionId}.jsonl`)
+      if (existsSync(path)) append(path, { type: 'assistant', sessionId, cwd, message: { content } })
+    },
   },
   codex: {
     account: process.env.CODEX_HOME ?? `${process.env.HOME}/.codex`,

@@ -76,6 +76,7 @@ async function send(text) {
   const { content, tool_calls: [call] = [] } = JSON.parse(/^data: (.*)/.exec(await reply.text())[1])
     .choices[0].delta
   awaitedCommand = call && JSON.parse(call.function.arguments).command
+  habit.storeReply?.(account, id, content, awaitedCommand)
   status = ''
   shown.push(content ?? '')
   draw()
