@@ -785,6 +785,22 @@ components:
           type: number
           format: double
           description: The resident memory of its agent's job.
+        working:
+          type: boolean
+          description: Its agent is in the middle of a turn.
+        unread:
+          type: string
+          enum:
+            - waiting
+            - cut_off
+            - finished
+            - failed
+            - marked
+          description: Its state, if it is unread on this host.
+        unreadSince:
+          type: string
+          format: date-time
+          description: When that state began.
         parked:
           type: boolean
           description: Its agent is parked.
@@ -1873,6 +1889,9 @@ components:
         paneId:
           type: string
           description: The pane that it is or was in.
+        paneState:
+          type: string
+          description: "Of that pane: `open`, `closed` or `lost`."
         commandId:
           type: string
           description: Of the failed command, whose own output can be read by it.

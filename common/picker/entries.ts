@@ -1,4 +1,5 @@
 import { homedir } from 'node:os'
+import type { stateWords } from '../unread.js'
 import type { ShownHit } from './hits.js'
 
 /** The part of an entry of `GET /v1/places` that the picker shows. */
@@ -11,6 +12,9 @@ export interface ShownEntry {
   previewId?: string
   memoryBytes?: number
   parked?: boolean
+  working?: boolean
+  unread?: keyof typeof stateWords
+  unreadSince?: string
   /** It is a hit in a conversation whose agent runs. */
   isRunning?: boolean
   label: string
@@ -81,6 +85,7 @@ export const filters = {
   commands: ({ hit }: ShownEntry) => hit?.kind === 'command',
   failed: ({ hit }: ShownEntry) => Boolean(hit?.exitStatus),
   text: ({ hit }: ShownEntry) => hit !== undefined,
+  unread: ({ unread }: ShownEntry) => unread !== undefined,
 }
 
 export type Filter = keyof typeof filters

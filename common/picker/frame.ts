@@ -84,6 +84,7 @@ function keysFor(entry: ShownEntry | undefined, { query, within }: View, width: 
     [entry && canBeParked(entry) && '^z park', 3],
     [entry && canBeForked(entry) && '^o fork', 4],
     [entry?.forgettable && '^d forget', 2],
+    [entry && canBeRead(entry) && (entry.unread ? '^s mark read' : '^s mark'), 6],
     ['esc close', 0],
   ])
 }
@@ -103,7 +104,7 @@ function listRows(view: View, list: List, { width, height }: Size): string[] {
   const names = list.rows({ ...view, selected: isAmongNames ? selected : -1 }, { width, height: namesHeight })
   const below = {
     hits,
-    title: view.query.trim() ? 'TEXT' : 'NEWEST',
+    title: view.filter === 'unread' ? 'AWAY' : view.query.trim() ? 'TEXT' : 'NEWEST',
     note,
     selected: selected - matches.length,
     scattered: list.rowsOf(scattered, view.query, width),

@@ -1,7 +1,8 @@
 import { fold } from '../fold.js'
 import { age } from '../text.js'
+import { stateWords } from '../unread.js'
 import { glyphsOf, widthOf } from '../width.js'
-import { otherFieldsOf, withTilde, type ShownEntry } from './entries.js'
+import { otherFieldsOf, withTilde, type Filter, type ShownEntry } from './entries.js'
 import { HitList, type LazyRows } from './hits.js'
 import { plain, scatteredAt, termsOf } from './matching.js'
 import { bold, dim, fitted, gapAfter, inverse, underlined } from './style.js'
@@ -12,10 +13,14 @@ export interface ListState<Entry = ShownEntry> {
   matches: Entry[]
   selected: number
   query: string
+  filter?: Filter
 }
 
 /** Beside herdr's sidebar, 80 columns leave the picker 51, and the command needs them. */
 const narrow = 60
+
+/** Matches are ordered by merit, and what is unread by urgency. */
+const hasHeadings = ({ query, filter }: ListState) => !query.trim() && filter !== 'unread'
 
 function headingOf({ section, elsewhere, at }: ShownEntry): string {
   const name = section === 'open' && !elsewhere ? '' : section.toUpperCase()
@@ -26,11 +31,13 @@ function headingOf({ section, elsewhere, at }: ShownEntry): string {
 
 /** Matches are ordered by merit and have no headings, so each says what it is. */
 function tagOf(entry: ShownEntry, isSearching: boolean, width: number): string {
-  const { section, elsewhere, previous, current, at } = entry
+  const { section, elsewhere, previous, current, at, unread, unreadSince = '', working } = entry
+  if (unread)
+    return [elsewhere, previous && '↩', stateWords[unread], age(unreadSince)].filter(Boolean).join(' ')
   const state = { open: '', closed: 'closed', lost: 'lost', conversations: 'conversation', saves: 'save' }[
     section
   ]
-  const when = current ? 'here' : at && (isSearching || section !== 'lost') && age(at)
+  const when = current ? 'here' : working ? 'working' : at && (isSearching || section !== 'lost') && age(at)
   // A conversation's title needs the room more.
   const what = isSearching
     ? [elsewhere, (width >= narrow || section !== 'conversations') && state].filter(Boolean)
@@ -100,7 +107,7 @@ function rowOf(
   const aside = asideOf(entry, terms)
   const rest = room - labelWidth
   const detail = fitted([entry.note, entry.detail].filter(Boolean).join(' · '), aside ? rest >> 1 : rest)
-  const memory = entry.memoryBytes ? `  ${Math.ceil(entry.memoryBytes / 2 ** 20)} MB` : ''
+  const memory = entry.memoryBytes && !entry.unread ? `  ${Math.ceil(entry.memoryBytes / 2 ** 20)} MB` : ''
   // An agent's memory is the first thing to give way.
   const spare = widthOf(detail) + memory.length <= rest ? memory : ''
   const after = aside ? fitted(detail ? `  ${aside}` : aside, rest - widthOf(detail)) : spare
@@ -109,7 +116,7 @@ function rowOf(
     isSelected ? '> ' : '  ',
     highlighted(label, terms) + gapAfter(label, labelWidth),
     highlighted(detail, terms) + quiet(highlighted(after, terms)) + gapAfter(detail + after, rest + 1),
-    quiet(tag),
+    entry.unread ? tag : quiet(tag),
   ].join('')
   return isSelected ? inverse(row) : row
 }
@@ -120,11 +127,9 @@ export class List {
   #top = 0
   #longestLabel = 12
 
-  /** With no search text, the entries have headings. */
-  heightOf({ matches, query }: ListState): number {
-    return (
-      matches.length + (query.trim() ? 0 : new Set(matches.slice(0, 100).map(headingOf).filter(Boolean)).size)
-    )
+  heightOf(state: ListState): number {
+    const headings = hasHeadings(state) ? state.matches.slice(0, 100).map(headingOf) : []
+    return state.matches.length + new Set(headings.filter(Boolean)).size
   }
 
   /** For entries that are drawn in another list. */
@@ -137,12 +142,13 @@ export class List {
     return { length: entries.length, rowAt }
   }
 
-  rows({ matches, selected, query }: ListState, { width, height }: Size): string[] {
+  rows(state: ListState, { width, height }: Size): string[] {
+    const { matches, selected, query } = state
     const terms = termsOf(query).map(fold)
     const windowFrom = (top: number) => {
       let heading = ''
       const lines = matches.slice(top, top + height).flatMap((entry) => {
-        const [before, own] = [heading, (heading = terms.length > 0 || height < 2 ? '' : headingOf(entry))]
+        const [before, own] = [heading, (heading = !hasHeadings(state) || height < 2 ? '' : headingOf(entry))]
         return own && own !== before ? [own, entry] : [entry]
       })
       return lines.slice(0, height)

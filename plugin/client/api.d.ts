@@ -1256,6 +1256,18 @@ export interface components {
              * @description The resident memory of its agent's job.
              */
             memoryBytes?: number;
+            /** @description Its agent is in the middle of a turn. */
+            working?: boolean;
+            /**
+             * @description Its state, if it is unread on this host.
+             * @enum {string}
+             */
+            unread?: "waiting" | "cut_off" | "finished" | "failed" | "marked";
+            /**
+             * Format: date-time
+             * @description When that state began.
+             */
+            unreadSince?: string;
             /** @description Its agent is parked. */
             parked?: boolean;
             /** @description Its transcript has gone, so it cannot be resumed. */
@@ -1760,6 +1772,8 @@ export interface components {
             line?: string;
             /** @description The pane that it is or was in. */
             paneId?: string;
+            /** @description Of that pane: `open`, `closed` or `lost`. */
+            paneState?: string;
             /** @description Of the failed command, whose own output can be read by it. */
             commandId?: string;
             agent?: string;

@@ -1,6 +1,8 @@
-// The picker's popup. herdr closes it when this process ends.
-import { connect } from '../client/client.js'
+// The popup of the picker, or of its reader alone. herdr closes it when this process ends.
+import { connect, type Schemas } from '../client/client.js'
 import { Picker } from './picker.js'
 
-await new Picker(connect()).run()
+const { RETRACE_UNREAD: unread } = process.env
+const picker = new Picker(connect())
+await (unread ? picker.readOnly(JSON.parse(unread) as Schemas['UnreadEntry']) : picker.run())
 process.exit()

@@ -10,7 +10,7 @@ import {
 } from '../../common/picker/entries.js'
 import { frameOf, type Dialog } from '../../common/picker/frame.js'
 import { List } from '../../common/picker/list.js'
-import type { SlimClient } from '../client/client.js'
+import type { Schemas, SlimClient } from '../client/client.js'
 import { isEnter, isEscape } from '../ui/keyboard.js'
 import type { RecoveryReport } from '../ui/report.js'
 import { asConversation, listEntries, type Narrowing, type PickerEntry } from './entries.js'
@@ -20,6 +20,7 @@ import type { Reader } from './reader/reader.js'
 import { Results } from './results.js'
 import { Terminal } from './terminal.js'
 import { TextSearch } from './text-search.js'
+import { entryOfUnread, listUnread, reportSeen, toggleMark } from './unread.js'
 
 const moves: Record<string, number> = {
   up: -1,
@@ -82,11 +83,18 @@ export class Picker {
     }
   }
 
+  /** Only the reader, for something unread that no pane here shows. */
+  async readOnly(item: Schemas['UnreadEntry']): Promise<void> {
+    await this.#read(entryOfUnread(item)).catch((error: unknown) =>
+      this.#ask([messageOf(error)], 'any key closes'),
+    )
+  }
+
   /** Returns whether the picker stays open. */
   async #press(key: Key): Promise<boolean> {
     const name = `${key.ctrl ? '^' : ''}${key.name}`
     if (isEscape(key)) return false
-    const isAct = isEnter(key) || ['^x', '^d', '^z', '^o', '^r'].includes(name)
+    const isAct = isEnter(key) || ['^x', '^d', '^z', '^o', '^r', '^s'].includes(name)
     const entry = isAct && this.#results.selected < 0 ? await this.#firstName() : this.#results.chosen
     if (isEnter(key)) {
       const isWoken = entry && isWokenByEnter(entry, this.#query.text)
@@ -94,6 +102,7 @@ export class Picker {
     }
     if (name === '^t') return !this.#here || this.#orExplain(this.#narrow())
     if (name === '^r') return !entry || !canBeRead(entry) || this.#orExplain(this.#read(entry))
+    if (name === '^s') return !entry || !canBeRead(entry) || this.#orExplain(this.#mark(entry))
     if (name === '^x') return !entry?.offerId || this.#orExplain(this.#choose(entry, { remember: true }))
     if (name === '^d') return !entry?.forgettable || this.#orExplain(this.#forget(entry))
     if (name === '^z') return !entry || !canBeParked(entry) || this.#orExplain(this.#park(entry))
@@ -104,6 +113,7 @@ export class Picker {
     else if (name === 'tab') {
       this.#results.turnFilter(key.shift ? -1 : 1)
       this.#find()
+      if (this.#results.filter === 'unread') return this.#orExplain(this.#loadUnread().then(() => true))
     } else if (this.#query.press(key)) this.#find()
     return true
   }
@@ -146,6 +156,7 @@ export class Picker {
     }
     const reader = new Reader(this.#client, this.#terminal, reading, () => this.#draw())
     await this.#work(reader.open(), 'Reading…')
+    const seen = reportSeen(this.#client, { partition: reading.partition, id: reading.id })
     this.#reader = reader
     let left
     try {
@@ -156,12 +167,15 @@ export class Picker {
     } finally {
       this.#reader = undefined
     }
+    await seen
+    if (entry.unread && left === 'back' && this.#here) await this.#load()
     return left === 'chosen' ? this.#choose(target) : left === 'back'
   }
 
   #findText(): void {
+    const isOfText = this.#results.filter !== 'unread'
     this.#results.dropHits()
-    this.#textSearch.find(this.#query.text, {
+    this.#textSearch.find(isOfText ? this.#query.text : '', {
       filter: this.#results.filter,
       cwd: this.#here?.cwd,
       ...this.#narrowing,
@@ -188,6 +202,12 @@ export class Picker {
     if (lacksWorktree && answer.name === 'w') return this.#choose(entry, { recreateWorktrees: true })
     if (!isDone) await this.#load()
     return !isDone
+  }
+
+  async #mark(entry: PickerEntry): Promise<boolean> {
+    await this.#work(toggleMark(this.#client, entry), 'Marking…')
+    await this.#load()
+    return true
   }
 
   async #park(entry: PickerEntry): Promise<boolean> {
@@ -242,6 +262,11 @@ export class Picker {
     this.#findText()
     this.#results.replace(entries)
     this.#previews.clear()
+    if (this.#results.filter === 'unread') await this.#loadUnread()
+  }
+
+  async #loadUnread(): Promise<void> {
+    this.#results.showUnread(await this.#work(listUnread(this.#client), 'Loading…'))
   }
 
   async #work<Result>(work: Promise<Result>, saying: string): Promise<Result> {

@@ -17,6 +17,8 @@ import { warmUp } from './warm-up.js'
  */
 export class Results {
   #search = new Search([])
+  /** With other hosts', and in the order of urgency. */
+  #unread = new Search([])
   #query = ''
   #names: { whole: PickerEntry[]; scattered: PickerEntry[] } = { whole: [], scattered: [] }
   #allHits: PickerEntry[] = []
@@ -71,6 +73,13 @@ export class Results {
     this.#select(chosen ? all.findIndex((entry) => entry === chosen || isSameConversation(chosen, entry)) : 0)
   }
 
+  showUnread({ entries, notes }: TextResults): void {
+    const { selected } = this
+    ;[this.#unread, this.notes] = [new Search(entries), notes]
+    this.find()
+    this.#select(selected)
+  }
+
   dropHits(): void {
     ;[this.#allHits, this.notes] = [[], []]
   }
@@ -78,7 +87,7 @@ export class Results {
   /** `awaitsHits`: the search of text has yet to answer. */
   find(query = this.#query, awaitsHits = false): void {
     this.#query = query
-    this.#names = this.#search.find(query, filters[this.filter])
+    this.#names = (this.filter === 'unread' ? this.#unread : this.#search).find(query, filters[this.filter])
     this.#arrange()
     const isUnasked = this.filter === 'all' && !query.trim()
     this.#select(isUnasked ? firstSelection(this.matches) : 0)

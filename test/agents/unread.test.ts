@@ -1,6 +1,8 @@
 import { appendFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { openPicker, pickerCommand } from '../plugin/picker/scene.js'
+import { inTerminal } from '../support/tmux.js'
 import { needs } from '../support/real-shells.js'
 import { searchIn } from '../support/search.js'
 import { serveInProcess } from '../support/serve-in-process.js'
@@ -123,6 +125,38 @@ t.test('a long command that fails elsewhere is unread, also once its pane has cl
   t.same([await desk.unread(), (await retrace.get(`${base}/closed`)).items.length], [[], 1])
 })
 
+t.test(
+  'the picker shows states, marks, and reads what the next key cannot go to',
+  needs('bash', 'tmux'),
+  async (t) => {
+    const desk = await createUnreadDesk(t, { names: ['a', 'b', 'c'] })
+    await desk.converse('w2:p1')
+    await desk.listed('b finished')
+    await desk.on('w2:p1', 'park')
+    await desk.begin('w3:p1')
+    await desk.ask('w3:p1', 'make')
+    await desk.listed('c waiting', 'b finished')
+    const picker = await openPicker(desk)
+    await picker.shows(/b › 1 .* finished \d+s$/m, /c › 1 .* waiting \d+s$/m)
+    await picker.press('BTab')
+    await picker.shows(/^> c › 1 +claude: Bash: make .*\n {2}b › 1 +claude: Heard 1 words/m)
+
+    const [, item] = await desk.unread()
+    const env = { HERDR_SOCKET_PATH: desk.herdr.socket, RETRACE_UNREAD: JSON.stringify(item) }
+    const reader = await inTerminal(desk.home, [...pickerCommand.slice(0, -1), 'reader'], { env })
+    await reader.shows(/Heard 1 words/, /enter resume/)
+    await desk.listed('c waiting')
+    await reader.press('q')
+    await reader.shows(/^exit 0$/m)
+    t.notOk(await desk.isRunning('w2:p1'))
+
+    await picker.press('Tab')
+    await picker.search('parked')
+    await picker.press('C-s')
+    await desk.listed('c waiting', 'b marked')
+  },
+)
+
 t.test('a damaged file costs only the states, and nothing old becomes unread', options, async (t) => {
   const desk = await createUnreadDesk(t)
   const { retrace } = desk
@@ -150,9 +184,10 @@ t.test('the next key visits each thing once, the most urgent first, and back ret
   const press = async (key, workspace) => {
     await client.press(key)
     await until(async () => (await desk.focused()).workspace_id === workspace).catch(async () => {
- throw new Error(`${key} did not go to ${workspace}:
-${await client.screen()}`) })
- t.pass(`${key} goes to ${workspace}`)
+      throw new Error(`${key} did not go to ${workspace}:
+${await client.screen()}`)
+    })
+    t.pass(`${key} goes to ${workspace}`)
   }
   await desk.converse('w2:p1')
   await desk.listed('b finished')

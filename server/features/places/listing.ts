@@ -13,6 +13,7 @@ import { withoutIgnoredTitles } from './ignored-titles.js'
 import { offerEntries } from './offer-entries.js'
 import { openEntries } from './open-entries.js'
 import type { PlaceEntry, UnplacedEntry } from './schemas.js'
+import { unreadStatesIn } from './unread-entries.js'
 
 /** Everything that can be searched for, with the caller's own partition first. Each entry is made when it is asked for. */
 export function* listPlaces(
@@ -31,6 +32,8 @@ export function* listPlaces(
     const { address, elsewhere, absence } = whereaboutsOf(context, partition, own)
     const isCutOff = records.mirror && (absence === 'retired' || !context.hosts.linkTo(partition)?.remote)
     const home = { partition: address, revision: revisionText(records), elsewhere }
+    const addState = unreadStatesIn(partition)
+    const { agents } = context.sessions.watcherOf(partition)?.session ?? {}
     for (const entry of entriesOf(
       context,
       partition,
@@ -42,6 +45,8 @@ export function* listPlaces(
       if (count++ >= limit) return
       if (absence && entry.action !== 'none') entry.action = canBeCopied(entry) ? 'copy' : 'none'
       if (isCutOff) entry.forgettable = entry.previewId = entry.showId = undefined
+      addState(entry)
+      if (agents?.in(entry.id)?.agentStatus === 'working') entry.working = true
       yield Object.assign(entry, home)
     }
   }

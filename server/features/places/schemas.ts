@@ -1,6 +1,7 @@
 import { Type, type Static } from 'typebox'
 import { absolutePath, exactly, listOf, named, oneOf, optionalText, timestamp } from '../../http/schemas.js'
 import { kinds } from '../../model/tree.js'
+import { unreadStates } from '../../model/unread.js'
 
 const flag = (description: string) => Type.Optional(Type.Boolean({ description }))
 
@@ -44,6 +45,9 @@ export const PlaceEntry = named(
     memoryBytes: Type.Optional(
       Type.Number({ format: 'double', description: "The resident memory of its agent's job." }),
     ),
+    working: flag('Its agent is in the middle of a turn.'),
+    unread: Type.Optional(oneOf(unreadStates, { description: 'Its state, if it is unread on this host.' })),
+    unreadSince: Type.Optional(timestamp('When that state began.')),
     parked: flag('Its agent is parked.'),
     transcriptMissing: flag('Its transcript has gone, so it cannot be resumed.'),
     previewId: optionalText('The id by which to preview it, and to read its text.'),

@@ -44,6 +44,7 @@ export function entryOf(
     action: isThere ? 'focus' : 'read',
     label: place?.kind === 'pane' ? pathLabel({ ...place, pane: place.record }, 'pane') : '',
     paneId: pane?.id,
+    paneState: pane?.state,
     commandId: item.commandId,
     agent: conversation?.agent ?? (item.commandId ? undefined : pane?.program?.agent),
     name: conversation?.herdrName,

@@ -62,11 +62,7 @@ export function nextAction(context: Context, goTo: GoTo): Action {
       return place && isOpen(place.record) ? place : undefined
     }
     const reached = canFocus(target) ? await goTo(session, paneIn, caller) : undefined
-    const toRead = {
-      RETRACE_READ_PARTITION: target.partition,
-      RETRACE_READ_ID: target.commandId ?? target.id,
-    }
-    if (!reached) await herdr.popups.open('reader', toRead)
+    if (!reached) await herdr.popups.open('reader', { RETRACE_UNREAD: JSON.stringify(target) })
     rounds.set(session, { visited, endedIn: reached?.record.id ?? here })
     return undefined
   }

@@ -17,6 +17,7 @@ export const UnreadEntrySchema = Type.Object({
   label: Type.String({ description: "Its place: workspace, tab and pane, or else its folder's name." }),
   line: optionalText('The question asked, the start of the last reply, or the failed command.'),
   paneId: optionalText('The pane that it is or was in.'),
+  paneState: optionalText('Of that pane: `open`, `closed` or `lost`.'),
   commandId: optionalText('Of the failed command, whose own output can be read by it.'),
   agent: optionalText(),
   name: optionalText('What herdr calls the agent.'),
