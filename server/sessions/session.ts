@@ -51,6 +51,8 @@ interface SessionEvents {
   reported: [paneId: string]
   /** Such a shell is about to exit, and waits until it is released. */
   exiting: [paneId: string, release: () => void]
+  /** A pane's output has been seen to change. */
+  printed: [paneId: string]
   /** The sweeper has read herdr's record of a pane. */
   seen: [ObservedPane]
   /** A restore has brought panes back. */

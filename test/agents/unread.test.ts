@@ -150,9 +150,9 @@ t.test(
     await reader.shows(/^exit 0$/m)
     t.notOk(await desk.isRunning('w2:p1'))
 
-    await picker.press('Tab')
-    await picker.search('parked')
-    await picker.press('C-s')
+    const again = await openPicker(desk)
+    await again.search('parked')
+    await again.press('C-s')
     await desk.listed('c waiting', 'b marked')
   },
 )

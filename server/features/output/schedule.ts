@@ -148,6 +148,8 @@ export class Schedule {
     // Each pane has one first read, and leaves nothing if it closes before that. So it is not held up.
     if (!(isFirst && this.reader.hasRead(pane))) this.#budget.spend(costMs)
     if (hasChanged && paneId === this.session.focus.latest?.paneId) this.#stillSteps = 0
-    if (hasChanged) this.#want(paneId, whilePrintingMs, false)
+    if (!hasChanged) return
+    this.#want(paneId, whilePrintingMs, false)
+    this.session.emit('printed', paneId)
   }
 }

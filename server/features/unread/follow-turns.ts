@@ -1,5 +1,6 @@
 // Follows each agent of one herdr from turn to turn, and stores what the user has to see.
 import { isDeepStrictEqual } from 'node:util'
+import type { Transcript } from '../../agents/messages.js'
 import type { Transcripts } from '../../agents/transcripts.js'
 import type { Conversation } from '../../model/conversation.js'
 import { openPane } from '../../model/tree.js'
@@ -35,12 +36,20 @@ function hasSettled({ status, since, firstSeenAt, isSteady }: Sighting, now: num
   return isSteady || isRested || now - firstSeenAt >= longestStartMs
 }
 
+/** A look-up gives the same object while the files are unchanged, so an idle agent needs no worker. */
+const stories = new WeakMap<Transcript, Story | undefined>()
+
 /** Nothing if the transcript cannot tell. One that is not there yet has no messages. */
 async function storyOf(transcripts: Transcripts, conversation?: Conversation): Promise<Story | undefined> {
   const transcript =
-    conversation && transcripts.canRead(conversation) && (await transcripts.find(conversation))
+    conversation && transcripts.canRead(conversation) && (await transcripts.find(conversation, true))
   if (transcript === 'missing') return { lastAt: 0, askedAt: 0, isAnswered: false }
   if (!transcript || transcript === 'unknown') return undefined
+  if (!stories.has(transcript)) stories.set(transcript, await endOf(transcripts, transcript))
+  return stories.get(transcript)
+}
+
+async function endOf(transcripts: Transcripts, transcript: Transcript): Promise<Story | undefined> {
   const page = await transcripts.page(transcript, { limit: 1, withTools: true })
   if ('problem' in page || transcript.givesNothing) return undefined
   const { at, speaker, tools } = page.messages.at(-1) ?? { at: 0 }
@@ -89,6 +98,11 @@ export class TurnFollower {
     private readonly transcripts: Transcripts,
   ) {
     session.agents.on('status', (change) => this.#noteStatus(change))
+    // A turn can be over before herdr has seen it begin.
+    session.on('printed', (paneId) => {
+      if (isResting(this.#sightings.get(paneId)?.status) && !this.#due.has(paneId))
+        this.#want(paneId, [lastingMs])
+    })
     session.on('recorded', () => this.#noteRecords()).once('ended', this.#looking.stop)
     this.#noteRecords()
     this.#looking.request()

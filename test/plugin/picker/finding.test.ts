@@ -94,7 +94,7 @@ t.test('one key narrows to this repository or pane, and filters need no words', 
   )
   await picker.press('C-t')
   t.notMatch(await listed(/\[this pane\]/, /^> api › 1.*\nNEWEST\n.*true here/m), 'fix')
-  await picker.press('C-t', 'BTab', 'BTab')
+  await picker.press('C-t', 'BTab', 'BTab', 'BTab')
   t.notMatch(await listed(/\[failed\]/, /^> .*false beside.*\n.*false apart/m), 'true here')
   await picker.press('BTab')
   await picker.shows(/\[commands\]/, /true here/)

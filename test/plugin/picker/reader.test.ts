@@ -119,7 +119,7 @@ t.test('a conversation has one row, with its last exchange as the preview', opti
   }
   const running = await rowsFor(/enter go/)
   t.equal(running.rows.length, 1)
-  await running.picker.press('BTab')
+  await running.picker.press('BTab', 'BTab')
   await running.picker.shows(/\[text\]\nTEXT.*\n> /, /enter go /)
 
   await desk.on('w2:p1', 'park')

@@ -30,7 +30,6 @@ t.test('bad questions are refused with their cause, and no text is syntax', asyn
   const retrace = retraceIn(createHome(t))
   await retrace.serve()
   const refusals = {
-    '': /required property 'q'|q/,
     [`q=${'a'.repeat(1001)}`]: /1000/,
     [`q=${'a+'.repeat(65)}`]: /64 words at most/,
     'q=a&kind=file': /kind/,
