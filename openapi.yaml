@@ -1371,6 +1371,9 @@ components:
         sessionId:
           type: string
           description: "Of a conversation: its agent's own id for it."
+        parentSessionId:
+          type: string
+          description: The session that the conversation was forked from.
         edited:
           type: boolean
           description: The conversation edited the `file` that was asked for.

@@ -14,6 +14,7 @@ export interface ShownHit {
   elsewhere?: string
   agent?: string
   title?: string
+  parentSessionId?: string
   exitStatus?: number
   missing?: string[]
   /** It has a word that was taken for what the user meant. */
@@ -34,8 +35,9 @@ const labelOf = ({ title, label, snippet }: ShownHit) =>
   title && !snippet.startsWith(title.slice(0, 20)) ? title : label
 
 /** What tells a hit from others of its kind. */
-export function hitTag({ kind, state, agent, exitStatus }: ShownHit): string {
+export function hitTag({ kind, state, agent, exitStatus, parentSessionId }: ShownHit): string {
   if (kind === 'command') return exitStatus === undefined ? '' : `exit ${exitStatus}`
+  if (agent && parentSessionId) return `${agent} fork`
   return agent ?? (state === 'open' ? '' : (state ?? ''))
 }
 

@@ -1530,6 +1530,8 @@ export interface components {
             title?: string;
             /** @description Of a conversation: its agent's own id for it. */
             sessionId?: string;
+            /** @description The session that the conversation was forked from. */
+            parentSessionId?: string;
             /** @description The conversation edited the `file` that was asked for. */
             edited?: boolean;
             /**

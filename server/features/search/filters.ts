@@ -49,7 +49,9 @@ async function fileOf(context: Context, text: string, cwd?: string): Promise<Que
   const folder = await realFolder(dirname(spelt))
   const path = join(folder, relative(dirname(spelt), spelt))
   const { root = folder, checkouts = [folder, dirname(spelt)] } = (await repositoryOf(context, folder)) ?? {}
-  return { path: relative(root, path), roots: [...new Set(checkouts)] }
+  const within = relative(root, path)
+  const speltRoot = spelt.endsWith(`/${within}`) ? [spelt.slice(0, -within.length - 1) || '/'] : []
+  return { path: within, roots: [...new Set([...checkouts, ...speltRoot])] }
 }
 
 function conversationsOf({ records: { data } }: Partition, pane?: Pane): Conversation[] {

@@ -129,6 +129,7 @@ export class Hits {
       title: hit.title,
       position: hit.speaker && String(hit.position),
       sessionId: hit.sessionId,
+      parentSessionId: hit.parentSessionId,
       edited: hit.hasEdited,
       speaker: hit.speaker,
     }

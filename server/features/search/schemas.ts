@@ -28,6 +28,9 @@ const hitFields = {
   agent: optionalText('Of a conversation.'),
   title: optionalText('Of a conversation.'),
   sessionId: optionalText("Of a conversation: its agent's own id for it."),
+  parentSessionId: Type.Optional(
+    Type.String({ description: 'The session that the conversation was forked from.' }),
+  ),
   edited: Type.Optional(
     Type.Boolean({ description: 'The conversation edited the `file` that was asked for.' }),
   ),

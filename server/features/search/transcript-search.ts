@@ -1,6 +1,7 @@
 import pLimit from 'p-limit'
 import type { Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
+import { liesIn, realFolder } from '../../http/folders.js'
 import { openPanes, panesIn } from '../../model/tree.js'
 import type { Query } from '../../search/text/query.js'
 import type { Speller } from '../../search/text/typos.js'
@@ -113,7 +114,9 @@ export class TranscriptSearch {
     const find = async () => {
       const stillIndexing = await this.#isBehind()
       const accounts = this.#reachable.accounts.map(({ account }) => account)
-      const hits = this.#file.exists ? await this.#file.call('finder', 'search', query, accounts) : []
+      const hits = this.#file.exists
+        ? await this.#file.call('finder', 'search', await this.#throughLinks(query), accounts)
+        : []
       return { hits: await this.#withoutIgnored(hits), stillIndexing }
     }
     const found = await find()
@@ -156,6 +159,22 @@ export class TranscriptSearch {
       .flatMap(({ records }) => panesIn(records.data.workspaces).map(({ pane }) => pane))
     await noteAccounts(this.#context, panes)
     this.#starting.request(lookAfterMs)
+  }
+
+  /** The worker follows no links, so a file's roots get the names by which conversations reached them. */
+  async #throughLinks(query: Query): Promise<Query> {
+    const { file } = query
+    if (!file?.roots.length) return query
+    const namesOf = async (cwd: string) => {
+      const real = await realFolder(cwd)
+      return file.roots.flatMap((root) => {
+        if (real === cwd || !liesIn([root], real)) return []
+        const below = real.slice(root.length)
+        return cwd.endsWith(below) ? cwd.slice(0, cwd.length - below.length) : []
+      })
+    }
+    const names = await Promise.all((await this.#file.call('finder', 'folders')).map(namesOf))
+    return { ...query, file: { ...file, roots: [...new Set([...file.roots, ...names.flat()])] } }
   }
 
   /** The index may not have caught up with the settings. */

@@ -72,7 +72,7 @@ function loosened(phrase: Phrase): Phrase {
   if (phrase.typed.startsWith('"')) return { ...phrase, role: 'quoted' }
   const typed = phrase.typed.replace(/(?<=\p{L})['’]s\b/u, '').replace(/[,;:.?!]+$/, '')
   const words = wordsOf(typed)
-  const isEnded = !phrase.typed.endsWith(typed)
+  const isEnded = typed !== phrase.typed || !/[\p{L}\p{N}\p{M}]$/u.test(typed)
   return {
     words,
     isPrefix: phrase.isPrefix && !isEnded,

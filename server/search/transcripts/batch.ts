@@ -4,8 +4,9 @@ import type { ListedTranscript } from '../../agents/reading/listing.js'
 import { latestTime } from '../../agents/reading/masking.js'
 import { OpenTranscript } from '../../agents/reading/open.js'
 import { amongFolders } from '../../settings/patterns.js'
+import { indexedText } from '../text/words.js'
 import { transcriptIdOf } from './ids.js'
-import { wordsOf } from './items.js'
+import { titlePosition, wordsOf } from './items.js'
 import type { IndexedTranscript } from './table.js'
 
 export interface BatchRequest {
@@ -67,23 +68,30 @@ export function readBatch({ transcripts, forgotten, ignored }: BatchRequest): Tr
       if (mayContinue && known.fingerprint === opened.fingerprint(known.readUpTo))
         Object.assign(reading, { transcript: { ...known }, continues: true })
       const { transcript, messages } = reading
+      const changedAt = Math.floor(Math.min(listed.changedAt, latestTime))
+      const add = (words: string, position: number, at: number, kind: 'speech' | 'call' | 'title') => {
+        if (!words) return
+        const size = words.length + (kind === 'call' ? callSize : 0)
+        messages.push({ place: transcript.items++, size, position, at, isSpoken: kind === 'speech', words })
+        transcript.characters += words.length
+        transcript.earliest = Math.min(at, transcript.earliest ?? at)
+        transcript.latest = Math.max(at, transcript.latest ?? at)
+        characters += words.length
+      }
       for (const entry of opened.entries(transcript.readUpTo, transcript)) {
         if (transcript.sessionId) transcript.id ||= transcriptIdOf(transcript)
         if (transcript.isSubagents || forgotten.has(transcript.id) || isIgnored(transcript)) break
         transcript.readUpTo = entry.next
-        const words = wordsOf(entry, transcript.cwd)
-        const at = Math.floor(transcript.lastAt ?? Math.min(listed.changedAt, latestTime))
-        if (words) {
-          const isSpoken = Boolean(entry.message?.text)
-          const size = words.length + (entry.message && !isSpoken ? callSize : 0)
-          messages.push({ place: transcript.items++, size, position: entry.position, at, isSpoken, words })
-          transcript.characters += words.length
-          transcript.earliest = Math.min(at, transcript.earliest ?? at)
-          transcript.latest = Math.max(at, transcript.latest ?? at)
-        }
-        characters += words.length
+        const { message, position } = entry
+        const at = Math.floor(transcript.lastAt ?? changedAt)
+        if (message) add(wordsOf(message, transcript.cwd), position, at, message.text ? 'speech' : 'call')
         if ((reading.hasMore = isFull())) break
       }
+      const { title, titleKind } = transcript
+      const isNewTitle =
+        title !== (reading.continues ? known?.title : undefined) || titleKind !== known?.titleKind
+      if (title && titleKind !== 'first message' && isNewTitle && !transcript.isSubagents)
+        add(indexedText(title), titlePosition, transcript.latest ?? changedAt, 'title')
       transcript.fingerprint = opened.fingerprint(transcript.readUpTo)
     } catch (error) {
       reading.problem = `${path} could not be read: ${messageOf(error)}`

@@ -7,6 +7,7 @@ import type { Guess } from '../text/typos.js'
 import { wholeWordsIn } from '../text/words.js'
 import { Catalogue, isWithin, type Candidates } from './catalogue.js'
 import { readHit, type TranscriptHit } from './hit.js'
+import { transcriptIdOf } from './ids.js'
 import { editWord } from './items.js'
 import { openTranscriptIndex, type IndexedTranscript } from './table.js'
 
@@ -22,6 +23,18 @@ interface Group {
 
 /** More than any score, so that editing a file comes before mentioning it, in a hit of any kind. */
 const editBonus = 2
+
+const isForkOf = ({ agent, parentSessionId }: TranscriptHit, parent: TranscriptHit) =>
+  parentSessionId !== undefined && transcriptIdOf({ agent, sessionId: parentSessionId }) === parent.id
+
+/** A fork repeats its parent's messages, and such a hit is the parent's. */
+const sharesPassage = (a: TranscriptHit, b: TranscriptHit) =>
+  a.at === b.at &&
+  a.snippet === b.snippet &&
+  a.missing.length === b.missing.length &&
+  (isForkOf(a, b) ||
+    isForkOf(b, a) ||
+    (a.parentSessionId !== undefined && a.parentSessionId === b.parentSessionId))
 
 /** Searches the index while another process writes it. */
 export class TranscriptFinder {
@@ -46,8 +59,12 @@ export class TranscriptFinder {
         for (const ranked of this.#ranked(query, group)) {
           const score = ranked.score + (hasEdited ? editBonus : 0)
           const hit = readHit(this.database, { ...ranked, score }, { ...query, phrases })
-          if (hit && !hits.has(hit.id) && hit.at >= query.since && hit.at <= query.until)
-            hits.set(hit.id, { ...hit, hasEdited })
+          if (!hit || hits.has(hit.id) || hit.at < query.since || hit.at > query.until) continue
+          const twin =
+            phrases.length > 0 ? [...hits.values()].find((other) => sharesPassage(hit, other)) : undefined
+          if (twin && !isForkOf(twin, hit)) continue
+          if (twin) hits.delete(twin.id)
+          hits.set(hit.id, { ...hit, hasEdited, score: twin?.score ?? score })
           if (hits.size === query.limit) return [...hits.values()]
         }
       }
@@ -61,6 +78,11 @@ export class TranscriptFinder {
 
   guesses(words: string[]): Guess[][] {
     return this.database.reading(() => this.#words.guesses(words))
+  }
+
+  folders(): string[] {
+    const sql = `SELECT DISTINCT json ->> 'cwd' AS cwd FROM transcript WHERE cwd NOT NULL`
+    return this.database.all<{ cwd: string }>(sql).map(({ cwd }) => cwd)
   }
 
   get(id: string): IndexedTranscript | undefined {

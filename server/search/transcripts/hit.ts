@@ -6,7 +6,7 @@ import type { Database } from '../tables/database.js'
 import { contextOf, excerptOf, type Excerpt } from '../text/excerpt.js'
 import type { Query } from '../text/query.js'
 import type { Rank, RankedOwner } from '../text/ranking.js'
-import { itemId, searchableText } from './items.js'
+import { itemId, searchableText, titlePosition } from './items.js'
 import type { IndexedTranscript } from './table.js'
 
 export interface TranscriptHit extends IndexedTranscript, Excerpt, Rank {
@@ -44,7 +44,7 @@ export function readHit(
   const neighbour = (from: number, to: number, order: string) =>
     database
       .all<{ position: number }>(
-        `SELECT position FROM item WHERE id BETWEEN ? AND ? ORDER BY id ${order} LIMIT 1`,
+        `SELECT position FROM item WHERE id BETWEEN ? AND ? AND position != ${titlePosition} ORDER BY id ${order} LIMIT 1`,
         from,
         to,
       )
@@ -76,9 +76,10 @@ function open(transcript: IndexedTranscript): OpenTranscript {
 function readerOf(transcript: IndexedTranscript) {
   let opened: OpenTranscript | undefined
   return (position: number): { text: string; speaker?: Speaker } => {
+    if (position === titlePosition) return { text: transcript.title ?? '' }
     try {
-      const entry = (opened ??= open(transcript)).entryAt(position)
-      return { text: searchableText(entry ?? {}, transcript.cwd), speaker: entry?.message?.speaker }
+      const { message } = (opened ??= open(transcript)).entryAt(position) ?? {}
+      return { text: message ? searchableText(message, transcript.cwd) : '', speaker: message?.speaker }
     } catch {
       return { text: '' }
     }

@@ -5,7 +5,7 @@ import { lowerPriority } from '../priority.js'
 import type { Database } from '../tables/database.js'
 import { WordIndex } from '../tables/word-index.js'
 import { ignoredBy, readBatch, type BatchRequest, type TranscriptReading } from './batch.js'
-import { itemId } from './items.js'
+import { itemId, titlePosition } from './items.js'
 import { startReadingThread } from './reading-thread.js'
 import { markPurgeDue, openTranscriptIndex, type IndexedTranscript } from './table.js'
 
@@ -162,6 +162,8 @@ export class TranscriptIndexer {
     const items = readings.flatMap(({ key, transcript, continues, messages }) => {
       const owner = this.database.value<number>(upsert, key, JSON.stringify(transcript)) ?? 0
       if (!continues) this.#index.remove('owner = ?', owner)
+      else if (messages.at(-1)?.position === titlePosition)
+        this.#index.remove('owner = ? AND position = ?', owner, titlePosition)
       return messages.map(({ place, size, position, at, isSpoken, words }) => ({
         id: itemId(owner, place, size),
         at,

@@ -2,7 +2,7 @@
 import { isAbsolute, resolve } from 'node:path'
 import { shortHash } from '../../../common/hash.js'
 import { joinLines, maskText, type Masked } from '../../../common/secrets.js'
-import type { TranscriptEntry } from '../../agents/reading/open.js'
+import type { Message } from '../../agents/messages.js'
 import { indexedText } from '../text/words.js'
 
 // An id is made of its conversation's number, its place in that, and its size. So a search ranks by ids alone, and
@@ -19,6 +19,9 @@ export const ownerOf = (id: number) => Math.floor(id / idsPerOwner)
 /** In characters, to the nearest power of two. */
 export const sizeOf = (id: number) => smallestSize << (id & (idsPerPlace - 1))
 
+/** A title may lie beside its transcript, so its item has no position there. */
+export const titlePosition = -1
+
 /** It would find itself. */
 const ownSearch = /\bretrace\s+search\b/
 /** Claude Code removes these again, and git then knows nothing of them. */
@@ -27,8 +30,8 @@ const mostFolders = 20
 const nothing = maskText('')
 
 /** What was said, and then a line for each command that was run and each file that was edited. */
-export function searchableText({ message, title }: Partial<TranscriptEntry>, cwd?: string): Masked {
-  if (!message?.tools) return message?.text ?? title ?? nothing
+export function searchableText(message: Message, cwd?: string): Masked {
+  if (!message.tools) return message.text
   const done = message.tools.flatMap(({ command = nothing, files = [] }) => [
     ...files.map((path) => (cwd && path.startsWith(`${cwd}/`) ? maskText(path.slice(cwd.length + 1)) : path)),
     ownSearch.test(command) ? nothing : command,
@@ -46,10 +49,8 @@ function editWordsOf(file: string, cwd = ''): string[] {
   return [...new Set([path, path.replace(passingWorktree, ''), ...ends])].map(editWord)
 }
 
-export function wordsOf(entry: TranscriptEntry, cwd?: string): string {
-  const text = searchableText(entry, cwd)
-  const edits = entry.message?.tools?.flatMap(({ files = [] }) =>
-    files.flatMap((file) => editWordsOf(file, cwd)),
-  )
+export function wordsOf(message: Message, cwd?: string): string {
+  const text = searchableText(message, cwd)
+  const edits = message.tools?.flatMap(({ files = [] }) => files.flatMap((file) => editWordsOf(file, cwd)))
   return text && [indexedText(text), ...(edits ?? [])].join(' ')
 }

@@ -189,3 +189,35 @@ t.test('an index of format 2 is made anew', async (t) => {
   talk('earlier', ['migrations'])
   t.same(await names('migrated'), ['earlier'])
 })
+
+t.test('a word that punctuation ends is no prefix', async (t) => {
+  const { talk, names } = createIndex(t)
+  talk('right', ['Use C++ here'])
+  talk('other', ['cookies'])
+  t.same(await names('C++'), ['right'])
+})
+
+t.test("the latest title is found, with its conversation's time", async (t) => {
+  const { talk, find, names } = createIndex(t)
+  const at = Date.now() - 9 * dayMs
+  const { append } = talk('titled', ['a socket leaks'], { at })
+  append([{ type: 'ai-title', aiTitle: 'Socket hunt' }])
+  t.match(await find('hunt'), [{ snippet: 'Socket hunt', at }])
+  append([{ type: 'custom-title', customTitle: 'Plumbing' }])
+  t.same([await names('plumbing'), await names('hunt'), await names('socket')], [['titled'], [], ['titled']])
+})
+
+t.test("a passage that a fork repeats is one hit, its parent's", async (t) => {
+  const { talk, find, names } = createIndex(t)
+  const at = Date.now()
+  talk('parent', ['the socket leaks', 'and much else'], { at })
+  const message = { role: 'user', content: 'the socket leaks' }
+  const fork = talk('fork', [])
+  fork.append([
+    { type: 'user', message, timestamp: new Date(at).toISOString(), forkedFrom: { sessionId: 'parent' } },
+  ])
+  fork.say('walrus')
+  t.same(await names('socket'), ['parent'])
+  t.match(await find('walrus'), [{ sessionId: 'fork', parentSessionId: 'parent' }])
+  t.same(await names('socket walrus'), ['fork', 'parent'])
+})

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { constants, getPriority } from 'node:os'
 import { dirname, join } from 'node:path'
 import t from 'tap'
@@ -241,3 +241,19 @@ t.test(
     await until(async () => (await said('hello')).length === 1, 'a new index')
   },
 )
+
+t.test('a title beside its transcript is found, and so is an edit through a linked folder', async (t) => {
+  const { home, retrace, found, search } = createScene(t)
+  const [real, link] = [home.directory('shop'), join(home.path, 'link')]
+  symlinkSync(real, link)
+  writeFileSync(join(real, 'a.js'), '')
+  const content = [{ type: 'tool_use', name: 'Write', input: { file_path: join(link, 'a.js') } }]
+  transcriptOf(home, 'claude', { cwd: link }).append([{ type: 'assistant', message: { content }, cwd: link }])
+  const { id, say } = transcriptOf(home, 'codex')
+  say('hello')
+  writeFileSync(join(home.path, '.codex/session_index.jsonl'), JSON.stringify({ id, thread_name: 'Walrus' }))
+  await retrace.serve()
+  t.match(await found('walrus', kind), { agent: 'codex', snippet: 'Walrus' })
+  for (const folder of [real, link])
+    t.match(await search('', { file: join(folder, 'a.js') }), [{ edited: true }])
+})
