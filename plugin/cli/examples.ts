@@ -11,7 +11,7 @@ const examples: Record<string, [string, string][]> = {
   back: [['', 'go to the tab before this one']],
   forward: [['', 'undo a "back"']],
   search: [
-    ['FAIL login', 'wherever those words were seen'],
+    ['FAIL login', 'wherever they were seen'],
     ['--failed --in . --since yesterday', 'what went wrong here'],
     ['--file src/app.ts', 'who changed that file'],
   ],

@@ -75,7 +75,7 @@ t.test(
 
     await desk.restore()
     await desk.waitFor('w2:p1', async () =>
-      (await client.screen()).includes('2 agents finished unseen, 1 was cut off. prefix+f'),
+      (await client.screen()).includes('2 agents finished unseen, 1 was cut off. prefix+shift+f'),
     )
     await Promise.all(['w2:p1', 'w3:p1', 'w4:p1', 'w5:p1'].map((paneId) => desk.ready(paneId)))
     await desk.lasts(2500)
@@ -197,9 +197,9 @@ ${await client.screen()}`)
     await until(async () => (await desk.unread()).length === (paneId === 'w4:p1' ? 2 : 3))
   }
   await desk.listed('d waiting', 'c waiting', 'b finished')
-  await press('f', 'w4')
+  await press('shift+f', 'w4')
   await press('left', 'w1')
-  for (const workspace of ['w4', 'w3', 'w2', 'w4']) await press('f', workspace)
+  for (const workspace of ['w4', 'w3', 'w2', 'w4']) await press('shift+f', workspace)
   await press('a', 'w2')
   await desk.listed('d waiting', 'c waiting')
   await client.press('shift+m')
@@ -211,6 +211,6 @@ ${await client.screen()}`)
   for (const pane_id of ['w3:p1', 'w4:p1']) await desk.press(pane_id, '\x03')
   await until(async () => (await desk.states()).every((state) => state.endsWith('cut_off')))
   for (const id of ['w3', 'w4']) await desk.retrace.cli(['mark', id, '--read'])
-  await client.press('f')
+  await client.press('shift+f')
   await eventually(t, client.screen, 'Nothing is unread.')
 })

@@ -81,7 +81,7 @@ t.test('keys that clash or run nothing, and a config that does not parse', async
   const { doctor, appendConfig } = await wellUser(t)
   const bind = (key, action) =>
     `[[keys.command]]\nkey = "${key}"\ntype = "plugin_action"\ncommand = "retrace.${action}"\n`
-  appendConfig(`${bind('prefix+z', 'resume')}${bind('prefix+m', 'lats')}[keys]\ngoto = "prefix+f"\n`)
+  appendConfig(`${bind('prefix+z', 'resume')}${bind('prefix+d', 'lats')}[keys]\ngoto = "prefix+f"\n`)
   t.match((await doctor()).findings, [
     { level: 'problem', detail: 'prefix+f goes to keys.goto, not to retrace.picker.' },
     { level: 'warning', detail: "retrace.resume takes prefix+z from herdr's zoom." },

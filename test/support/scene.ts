@@ -14,7 +14,7 @@ const bindings = {
   resume: 'd',
   approve: 'y',
   restore: 't',
-  next: 'f',
+  next: 'shift+f',
   mark: 'shift+m',
   'review-restore': 'shift+u',
 }

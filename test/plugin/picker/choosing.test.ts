@@ -78,7 +78,7 @@ t.test('it finds by command, path, branch, key and agent title, and filters', op
   t.match(await picker.search('qqq'), /Nothing matches/)
   await picker.press('C-u', ...Array(4).fill('Tab'))
   t.notMatch(await picker.shows(/\[agents\]/, /> api › 1/), /docs/)
-  await picker.press(...Array(5).fill('BTab'))
+  await picker.press(...Array(4).fill('BTab'))
   await picker.search('vim')
   await picker.press('Enter')
   await picker.ended()

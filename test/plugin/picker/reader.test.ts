@@ -120,7 +120,7 @@ t.test('a conversation has one row, with its last exchange as the preview', opti
   const running = await rowsFor(/enter go/)
   t.equal(running.rows.length, 1)
   await running.picker.press('BTab', 'BTab')
-  await running.picker.shows(/\[text\]\nTEXT.*\n> /, /enter go /)
+  await running.picker.shows(/\[text\] unread\nTEXT.*\n> /, /enter go /)
 
   await desk.on('w2:p1', 'park')
   const { picker, rows } = await rowsFor(/enter wake/)

@@ -54,7 +54,7 @@ t.test(
     await picker.shows(/^ {2}deploy-\w+ .*\n> deploy-\w+ .*\nTEXT\n/m, /\$ false deploy prod +exit 1 \d+s$/m)
 
     await picker.press('BTab', 'BTab')
-    t.notMatch(await picker.shows(/\[text\]\nTEXT\n> /), /deploy-one/)
+    t.notMatch(await picker.shows(/\[text\] unread\nTEXT\n> /), /deploy-one/)
     await picker.shows(/enter go there/, /── ~\/a · exit 1 · 0\.\d s/)
     await picker.press('C-d')
     await picker.shows(/Forget the command in a › 1 \(false deploy prod\)\?/)

@@ -121,7 +121,7 @@ t.test("text, titles and tools come masked, and without a terminal's codes", asy
   const { messages } = reader.page(transcript, { limit: 9, withTools: true })
   t.notMatch(JSON.stringify([transcript, messages]), /x9x9|hunter2|\\u00|\\r|\x9b|aGk/)
   t.match(messages.map(brief), [/^user: use \S+ and\n\ttabs$/, /mysql --password=\S+\nls/, /WebFetch https/])
-  t.match(messages[1].tools[0].input, /^mysql \S+ ls$/)
+  t.match(messages[1].tools[0].input, /^mysql \S+ ⏎ ls$/)
 })
 
 t.test(

@@ -147,7 +147,9 @@ t.test('the words that are cut from a transcript leave too', async (t) => {
 
 t.test('an index of the earlier format is emptied without a trace, and read again', async (t) => {
   const { folder, accounts, open, hasTrace } = await createIndex(t)
-  new Sqlite(join(folder, 'index.db')).exec('DROP TABLE duePurge; PRAGMA user_version = 2')
+  new Sqlite(join(folder, 'index.db')).exec(
+    'PRAGMA secure_delete = ON; DROP TABLE duePurge; DROP TABLE forms1; PRAGMA user_version = 2',
+  )
   const indexer = open()
   t.equal(indexer.look(accounts, []).waitingTranscripts, 2)
   t.notOk(hasTrace())

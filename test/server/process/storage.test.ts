@@ -102,7 +102,9 @@ for (const format of readdirSync(join(packageRoot, 'test/fixtures/stores'))) {
     for (const [path, reply] of Object.entries(
       JSON.parse(readFileSync(join(fixture, 'replies.json'), 'utf8'), migrated),
     )) {
-      t.has(await retrace.get(path), reply, path)
+      // The changelog's step for a program that needs the former search.
+      t.has(await retrace.get(path.replace('/search?', '/search?exact=true&sort=newest&')), reply, path)
     }
+    t.match(await retrace.get('/v1/search?q=zebar&scope=here'), { corrections: [{ to: 'zebra' }] })
   })
 }
