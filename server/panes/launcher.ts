@@ -138,6 +138,7 @@ export class Launcher implements Store {
     const askedAt = Date.now()
     const isClaimed = () => ticket !== undefined && ticket.state !== 'waiting'
     if (ticket?.order.isHeld) ticket.release()
+    let linesAtFirst: number | undefined
 
     for (let isOver = false; !isOver; isOver = isOvertaken() || Date.now() - askedAt > patienceMs) {
       // Watching the ticket costs herdr nothing, and the longer a shell takes the less often herdr is asked.
@@ -155,6 +156,9 @@ export class Launcher implements Store {
       // A program in a new pane belongs to the shell's startup files, and will end.
       const willEnd = ticket ?? (delivery.followsCaller && Date.now() - askedAt < longestCallerExitMs)
       if (occupant.is === 'program' && !willEnd) return 'busy'
+      // The user has gone on to other work, after which the launch would come as a surprise.
+      const lines = ticket ? undefined : occupant.foreground?.hook?.linesStarted
+      if (lines !== undefined && lines > (linesAtFirst ??= lines) && delivery.order.runs) return 'busy'
       if (occupant.is === 'idle' && (ticket?.withdraw() ?? true)) {
         await this.atPrompt(session, paneId)
         return this.#sendTo(session, pane.id, occupant, delivery, askedAt)

@@ -30,6 +30,8 @@ function noteAll(round, panes, step) {
 /** Lets the server see what only it can see. */
 export async function letServerWatch(round) {
   const { scene, server, panes } = round
+  // A server on a full disk learns that it cannot write only once it has something to write.
+  if (server.trouble === 'out of disk') await server.watch(waitsOf(round).sweepMs, async () => false)
   if (server.trouble) return
   const jobs = panes.flatMap((pane) => pane.jobs)
   const unseen = jobs.filter((job) => isLive(job) && (!job.isSeen || job.hasMovedUnseen))

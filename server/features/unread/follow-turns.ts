@@ -21,7 +21,7 @@ const [steadyRestMs, longestStartMs] = [2000, 10_000]
 const lookAfterMs = [lastingMs, steadyRestMs, longestStartMs]
 
 /** What this session has seen of one process. */
-interface Sighting {
+interface AgentSighting {
   status: string
   since: number
   firstSeenAt: number
@@ -31,7 +31,7 @@ interface Sighting {
 
 const isResting = (status?: string) => status === 'idle' || status === 'done'
 
-function hasSettled({ status, since, firstSeenAt, isSteady }: Sighting, now: number): boolean {
+function hasSettled({ status, since, firstSeenAt, isSteady }: AgentSighting, now: number): boolean {
   const isRested = status !== 'working' && status !== 'unknown' && now - since >= steadyRestMs
   return isSteady || isRested || now - firstSeenAt >= longestStartMs
 }
@@ -88,7 +88,7 @@ function withVerdict(unread: Unread, before: FollowedTurn, look: AgentLook): Unr
 }
 
 export class TurnFollower {
-  readonly #sightings = new Map<string, Sighting>()
+  readonly #sightings = new Map<string, AgentSighting>()
   /** By pane, the times at which it is to be looked at. */
   readonly #due = new Map<string, number[]>()
   readonly #looking = new Task(() => this.#lookAtWhatIsDue(), { retries: true })
@@ -183,7 +183,7 @@ export class TurnFollower {
     await this.#judge({ ...known, ...subjectIn(pane), pid }, sighting)
   }
 
-  async #judge(turn: FollowedTurn, sighting: Sighting | undefined): Promise<void> {
+  async #judge(turn: FollowedTurn, sighting: AgentSighting | undefined): Promise<void> {
     const { records } = this.session.partition
     const pane = paneOf(records.data, turn)
     const story = await storyOf(this.transcripts, conversationIn(pane, turn))

@@ -105,6 +105,7 @@ for (const format of readdirSync(join(packageRoot, 'test/fixtures/stores'))) {
       // The changelog's step for a program that needs the former search.
       t.has(await retrace.get(path.replace('/search?', '/search?exact=true&sort=newest&')), reply, path)
     }
-    t.match(await retrace.get('/v1/search?q=zebar&scope=here'), { corrections: [{ to: 'zebra' }] })
+    const { corrections } = await retrace.get('/v1/search?q=zerba&scope=here')
+    t.same(corrections, [{ from: 'zerba', to: 'zebra' }])
   })
 }
