@@ -1005,8 +1005,8 @@ components:
           description: "If it resumes a conversation: the agent and the title."
         shortCommand:
           type: string
-          description: "With `title`: the command without the conversation's id, for
-            showing."
+          description: "For showing: an agent's command without its path and its
+            conversation's id."
         offerId:
           type: string
           description: Of the offer that `type` leaves.
@@ -1219,8 +1219,8 @@ components:
           description: "If it resumes a conversation: the agent and the title."
         shortCommand:
           type: string
-          description: "With `title`: the command without the conversation's id, for
-            showing."
+          description: "For showing: an agent's command without its path and its
+            conversation's id."
         parked:
           type: boolean
           description: It wakes a parked agent.
@@ -1279,6 +1279,10 @@ components:
           items:
             type: string
           description: Flags that the agent had, which retrace does not know and leaves out.
+        shortCommand:
+          type: string
+          description: "For showing: an agent's command without its path and its
+            conversation's id."
         approvedAt:
           type: string
           format: date-time

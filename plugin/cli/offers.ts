@@ -4,8 +4,13 @@ import { offersOf, type PartitionPath } from '../client/lists.js'
 import { partitionPath } from '../present/partition.js'
 import { addCommand, ago, pathSegment, print, printList, type CommonOptions } from './command.js'
 
-const commandOf = ({ variables, command }: Pick<Schemas['Approval'], 'variables' | 'command'>) =>
-  variables.length > 0 ? `${command}  (with ${variables.join(' ')})` : command
+type Described = Pick<Schemas['Offer'], 'variables' | 'command' | 'shortCommand' | 'title'>
+
+/** A list has no titles, so there a conversation keeps its id. */
+function commandOf({ variables, command, shortCommand = command, title }: Described): string {
+  const text = title ? command : shortCommand
+  return variables.length > 0 ? `${text}  (with ${variables.join(' ')})` : text
+}
 
 export async function runOffer(
   client: SlimClient,

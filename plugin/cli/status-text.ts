@@ -160,7 +160,7 @@ type SilentPane = NonNullable<Overview['shellHook']>['silentPanes'][number]
 export function silentPaneTexts(panes: SilentPane[]): string[] {
   const reasonOf = ({ shell, isOlder }: SilentPane) => {
     if (shell && !hookShells.some((each) => each === shell)) return `there is no hook for ${shell}`
-    return isOlder ? 'opened before the hook was added' : `${shell ?? 'the shell'} has not reported`
+    return isOlder ? 'opened without the hook' : `${shell ?? 'the shell'} has not reported`
   }
   return [...new Set(panes.map(reasonOf))].map((reason) => {
     const ids = panes.filter((pane) => reasonOf(pane) === reason).map(({ herdrPaneId }) => herdrPaneId)

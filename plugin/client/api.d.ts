@@ -1363,7 +1363,7 @@ export interface components {
             command?: string;
             /** @description If it resumes a conversation: the agent and the title. */
             title?: string;
-            /** @description With `title`: the command without the conversation's id, for showing. */
+            /** @description For showing: an agent's command without its path and its conversation's id. */
             shortCommand?: string;
             /** @description Of the offer that `type` leaves. */
             offerId?: string;
@@ -1453,7 +1453,7 @@ export interface components {
             withoutFlags?: string[];
             /** @description If it resumes a conversation: the agent and the title. */
             title?: string;
-            /** @description With `title`: the command without the conversation's id, for showing. */
+            /** @description For showing: an agent's command without its path and its conversation's id. */
             shortCommand?: string;
             /** @description It wakes a parked agent. */
             parked?: boolean;
@@ -1481,6 +1481,8 @@ export interface components {
             variables: string[];
             /** @description Flags that the agent had, which retrace does not know and leaves out. */
             withoutFlags?: string[];
+            /** @description For showing: an agent's command without its path and its conversation's id. */
+            shortCommand?: string;
             /** Format: date-time */
             approvedAt: string;
         };

@@ -27,7 +27,7 @@ const tones = { ok: 'green', warning: 'yellow', problem: 'red' } as const
 function linesOf({ check, level, detail, fix }: Finding): PrintedLine[] {
   return [
     { tone: tones[level], lead: level.padEnd(9), text: check.padEnd(13) + detail },
-    ...(fix ? [`${' '.repeat(22)}fix: ${fix}`] : []),
+    ...(fix ? `fix: ${fix}`.split('\n').map((line, index) => ' '.repeat(index ? 27 : 22) + line) : []),
   ]
 }
 

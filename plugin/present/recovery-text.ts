@@ -63,14 +63,16 @@ export function itemLines(items: RecoveryItem[]): string[] {
 
 /** For a popup: each pane that was left out or not run, why, and the command that resolves that. */
 export function troubleLines(items: RecoveryItem[]): string[] {
-  return items.flatMap(({ workspaceLabel, tabLabel, title, command, cwd, reason, fix }, index) => {
-    const isRepeated = reason === items[index + 1]?.reason && fix === items[index + 1]?.fix
-    const notes = isRepeated ? [] : [reason && withTildes(`  ${reason}`), fix && `  fix: ${fix}`]
-    return [
-      withTildes(`${workspaceLabel} › ${tabLabel}  ${title ?? command ?? cwd}`),
-      ...notes.flatMap((line) => line || []),
-    ]
-  })
+  return items.flatMap(
+    ({ workspaceLabel, tabLabel, title, shortCommand, command, cwd, reason, fix }, index) => {
+      const isRepeated = reason === items[index + 1]?.reason && fix === items[index + 1]?.fix
+      const notes = isRepeated ? [] : [reason && withTildes(`  ${reason}`), fix && `  fix: ${fix}`]
+      return [
+        withTildes(`${workspaceLabel} › ${tabLabel}  ${title ?? shortCommand ?? command ?? cwd}`),
+        ...notes.flatMap((line) => line || []),
+      ]
+    },
+  )
 }
 
 export function outcomeLine({ outcome, items, workspaceIds }: Schemas['Recovery'], verb: Verb): string {

@@ -16,10 +16,16 @@ export interface SetupPlan {
   configText: string
 }
 
-function writeConfig(locations: Locations, config: HerdrConfig, text: string, edits: ConfigEdit[]): Remark {
+function writeConfig(
+  locations: Locations,
+  config: HerdrConfig,
+  text: string,
+  edits: ConfigEdit[],
+  before: string,
+): Remark {
   const backup = replaceConfig(locations, config, text)
   updateJournal(locations, { edits })
-  return backup && `The config as it was is in ${shortPath(locations, backup)}`
+  return backup && `herdr's config from before ${before} is in ${shortPath(locations, backup)}`
 }
 
 function withAdditionsOf(config: HerdrConfig, rows: SetupRow[]) {
@@ -59,7 +65,13 @@ export function planOf({ locations, config }: Situation, rows: SetupRow[]): Setu
         const succeeded = ticked.filter((row) => !failed.has(row))
         const { text, edits } = withAdditionsOf(config, succeeded)
         if (edits.length > 0)
-          return writeConfig(locations, config, text, [...readJournal(locations).edits, ...edits])
+          return writeConfig(
+            locations,
+            config,
+            text,
+            [...readJournal(locations).edits, ...edits],
+            'this setup',
+          )
       },
     })
   }
@@ -79,7 +91,7 @@ export async function planUndo(locations: Locations): Promise<SetupPlan> {
     else if (without !== text) details.unshift(describe(edit.addition))
     text = without ?? text
   }
-  const run = () => writeConfig(locations, config, text, [])
+  const run = () => writeConfig(locations, config, text, [], "the undo, still with retrace's lines,")
   const steps = [
     ...(details.length > 0 ? [{ summary: `Remove from ${config.file}`, details, run }] : []),
     ...topics.toReversed().flatMap((topic) => topic.undo?.(locations) ?? []),

@@ -19,6 +19,8 @@ export interface SetupRow {
   gain: string
   /** The file that changes, as the user would name it. */
   file: string
+  /** In its place where that does not fit. */
+  shortFile?: string
   /** Shown while the row is selected. */
   about: string
   /** What is left as the user has it, and why. */

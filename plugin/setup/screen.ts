@@ -23,9 +23,11 @@ const earlyKeysMs = 50
 
 const canChange = ({ state }: SetupRow) => state === 'ticked' || state === 'unticked'
 
-/** A path says most at its end. */
+/** A path says most at its end. Whole folders go first. */
 function clipPath(path: string, width: number): string {
-  const letters = [...path]
+  const parts = path.split('/')
+  while (parts.length > 2 && widthOf(parts.join('/')) > width) parts.splice(0, 2, '…')
+  const letters = [...parts.join('/')]
   while (letters.length > 1 && widthOf(letters.join('')) > width) letters.splice(0, 2, '…')
   return letters.join('')
 }
@@ -47,10 +49,10 @@ function linesOf(rows: SetupRow[], selected: number): Line[] {
   const gainWidth = Math.min(width - 12, Math.max(...rows.map(({ gain }) => widthOf(gain))))
   const gap = ' '.repeat(width > 70 ? 4 : 2)
   const fileWidth = width - 6 - gainWidth - gap.length
-  const shown = rows.slice(top, top + room).map(({ state, gain, file }, index) => {
+  const shown = rows.slice(top, top + room).map(({ state, gain, file, shortFile = file }, index) => {
     const text = `${marks[state]} ${clip(gain, gainWidth).padEnd(gainWidth)}`
     const start = top + index === selected ? inverse(`> ${text}`) : `  ${text}`
-    return start + gap + dim(clipPath(printable(file), fileWidth))
+    return start + gap + dim(clipPath(printable(widthOf(file) > fileWidth ? shortFile : file), fileWidth))
   })
   const below = rows.length - top - room
   const rule = (below > 0 ? `── ${below} more ↓ ` : '').padEnd(width, '─')
@@ -69,8 +71,8 @@ function linesOf(rows: SetupRow[], selected: number): Line[] {
 /** Whoever did not ask for setup needs to know how to find it again. */
 const footerOf = (isUnasked: boolean) =>
   isUnasked
-    ? 'y sets up   Space changes a row   Esc later, with: herdr plugin action invoke retrace.setup'
-    : 'Enter sets up   Space changes a row   Esc cancels'
+    ? ['y sets up', 'Space changes a row', 'Esc later, with:', 'herdr plugin action invoke retrace.setup']
+    : ['Enter sets up', 'Space changes a row', 'Esc cancels']
 
 /** Returns a function that tells whether the `y` just pressed was the beginning of a word, such as `yarn`. */
 function watchTyping(): () => Promise<boolean> {

@@ -13,10 +13,12 @@ __retrace_has_input() {
 
 # Takes the launch in the folder $1. If the user has typed ahead, their input comes first and nothing is run.
 __retrace_launch() {
-  local __retrace_by_hook=1 __retrace_line='' __retrace_context=''
+  local __retrace_by_hook=1 __retrace_line='' __retrace_context='' __retrace_drawn=${PS1-}
   [[ -e $1/ticket ]] || return 0
   # shellcheck source=/dev/null
   builtin source "$1/launch.sh"
+  # starship has made this prompt already, and would replace what an activation adds to any other.
+  ! builtin declare -F starship_precmd >/dev/null || PS1=$__retrace_drawn
   [[ -n $__retrace_line ]] || return 0
   if __retrace_has_input; then : >|"$1/typed"; else __retrace_run; fi
 }

@@ -30,8 +30,13 @@ function __retrace_key
         return
     end
     if test -n "$folder" -a -e "$folder/ticket"
+        # A repaint begins as many rows up as the prompt has, and would cover what the launch prints.
+        set -l rows (fish_prompt 2>/dev/null)
         echo
         __retrace_take $folder
+        for row in $rows[2..-1]
+            echo
+        end
         __retrace_prompt
         commandline -f repaint
     end

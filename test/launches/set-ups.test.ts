@@ -148,7 +148,7 @@ t.test(
     t.equal(await shells(), undefined, 'doing without the hook is a choice')
     await cli('setup', '--yes', '--shell')
     await openPane('newer')
-    const older = 'Commands in w1:p1 are not kept: opened before the hook was added.'
+    const older = 'Commands in w1:p1 are not kept: opened without the hook.'
     t.equal(await shells(), `${older}\n`)
     t.same(await aboutShell(), {
       check: 'shell',

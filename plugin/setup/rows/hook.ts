@@ -89,7 +89,7 @@ export const hook: Topic = {
     return [
       {
         gain,
-        file: shortPath(locations, main),
+        file: why && !isDone ? 'you add the lines' : shortPath(locations, main),
         about: `${does} ${isDone ? `${name} reports them.` : how}`,
         state: isDone ? 'done' : 'ticked',
         step: {

@@ -5,7 +5,7 @@ import { readLink } from '../herdr-program.js'
 import { addSettingStep, isSetupsSetting, readOwnSettings, removeSettingSteps } from '../own-settings.js'
 import type { SetupRow, Topic } from '../row.js'
 
-type Described = Pick<SetupRow, 'gain' | 'file' | 'about'>
+type Described = Pick<SetupRow, 'gain' | 'file' | 'shortFile' | 'about'>
 
 const left = (why: string) => ({ state: 'left' as const, notes: [why] })
 
@@ -29,7 +29,12 @@ export const resuming: Topic = {
       'After a reboot herdr drops their flags and account, so retrace takes over. It restores other panes too, but ' +
       'runs only harmless commands and those that you approve.'
     const was = config.settings.session?.resume_agents_on_restore
-    const row = { gain: 'Resume agents as launched', file: 'both configs', about }
+    const row = {
+      gain: 'Resume agents as launched',
+      file: "herdr's config and retrace's",
+      shortFile: 'herdr and retrace',
+      about,
+    }
     return bySettings(locations, row, ({ auto_restore: isOn, relaunch }) => {
       if (isOn === false || relaunch === 'none')
         return left('herdr goes on resuming agents, since your settings keep retrace from doing that.')

@@ -5,7 +5,7 @@ import { hookCopy, type HookShell } from '../../../common/shell-hooks.js'
 import { shellWord } from '../../../common/text.js'
 import { shortPath, whyNotOurs } from '../paths.js'
 import { kindOf, nameOf, type PaneShell } from './pane-shell.js'
-import { endsWithBlock, hookLine, namesHook } from './profile.js'
+import { endsWithBlock, namesHook, shortHookLines } from './profile.js'
 import { variableAfterStart, type Trial } from './trial.js'
 
 export interface Diagnosis {
@@ -69,7 +69,7 @@ export async function diagnose(
     const how = own.isLogin && kind === 'bash' ? ' as a login shell' : ''
     return {
       cause: `Panes run ${name}${how}, which reads ${file}, and that does not load the hook.`,
-      fix: bySetupOr(`Add this to the end of it: ${hookLine(locations, kind)}`),
+      fix: bySetupOr(['Add this to its end:', ...shortHookLines(locations, kind)].join('\n')),
     }
   }
   if (!existsSync(hookCopy(locations, kind)))

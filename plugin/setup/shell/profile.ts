@@ -41,13 +41,21 @@ export function hookLine(locations: Locations, shell: HookShell): string {
   return ['if', ...guardsFor(shell), `[ -r ${hook} ]; then . ${hook}; fi`].join(' ')
 }
 
-/** The same in lines that a popup need not wrap, for the user to copy. */
+/** The same in lines that a popup need not wrap, for the user to copy. They leave no variable behind. */
 export function shortHookLines(locations: Locations, shell: HookShell): string[] {
+  // In fish it is local to the file.
+  const name = shell === 'fish' ? 'retrace' : '__retrace'
   const home = wordFor(locations, locations.home)
-  const hook = `"$retrace/${relative(locations.home, hookCopy(locations, shell))}"`
-  if (shell === 'fish') return [`set -l retrace ${home}`, `if test -r ${hook}`, `  source ${hook}`, 'end']
+  const hook = `"$${name}/${relative(locations.home, hookCopy(locations, shell))}"`
+  if (shell === 'fish') return [`set -l ${name} ${home}`, `if test -r ${hook}`, `  source ${hook}`, 'end']
   const [first, ...others] = [...guardsFor(shell), `[ -r ${hook} ]; then`]
-  return [`retrace=${home}`, `if ${first}`, ...[...others, `. ${hook}`].map((line) => `  ${line}`), 'fi']
+  return [
+    `${name}=${home}`,
+    `if ${first}`,
+    ...[...others, `. ${hook}`].map((line) => `  ${line}`),
+    'fi',
+    `unset ${name}`,
+  ]
 }
 
 export const hasBlock = (profile: string) => block.test(glance(profile))

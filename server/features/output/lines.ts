@@ -3,6 +3,7 @@ import { withoutOffers } from '../../../common/output-marks.js'
 import { maskTextInSteps, splitLines, startOf, type Masked } from '../../../common/secrets.js'
 import { printable } from '../../../common/text.js'
 import { withoutStyles } from '../../herdr/styles.js'
+import { echoAsTyped } from '../../shells/borrowed-echo.js'
 import { mapInSlices } from '../../timing/slices.js'
 
 const longestLine = 10_000
@@ -25,7 +26,9 @@ async function maskedLines(lines: string[]): Promise<Masked[]> {
 
 /** A read that is cut may begin in the middle of a line, which is left out. */
 export async function linesOf(styled: string, isCut: boolean): Promise<Masked[]> {
-  const plain = await mapInSlices(styled.split(/\r?\n/), (line) => printable(withoutStyles(line)).trimEnd())
+  const plain = await mapInSlices(styled.split(/\r?\n/), (line) =>
+    echoAsTyped(printable(withoutStyles(line)).trimEnd()),
+  )
   const lines = withoutOffers(await maskedLines(plain)).slice(+isCut)
   while (lines.at(-1) === '') lines.pop()
   // An editor fills its screen with `~`.

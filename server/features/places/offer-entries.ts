@@ -3,8 +3,7 @@ import { conversationOfOffer } from '../../model/bindings.js'
 import { pathLabel } from '../../model/labels.js'
 import { waitingOffersIn } from '../../model/to-run.js'
 import type { Records } from '../../model/records.js'
-import { differenceOf, namesOf } from '../../panes/offers/wording.js'
-import { launchText } from '../../shells/launch-text.js'
+import { differenceOf, namesOf, shortText } from '../../panes/offers/wording.js'
 import type { ConversationRows } from './conversation-rows.js'
 import { detailOf } from './describe.js'
 import type { UnplacedEntry } from './schemas.js'
@@ -20,7 +19,7 @@ export function offerEntries(records: Records, rows: ConversationRows): Unplaced
       kind: 'pane',
       section: 'open',
       action: 'focus',
-      label: detailOf([title ? `resume ${title}` : `run ${launchText(offer.launch)}`]) ?? '',
+      label: detailOf([title ? `resume ${title}` : `run ${shortText(offer.launch)}`]) ?? '',
       detail: detailOf([
         `offered in ${pathLabel(place, 'pane')}`,
         differenceOf(offer.launch, { ...place.pane, cwd: offer.launch.cwd }),

@@ -7,10 +7,9 @@ import { withTildes } from '../../../common/tilde.js'
 import { clip } from '../../../common/width.js'
 import { pathLabel } from '../../model/labels.js'
 import type { PanePlace } from '../../model/tree.js'
-import { namesOf } from '../../panes/offers/wording.js'
+import { namesOf, shortText } from '../../panes/offers/wording.js'
 import { hasFailed, skipOf, type Step } from '../../panes/step.js'
 import { toastCells, type Notice } from '../../sessions/notices.js'
-import { launchText } from '../../shells/launch-text.js'
 
 const checklistKey = (locations: Locations) => keyOf('review-restore', herdrSettingsOrNone(locations))
 
@@ -24,16 +23,24 @@ export function restorableText(places: PanePlace[], locations: Locations): strin
   return naming(`${counted(places.length, 'pane')} can be restored ${how}`, workspacesOf(places))
 }
 
+/** herdr brings panes back by itself too, so only those that it lost are counted as panes. */
+function doneText(done: Step[]): string {
+  const made = done.filter(({ isInPlace }) => !isInPlace).length
+  const started = done.filter(({ isInPlace, decision }) => isInPlace && decision.action === 'run').length
+  const programs = counted(started, 'program')
+  if (made > 0) return `Restored ${counted(made, 'pane')}${started > 0 ? ` and ${programs}` : ''}`
+  if (started > 0) return `Restarted ${programs}`
+  return done.length > 0 ? 'Panes are back' : 'Nothing was restored'
+}
+
 export function restoredText(steps: Step[], locations: Locations): string {
   const done = steps.filter((step) => !skipOf(step))
   const failed = steps.filter(hasFailed).map(({ place }) => place)
   const offers = done.flatMap(({ decision: { action, launch }, alsoOffered, evidence }) => [
-    ...(action === 'offer'
-      ? [namesOf(launch, evidence.agent?.conversation).title ?? launchText(launch)]
-      : []),
-    ...alsoOffered.map((offer) => launchText(offer.launch)),
+    ...(action === 'offer' ? [namesOf(launch, evidence.agent?.conversation).title ?? shortText(launch)] : []),
+    ...alsoOffered.map((offer) => shortText(offer.launch)),
   ])
-  const restored = `Restored ${counted(done.length, 'pane')}`
+  const restored = doneText(done)
   const key = checklistKey(locations)
   if (failed.length > 0)
     return naming(

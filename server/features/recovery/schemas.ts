@@ -24,7 +24,7 @@ export const fromHerdrPaneId = optionalText(
 /** Of a command that resumes a conversation. */
 export const conversationNames = {
   title: optionalText('If it resumes a conversation: the agent and the title.'),
-  shortCommand: optionalText("With `title`: the command without the conversation's id, for showing."),
+  shortCommand: optionalText("For showing: an agent's command without its path and its conversation's id."),
 }
 
 const Move = named('DirectoryMove', exactly({ from: absolutePath(), to: absolutePath() }))

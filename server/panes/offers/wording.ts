@@ -1,6 +1,8 @@
 // An offer in the user's words: titles, short paths and their own keys.
+import { basename } from 'node:path'
 import type { KeyOf } from '../../../common/herdr-keys.js'
 import { withTildes } from '../../../common/tilde.js'
+import { adapters } from '../../agents/adapters.js'
 import type { Conversation } from '../../model/conversation.js'
 import type { Offer } from '../../model/job.js'
 import { conversationText } from '../../model/labels.js'
@@ -24,12 +26,24 @@ export function differenceOf({ cwd, env = {}, line }: Launch, shell: Shell): str
   return withTildes(parts.join(', ')) || undefined
 }
 
-/** What to call a launch that resumes a conversation, and its command without the conversation's id. */
-export function namesOf(launch: Launch | undefined, conversation: Conversation | undefined) {
-  if (!launch || !conversation) return {}
-  const argv = launch.argv?.map((word) => (word.includes(conversation.sessionId) ? '...' : word))
+/** An agent is started by its path, and the user knows it by its name. */
+const withAgentsName = (argv?: string[]) =>
+  argv?.map((word, index) => (index === 0 && adapters.has(basename(word)) ? basename(word) : word))
+
+/** What to call a launch that resumes a conversation, and an agent's command without its path and that conversation's id. */
+export function namesOf(
+  launch: Launch | undefined,
+  conversation?: Conversation,
+): { title?: string; shortCommand?: string } {
+  if (!launch) return {}
+  const named = withAgentsName(launch.argv)
+  if (!conversation)
+    return named?.[0] === launch.argv?.[0] ? {} : { shortCommand: launchText({ ...launch, argv: named }) }
+  const argv = named?.map((word) => (word.includes(conversation.sessionId) ? '...' : word))
   return { title: conversationText(conversation), shortCommand: launchText({ ...launch, argv }) }
 }
+
+export const shortText = (launch: Launch) => namesOf(launch).shortCommand ?? launchText(launch)
 
 interface Shown extends Pick<Offer, 'id' | 'launch' | 'reason'> {
   conversation?: Conversation

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'smol-toml'
 import t from 'tap'
@@ -45,7 +45,7 @@ t.test(
     t.same((await terminal.rows()).slice(2, 9), [
       "> [x] Go back and reopen by key      herdr's config",
       '  [x] Keep commands as typed         ~/.bashrc',
-      '  [x] Resume agents as launched      both configs',
+      "  [x] Resume agents as launched      herdr's config and retrace's",
       '  [x] Bring Codex back               ~/.codex',
       "  [x] Search past conversations      retrace's index",
       "  [x] Keep output through reboots    retrace's config",
@@ -63,7 +63,9 @@ t.test(
     await again.press('Enter')
     await again.shows(/There is nothing to change/)
 
-    t.has(await cli(['setup', '--undo', '--yes']), { code: 0, stderr: '' })
+    const undone = await cli(['setup', '--undo', '--yes'])
+    t.has(undone, { code: 0, stderr: '' })
+    t.match(undone.stdout, /before the undo, still with retrace's lines, is in .*\.bak/)
     t.same(changed(), [false, false, false])
     t.same([config(), readFileSync(retrace.locations.settings, 'utf8')], [before, own])
   },
@@ -90,6 +92,15 @@ t.test('Space leaves a row out, Esc leaves all, and an early Enter does nothing'
   await again.press('Down', 'Down', 'Space', 'Enter')
   await again.shows(/Done\./)
   t.same(settings(), { auto_restore: true, keep_last_lines: 'disk' }, 'the index can be had again')
+})
+
+t.test('a narrow screen cuts no word, and names no file that setup will not edit', options, async (t) => {
+  const { home, setUp } = await userAtTerminal(t)
+  home.directory('.config/opencode')
+  symlinkSync(join(home.path, 'elsewhere'), join(home.path, '.bashrc'))
+  writeFileSync(join(home.path, 'elsewhere'), '')
+  const screen = (await (await setUp({ width: 52 })).rows()).join('\n')
+  t.match(screen, /as typed +you add the lines\n.*as launched +herdr and retrace\n.*back +…\/opencode\n/)
 })
 
 t.test("in a small popup each row can be reached, and the user's own settings stay", options, async (t) => {

@@ -98,9 +98,11 @@ for (const [shell, why, make] of [
       t.same([code, readFileSync(file, 'utf8'), /retrace.picker/.test(config())], [0, '# mine\n', true])
       t.notMatch(lines, /.{52}/, 'they fit the popup at 80 columns')
       t.match(
-        (await cli(['doctor'], env)).stdout,
-        /does not load the hook.\n +fix: Add this to the end of it: if /,
+        (await cli(['doctor'], env)).stdout.replace(/^ {27}/gm, ''),
+        `fix: Add this to its end:\n${lines}`,
       )
+      const left = await run(shell, ['-c', `${lines}echo "[$__retrace]"`], { env: home.env })
+      if (shell !== 'fish') t.equal(left.stdout, '[]\n', 'they leave no variable')
 
       chmodSync(file, 0o644)
       writeFileSync(file, lines, { flag: 'a' })

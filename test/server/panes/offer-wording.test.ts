@@ -51,6 +51,13 @@ t.test('an agent goes by its title, and a parked one is no error', async (t) => 
   ])
 })
 
+t.test('an agent goes by its name, and any other program by its path', async (t) => {
+  const first = (...argv) =>
+    offerLines({ ...server, launch: { cwd, argv, kept: 'whole' } }, { cwd }, keys(own))[0]
+  t.equal(first('/opt/node_modules/.bin/codex', '--add-dir', '/x/pi'), 'Not run: codex --add-dir /x/pi')
+  t.equal(first('/opt/bin/deploy'), 'Not run: /opt/bin/deploy')
+})
+
 t.test('no offer is kept as output, and lines that only resemble one are', async (t) => {
   const others = ['Not run: 3 tests', '(skipped)', '$ make', 'make runs it']
   for (const offer of [server, agent, { ...agent, isParked: true }, { ...server, isForKeys: false }])

@@ -1,6 +1,7 @@
 import { Type } from 'typebox'
 import { exactly, listOf, named, optionalText, timestamp } from '../../../http/schemas.js'
 import type { Launch } from '../../../model/launch.js'
+import { namesOf } from '../../../panes/offers/wording.js'
 import { launchText } from '../../../shells/launch-text.js'
 import { conversationNames, fromHerdrPaneId } from '../schemas.js'
 
@@ -19,6 +20,7 @@ const launch = {
 
 export const describeLaunch = (described: Launch) => ({
   command: launchText(described) ?? '',
+  ...namesOf(described),
   cwd: described.cwd,
   withoutFlags: described.without,
   variables: Object.entries(described.env ?? {}).map(([name, value]) => `${name}=${value}`),
@@ -58,5 +60,13 @@ export const RunOfferRequest = named(
 
 export const ApprovalList = listOf(
   'ApprovalList',
-  named('Approval', Type.Object({ id: Type.String(), ...launch, approvedAt: timestamp() })),
+  named(
+    'Approval',
+    Type.Object({
+      id: Type.String(),
+      ...launch,
+      shortCommand: conversationNames.shortCommand,
+      approvedAt: timestamp(),
+    }),
+  ),
 )
