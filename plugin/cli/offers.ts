@@ -4,10 +4,10 @@ import { offersOf, type PartitionPath } from '../client/lists.js'
 import { partitionPath } from '../present/partition.js'
 import { addCommand, ago, pathSegment, print, printList, type CommonOptions } from './command.js'
 
-type Described = Pick<Schemas['Offer'], 'variables' | 'command' | 'shortCommand' | 'title'>
+type ListedCommand = Pick<Schemas['Offer'], 'variables' | 'command' | 'shortCommand' | 'title'>
 
 /** A list has no titles, so there a conversation keeps its id. */
-function commandOf({ variables, command, shortCommand = command, title }: Described): string {
+function commandOf({ variables, command, shortCommand = command, title }: ListedCommand): string {
   const text = title ? command : shortCommand
   return variables.length > 0 ? `${text}  (with ${variables.join(' ')})` : text
 }
