@@ -15,7 +15,7 @@ import type { Session } from '../sessions/session.js'
 import { endsInBarePrompt, ownPartOf } from '../shells/bare-prompt.js'
 import type { Order, scriptOutcomes, Terms } from '../shells/launch-script.js'
 import { launchText } from '../shells/launch-text.js'
-import { isTaken, waitForIdle, type Occupant } from '../shells/occupant.js'
+import { isTaken, readOccupant, waitForIdle, type Occupant } from '../shells/occupant.js'
 import { readsScripts } from '../shells/quote.js'
 import { showAbovePrompt } from '../shells/show-above-prompt.js'
 import { canBeNamedIn, Ticket } from '../shells/ticket.js'
@@ -138,7 +138,7 @@ export class Launcher implements Store {
     const askedAt = Date.now()
     const isClaimed = () => ticket !== undefined && ticket.state !== 'waiting'
     if (ticket?.order.isHeld) ticket.release()
-    let linesAtFirst: number | undefined
+    let first: Occupant | undefined
 
     for (let isOver = false; !isOver; isOver = isOvertaken() || Date.now() - askedAt > patienceMs) {
       // Watching the ticket costs herdr nothing, and the longer a shell takes the less often herdr is asked.
@@ -157,8 +157,12 @@ export class Launcher implements Store {
       const willEnd = ticket ?? (delivery.followsCaller && Date.now() - askedAt < longestCallerExitMs)
       if (occupant.is === 'program' && !willEnd) return 'busy'
       // The user has gone on to other work, after which the launch would come as a surprise.
-      const lines = ticket ? undefined : occupant.foreground?.hook?.linesStarted
-      if (lines !== undefined && lines > (linesAtFirst ??= lines) && delivery.order.runs) return 'busy'
+      if (
+        delivery.order.runs &&
+        !ticket &&
+        (await hasStartedLineSince(session, (first ??= occupant), occupant))
+      )
+        return 'busy'
       if (occupant.is === 'idle' && (ticket?.withdraw() ?? true)) {
         await this.atPrompt(session, paneId)
         return this.#sendTo(session, pane.id, occupant, delivery, askedAt)
@@ -236,6 +240,13 @@ export class Launcher implements Store {
   #ticket(order: Order, terms: Terms, name = `t${randomBytes(4).toString('hex')}`): Ticket {
     return new Ticket(join(this.#folder, name), order, terms)
   }
+}
+
+/** A look that finds a shell idle has counted its lines before that, so they are counted again. */
+async function hasStartedLineSince(session: Session, first: Occupant, last: Occupant): Promise<boolean> {
+  const linesOf = ({ foreground }: Occupant) => foreground?.hook?.linesStarted
+  if (first === last || last.is !== 'idle') return false
+  return (linesOf(await readOccupant(session, last.pane?.herdrId ?? '')) ?? 0) > (linesOf(first) ?? Infinity)
 }
 
 /** For a ticket that a shell has taken. A script that ends without an outcome was interrupted by the user. */

@@ -1,4 +1,5 @@
 // The shell is the user's: in one that they have worked in, a launch has its own folder and variables, and leaves none.
+import { execFileSync } from 'node:child_process'
 import { symlinkSync } from 'node:fs'
 import t from 'tap'
 import { createShellScene, hookedShells, needs } from '../support/real-shells.js'
@@ -124,6 +125,24 @@ t.test('a chosen line that ends in & is a job of the shell itself', needs('bash'
   await prompt(paneId)
   await herdr.type(paneId, 'echo $AWS_PROFILE "$(jobs)" >~/jobs; kill %1')
   t.match(await until(() => read('jobs')), /^dev .*Running.*cloud list/)
+})
+
+t.test('a launch that waits for the prompt gives way to the next line', needs('bash'), async (t) => {
+  const { retrace, base, enter, shows, prompt, press, write, read } = await createShellScene(t)
+  write('bin/deploy', '#!/bin/sh\necho ran >>~/runs\n', 0o755)
+  for (const line of ['tty >~/terminal', 'deploy']) await enter(paneId, line)
+  const hit = await until(async () => (await retrace.get('/v1/search?q=deploy&kind=command')).items[0])
+  const { offerId } = await retrace.post(`${base}/commands/${hit.id}/offer`)
+  await shows(paneId, /Not run/)
+  await prompt(paneId)
+  // A terminal in line mode shows no line editor, as on a machine too slow to say.
+  execFileSync('sh', ['-c', 'stty icanon <"$0"', read('terminal').trim()])
+  const askedAt = Date.now()
+  const reply = retrace.post(`${base}/offers/${offerId}/run`, {})
+  await until(() => Date.now() - askedAt > 2000, 'the launch to be waiting')
+  await press(paneId, 'true\n')
+  t.not((await reply).items[0].action, 'run')
+  t.equal(read('runs'), 'ran\n')
 })
 
 t.test('an agent that is started in a subshell gains no wrapper', needs('bash'), async (t) => {

@@ -6,6 +6,8 @@ import { isLive, judgeScreen, judgeShell } from './oracle.js'
 
 /** Longer than any of the shells waits for the rest of a key that begins with Esc. */
 const escapeMs = 600
+/** The server lets a key's command go after this long. */
+const longestPressMs = 5000
 
 const probe = async (pane) => (await pane.enter([pane.lines.probe()])).runs[0]
 
@@ -107,7 +109,13 @@ async function pressResume(pane, ask, offers, mustRun) {
   const askedAt = Date.now()
   await pane.round.server.pressResume(pane.herdrId)
   const isDue = mustRun && !pane.shell.hadEscape
-  const run = await until(() => pane.unclaimed()[0], 'a run', isDue ? 10_000 : 1000).catch(() => undefined)
+  // On a busy machine the key's command may end before retrace has, and a program may take seconds to log its start.
+  const left = (await pane.offers()).map(({ id }) => id)
+  const mayFollow =
+    isDue || Date.now() - askedAt > longestPressMs || offers.some(({ id }) => !left.includes(id))
+  const run = await until(() => pane.unclaimed()[0], 'a run', mayFollow ? 10_000 : 1000).catch(
+    () => undefined,
+  )
   const { command } = offers.find((offer) => tagIn(offer.command) === run?.tag) ?? {}
   await pane.account(ask, { command, askedAt })
   const garbled = judgeScreen(await pane.screen())

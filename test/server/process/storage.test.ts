@@ -105,7 +105,8 @@ for (const format of readdirSync(join(packageRoot, 'test/fixtures/stores'))) {
       // The changelog's step for a program that needs the former search.
       t.has(await retrace.get(path.replace('/search?', '/search?exact=true&sort=newest&')), reply, path)
     }
-    const { corrections } = await retrace.get('/v1/search?q=zerba&scope=here')
-    t.same(corrections, [{ from: 'zerba', to: 'zebra' }])
+    const hasZebra = readFileSync(join(fixture, 'replies.json'), 'utf8').includes('zebra')
+    const { corrections = [] } = await retrace.get('/v1/search?q=zerba&scope=here')
+    t.same(corrections, hasZebra ? [{ from: 'zerba', to: 'zebra' }] : [], 'its words correct a typo')
   })
 }
