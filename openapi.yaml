@@ -2555,12 +2555,13 @@ paths:
       parameters:
         - schema:
             type: string
+            default: ""
             maxLength: 1000
           in: query
           name: q
-          required: false
-          description: Words, of which the last may go on, and "quoted phrases". With
-            none, the newest things.
+          required: true
+          description: Words, of which the last may go on, and "quoted phrases". If it is
+            empty, the newest things.
         - schema:
             type: string
             enum:

@@ -2137,9 +2137,9 @@ export interface operations {
     };
     search: {
         parameters: {
-            query?: {
-                /** @description Words, of which the last may go on, and "quoted phrases". With none, the newest things. */
-                q?: string;
+            query: {
+                /** @description Words, of which the last may go on, and "quoted phrases". If it is empty, the newest things. */
+                q: string;
                 /** @description Every word must be in one line or message. No other forms or typos count. */
                 exact?: "true" | "false";
                 /** @description Default: `best`. */

@@ -83,9 +83,10 @@ export class Herdr {
       workspaces,
       focusedHerdrPaneId: snapshot.focused_pane_id ?? undefined,
       /** Ours in the sidebar, by herdr's id of the workspace. */
-      tokens: snapshot.workspaces.flatMap(({ workspace_id, tokens }) =>
-        tokens?.[pluginId] === undefined ? [] : [[workspace_id, String(tokens[pluginId])] as const],
-      ),
+      tokens: snapshot.workspaces.flatMap(({ workspace_id, tokens: all }) => {
+        const token = all?.[pluginId]
+        return typeof token === 'string' ? [[workspace_id, token] as const] : []
+      }),
     }
   }
 

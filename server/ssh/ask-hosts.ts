@@ -1,5 +1,5 @@
 // For what is asked of each host and not copied from it.
-import type { Static, TSchema } from 'typebox'
+import type { TSchema } from 'typebox'
 import { Check } from 'typebox/schema'
 import { homeNamePattern, mirrorName } from '../model/mirror.js'
 import { withTimeout } from '../timing/timeout.js'
@@ -22,7 +22,7 @@ export async function askHost<Schema extends TSchema>(
   const reply = parse(answer.body)
   if (!Check(schema, reply))
     throw new Error(`Its answer, with status ${answer.status}, is not the list that was asked for.`)
-  return reply as Static<Schema>
+  return reply
 }
 
 /** A host's items, with their partitions as this host names them. */

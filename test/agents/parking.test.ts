@@ -90,6 +90,8 @@ t.test(
 t.test('the picker shows memory, and parks, wakes and forks', options, async (t) => {
   const desk = await createDesk(t, 'claude')
   const words = await desk.converse('w2:p1')
+  await until(async () => (await desk.retrace.get('/v1/unread')).items[0])
+  await desk.retrace.cli(['mark', 'w2:p1', '--read'])
   const picker = await openPicker(desk)
   await picker.search('claude')
   await picker.shows(/^> b .*\d+ MB · claude/m, /\^z park +\^o fork/)

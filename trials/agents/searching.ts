@@ -40,7 +40,7 @@ export async function searching(t, program) {
   const said = [`user: ${words[0]}`, 'agent: Heard 1 words.', `user: ${added}`, 'agent: Heard 2 words.']
   deepEqual(
     items.map(({ speaker, text }) => `${speaker}: ${text}`),
-    // A stand-in stores no reply.
-    said.filter((line) => areReal || line.startsWith('user')),
+    // Of the stand-ins only Claude Code's stores its replies.
+    said.filter((line) => areReal || program === 'claude' || line.startsWith('user')),
   )
 }

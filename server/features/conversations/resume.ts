@@ -6,6 +6,7 @@ import type { HerdrRecords } from '../../model/records.js'
 import { isOpen, openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
 import type { RunningIn } from '../../panes/agents/find-running.js'
+import { offerIdOf } from '../../panes/offers/ids.js'
 import { beside, inNewTab, placeOf } from '../../panes/places.js'
 import { skipOf, type Step } from '../../panes/step.js'
 import { files } from '../../platform/outside/files.js'
@@ -65,10 +66,8 @@ function requireStarted({ partition }: Session, { agent }: Conversation, step?: 
   if (!step || !pane || skip) throw new Problem('resume_failed', `${agent} was not started: ${skip?.reason}.`)
   const { action, launch, reason } = step.decision
   if (action === 'run' || !launch) return pane
-  throw new Problem(
-    'not_resumable',
-    `${agent} was not started: ${reason}. Its pane says how to run it all the same.`,
-  )
+  const how = `To run it all the same: retrace resume ${offerIdOf(pane.id, launch)}`
+  throw new Problem('not_resumable', `${agent} was not started: ${reason}. ${how}`)
 }
 
 async function focus({ session, pane }: RunningIn): Promise<Resumed> {

@@ -98,12 +98,13 @@ const folder = (description: string) =>
   Type.Optional(Type.String({ pattern: '^(/|~$|~/)', maxLength: 4096, description }))
 
 export const SearchQuery = exactly({
-  q: Type.Optional(
-    Type.String({
-      maxLength: 1000,
-      description: 'Words, of which the last may go on, and "quoted phrases". With none, the newest things.',
-    }),
-  ),
+  // Generated clients have always had to give it. The default lets other callers leave it out.
+  q: Type.String({
+    default: '',
+    maxLength: 1000,
+    description:
+      'Words, of which the last may go on, and "quoted phrases". If it is empty, the newest things.',
+  }),
   exact: flag('Every word must be in one line or message. No other forms or typos count.'),
   sort: Type.Optional(oneOf(['best', 'newest'], { description: 'Default: `best`.' })),
   in: folder(

@@ -54,15 +54,15 @@ async function searchHere(
   const all = findersFor(context, sources, hits, own, searchLine)
   const kinds = kindsFor(asked, typed)
   // Places come last, so that the workers are busy meanwhile.
-  const finders = kinds.toReversed().map((kind) => ({ kind, ...all[kind] }))
+  const finders = kinds.toReversed().map((kind) => ({ kind, finder: all[kind] }))
   const phrases = await corrected(
     typed.phrases,
-    finders.flatMap(({ spellers }) => spellers()),
+    finders.flatMap(({ finder }) => finder.spellers()),
   )
   const query = { ...typed, ...filters, phrases }
   const found = await Promise.all(
-    finders.map(({ kind, find }) =>
-      find(query).catch((error: unknown): Found => ({
+    finders.map(({ kind, finder }) =>
+      finder.find(query).catch((error: unknown): Found => ({
         items: [],
         notes: [`${plurals[kind]} could not be searched. ${messageOf(error)}`],
       })),
@@ -80,7 +80,7 @@ async function searchHere(
 }
 
 export async function search(context: Context, sources: Sources, asked: AskedSearch): Promise<Found> {
-  const { q = '', pane } = asked
+  const { q, pane } = asked
   const query: Query = {
     ...soughtIn(q, asked.exact === 'true'),
     sort: (q.trim() && asked.sort) || (q.trim() ? 'best' : 'newest'),

@@ -20,6 +20,9 @@ const [steadyRestMs, longestStartMs] = [2000, 10_000]
 /** After a change of status. A transcript is written a moment before it or after it. */
 const lookAfterMs = [lastingMs, steadyRestMs, longestStartMs]
 
+/** `ps` gives a process's age in whole seconds, so its start may be this much earlier. */
+const ageStepMs = 1000
+
 /** What this session has seen of one process. */
 interface AgentSighting {
   status: string
@@ -178,7 +181,7 @@ export class TurnFollower {
     const known = followed() ?? {
       phase: 'resting' as const,
       // What a resumed agent said before its start is no news.
-      knownUpTo: Math.max(this.#file.data.begunAt ?? 0, await startOf(pid)),
+      knownUpTo: Math.max(this.#file.data.begunAt ?? 0, (await startOf(pid)) - ageStepMs),
     }
     await this.#judge({ ...known, ...subjectIn(pane), pid }, sighting)
   }

@@ -62,6 +62,7 @@ t.test(
     t.same((await snippets('false', { cwd: tree })).slice(0, 2).sort(), ['false top', 'false worktree'])
 
     t.match((await printed('--failed', '--in', a, '--since', '1h')).items, { length: 2 })
+    t.match((await retrace.get('/v1/search?failed=true')).items, { length: 4 })
     t.match((await printed('')).items[0], { snippet: 'false worktree' })
     t.match((await retrace.cli(['search', '--agent', 'cluade'])).stderr, 'No agent is called "cluade"')
     t.match((await retrace.cli(['search', '--pane', 'w9:p9'])).stderr, '"w9:p9"')

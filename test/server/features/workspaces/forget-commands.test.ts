@@ -140,7 +140,6 @@ t.test(
       herdr,
       enter,
       start,
-      found,
       forgetHit,
       traces,
       setProfile,
