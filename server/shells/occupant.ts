@@ -61,9 +61,12 @@ export async function waitForIdle(connected: Connected, herdrId: string, wait: W
   const { patienceMs, steadyMs = 0, notBefore = 0, givesUpOn = isTaken } = wait
   let idleSince: number | undefined
   const judge = async (): Promise<Occupant> => {
-    const occupant = await readOccupant(connected, herdrId)
+    let occupant = await readOccupant(connected, herdrId)
     const { is, foreground = {} } = occupant
-    const isAtPrompt = is === 'shell' && !givesUpOn(occupant) && !(await isRunningBuiltins(foreground))
+    const isEditing = is === 'shell' && !givesUpOn(occupant) && !(await isRunningBuiltins(foreground))
+    // The prompt may have come since the screen and the hook's reports were read.
+    if (isEditing && foreground.hook?.isAtPrompt === false) occupant = await readOccupant(connected, herdrId)
+    const isAtPrompt = isEditing && occupant.is === 'shell'
     idleSince = isAtPrompt ? (idleSince ?? Date.now()) : undefined
     const isSteady = idleSince !== undefined && Date.now() >= Math.max(idleSince + steadyMs, notBefore)
     return isSteady ? { ...occupant, is: 'idle' } : occupant
