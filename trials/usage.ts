@@ -30,8 +30,14 @@ export function folderBytes(folder) {
 
 /** The files under the folder that contain the text. */
 export function filesHolding(folder, text) {
-  return readdirSync(folder, { recursive: true }).filter((name) => {
-    const path = join(folder, name)
-    return statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path, 'utf8').includes(text)
-  })
+  try {
+    return readdirSync(folder, { recursive: true }).filter((name) => {
+      const path = join(folder, name)
+      return statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path, 'utf8').includes(text)
+    })
+  } catch (error) {
+    // The server has removed something in it meanwhile.
+    if (error.code === 'ENOENT' && statSync(folder)) return filesHolding(folder, text)
+    throw error
+  }
 }

@@ -1,7 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process'
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { packageRoot } from '../../common/release.js'
+import { filesHolding } from '../../trials/usage.js'
 import { isReal } from './herdr/index.js'
 import { createRecoveryScene } from './recovery.js'
 import { until } from './until.js'
@@ -112,12 +113,6 @@ export async function createShellScene(
     },
 
     /** The files of the data folder that hold this text. */
-    filesWith: (text) =>
-      readdirSync(retrace.locations.home, { recursive: true }).filter((name) => {
-        const file = join(retrace.locations.home, name)
-        return (
-          statSync(file, { throwIfNoEntry: false })?.isFile() && readFileSync(file, 'utf8').includes(text)
-        )
-      }),
+    filesWith: (text) => filesHolding(retrace.locations.home, text),
   }
 }
