@@ -24,7 +24,7 @@ import type { Approvals } from '../store/approvals.js'
 import type { Catalog } from '../store/catalog.js'
 import type { Forgetting } from '../store/forgetting.js'
 import type { Indexing } from '../store/indexing.js'
-import type { Partition } from '../store/partition.js'
+import { isHerdrPartition, type Partition } from '../store/partition.js'
 import { Problem } from './problem.js'
 
 export type App = FastifyInstance<
@@ -76,6 +76,13 @@ export function requirePartition({ catalog }: Context, address: string): Partiti
   if (!partition)
     throw new Problem('partition_not_found', `There is no partition ${JSON.stringify(address)}.`)
   return partition
+}
+
+/** A caller outside herdr is taken to mean the only one that runs. */
+export function callersHerdr({ sessions }: Context, herdrSocket?: string) {
+  const [only, another] = sessions.live()
+  const own = herdrSocket ? sessions.partitionKnownOn(herdrSocket) : another ? undefined : only?.partition
+  return own && isHerdrPartition(own) ? own : undefined
 }
 
 export function requireRecord<Tree extends Workspace>(

@@ -54,6 +54,10 @@ export function panesIn<Tree extends Workspace>(
   return places
 }
 
+/** The panes of a workspace or a tab, or the pane itself. */
+export const panesAt = ({ workspace, kind, record }: Place) =>
+  panesIn([workspace]).filter((place) => place[kind] === record)
+
 export function openPanes<Tree extends Workspace>(records: Holder<Tree>): PanePlace<Tree>[] {
   if (!baseOf(records)) return panesIn(records.workspaces, isOpen)
   return [...openById(records.workspaces).values()].flatMap(({ kind, record, workspace, tab }) =>

@@ -6,7 +6,7 @@ import type { Resolve } from '../../http/ids.js'
 import { Problem } from '../../http/problem.js'
 import { partitionConversations } from '../../model/bindings.js'
 import type { Conversation } from '../../model/conversation.js'
-import { findRecord, panesIn } from '../../model/tree.js'
+import { findRecord, panesAt, panesIn } from '../../model/tree.js'
 import type { Pane } from '../../model/workspace.js'
 import { filesAtAGlance, orIfUnknown } from '../../platform/outside/files.js'
 import type { PaneKey } from '../../search/tables/commands.js'
@@ -66,9 +66,7 @@ async function paneFilters(context: Context, resolveId: Resolve, id: string, own
   const { partition, place } = await resolveId(holder?.uid ?? 'local', id)
   if (!partition || !place)
     throw new Problem('record_not_found', `No pane is known for ${JSON.stringify(id)}.`)
-  const panes = panesIn([place.workspace]).flatMap((each) =>
-    each[place.kind] === place.record ? each.pane : [],
-  )
+  const panes = panesAt(place).map(({ pane }) => pane)
   return {
     panes: panes.map((pane) => ({ uid: partition.uid, paneId: pane.id })),
     conversationIds: panes.flatMap((pane) => conversationsOf(partition, pane)).map(transcriptIdOf),

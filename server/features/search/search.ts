@@ -1,5 +1,5 @@
 import { messageOf } from '../../../common/errors.js'
-import { requirePartition, type Context } from '../../http/context.js'
+import { callersHerdr, requirePartition, type Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { findRecord, locatePane } from '../../model/tree.js'
 import { soughtIn, type Query } from '../../search/text/query.js'
@@ -18,13 +18,6 @@ const usualLimit = 20
 const mostWords = 64
 
 const plurals = { place: 'Places', command: 'Commands', output: 'Output', conversation: 'Conversations' }
-
-/** A caller outside herdr is taken to mean the only one that runs. */
-function callersPartition({ sessions }: Context, herdrSocket?: string) {
-  const [only, another] = sessions.live()
-  const own = herdrSocket ? sessions.partitionKnownOn(herdrSocket) : another ? undefined : only?.partition
-  return own && isHerdrPartition(own) ? own : undefined
-}
 
 /** A filter leaves only the kinds that it can say something of. */
 function kindsFor({ kind, failed, agent, file }: AskedSearch, { phrases }: Query): HitKind[] {
@@ -99,7 +92,7 @@ export async function search(context: Context, sources: Sources, asked: AskedSea
     named ?? (pane && context.catalog.all().find(({ records }) => findRecord(records.data, pane)))
   const onlyHost = holder ? holder.records.data.mirror?.host : undefined
   const scope = onlyHost ? 'hosts' : named || pane ? 'here' : asked.scope
-  const own = named && isHerdrPartition(named) ? named : callersPartition(context, asked.herdrSocket)
+  const own = named && isHerdrPartition(named) ? named : callersHerdr(context, asked.herdrSocket)
   // Another host's places are in its mirror.
   const kindsThere = scope === 'here' ? [] : kindsFor(asked, query).filter((kind) => kind !== 'place')
   const there =

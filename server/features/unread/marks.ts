@@ -1,6 +1,6 @@
 import type { Referent } from '../../http/ids.js'
 import { Problem } from '../../http/problem.js'
-import { panesIn } from '../../model/tree.js'
+import { panesAt } from '../../model/tree.js'
 import { endsByReading, isSameSubject, withItem, withoutItems } from '../../model/unread.js'
 import type { Subject, UnreadItem } from '../../model/unread.js'
 import { transcriptIdOf } from '../../search/transcripts/ids.js'
@@ -11,9 +11,7 @@ export function subjectsOf({ kind, place, conversation }: Referent): Subject[] {
   const paneId = place?.kind === 'pane' ? place.record.id : undefined
   if (conversation) return [{ paneId, transcriptId: transcriptIdOf(conversation) }]
   if (!place) throw new Problem('record_not_found', `That ${kind} has no pane any more.`)
-  return panesIn([place.workspace]).flatMap((each) =>
-    each[place.kind] === place.record ? { paneId: each.pane.id } : [],
-  )
+  return panesAt(place).map(({ pane }) => ({ paneId: pane.id }))
 }
 
 const isOf = (subjects: Subject[], item: UnreadItem) =>

@@ -1,4 +1,4 @@
-import { requirePartition, type App, type Context } from '../../http/context.js'
+import { callersHerdr, requirePartition, type App, type Context } from '../../http/context.js'
 import type { Resolve } from '../../http/ids.js'
 import { IdParams, noContent } from '../../http/schemas.js'
 import { lastFocusedFirst, panesIn } from '../../model/tree.js'
@@ -33,12 +33,7 @@ export function unreadRoutes(app: App, context: Context, resolve: Resolve): void
       },
     },
     async ({ query: { scope, herdrSocket } }) => {
-      const [only, another] = context.sessions.live()
-      const own = herdrSocket
-        ? context.sessions.partitionKnownOn(herdrSocket)
-        : another
-          ? undefined
-          : only?.partition
+      const own = callersHerdr(context, herdrSocket)
       const [here, elsewhere] = await Promise.all([
         listHere(context, own, resolve),
         scope === 'here' ? { items: [], notes: [] } : listElsewhere(context.hosts),
