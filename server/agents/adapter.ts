@@ -12,6 +12,12 @@ export interface Generation {
   idScript: string
 }
 
+/** How a conversation is put where its agent looks. */
+export interface Carrying {
+  /** The folder of the files that a transcript refers to. */
+  sideFolderOf?: (transcript: string) => string
+}
+
 /** All that retrace knows of one agent. With an account and `transcripts` it is searched, and with `inputIn` it is parked. */
 export interface Adapter {
   flags: AgentSpec
@@ -21,6 +27,8 @@ export interface Adapter {
   /** A flag that names the account, and overrules the variable. */
   accountFlag?: string
   transcripts?: TranscriptForms
+  /** Without it, a copy of a conversation can be read, and not resumed. */
+  carrying?: Carrying
   /** What a resume must set because of where the transcript lies, such as a profile. */
   variablesFor?: (transcriptPath: string) => Variables | undefined
   /** By a transcript's `generation`: how that major version differs. */

@@ -38,6 +38,8 @@ export const claude: Adapter = {
   accountVariable: 'CLAUDE_CONFIG_DIR',
   defaultAccount: '.claude',
   transcripts: claudeTranscripts,
+  // Subagents' transcripts, and tools' long results.
+  carrying: { sideFolderOf: (transcript) => transcript.replace(/\.jsonl$/, '') },
   processFile: (pid) => `sessions/${pid}.json`,
   integration: (account) => join(account, 'hooks/herdr-agent-state.sh'),
   namesSessionFirst: true,

@@ -41,6 +41,7 @@ export const codex: Adapter = {
   accountVariable: 'CODEX_HOME',
   defaultAccount: '.codex',
   transcripts: codexTranscripts,
+  carrying: {},
   daemon: {
     command: /codex app-server/,
     history: { file: 'history.jsonl', sessionField: 'session_id' },

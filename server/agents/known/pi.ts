@@ -89,6 +89,7 @@ export const pi: Adapter = {
       { ...piLines, isConversation: (file) => !isOmps(file), beside: ({ path }) => ({ sessionId: path }) },
     ],
   },
+  carrying: {},
   integration: (account) => join(account, 'extensions/herdr-agent-state.ts'),
   namesSessionFirst: true,
   failsWithinMs: 4000,

@@ -12,7 +12,7 @@ const mostUnpacked = 3
 /** By stamp, the least recently used first. */
 const lately = new Map<string, Bytes>()
 
-function contentOf(path: string): Bytes {
+export function contentOf(path: string): Bytes {
   const bytes = bytesOfFile(path)
   if (!path.endsWith('.zst')) return bytes
   const stamp = `${path} ${stampOf(statsOf(path))}`
@@ -23,28 +23,44 @@ function contentOf(path: string): Bytes {
   return content
 }
 
-/** `firstLines` are those of its files, its own first. Where an earlier file is gone, the conversation begins later. */
+/** One file of a chain. `bytes` is what the conversation has of it. */
+interface ChainLink {
+  path: string
+  bytes: Bytes
+  firstLine?: JsonFields
+}
+
+/** Its own file first. Where an earlier file is gone, the conversation begins later. */
+export function linksOf(form: LinesForm, account: string, path: string): ChainLink[] {
+  let content = contentOf(path)
+  let link: ChainLink = { path, bytes: content }
+  const links = [link]
+  let paths: string[] | undefined
+  while (form.baseOf && links.length < mostFiles) {
+    const [line] = linesFrom(content, 0)
+    link.firstLine = (line && fieldsOf(form, content, line)) ?? {}
+    const base = form.baseOf(link.firstLine)
+    if (!base) break
+    paths ??= form.files.flatMap((pattern) => pathsLike(account, pattern))
+    const basePath = paths.find((each) => base.isAt(each) && !links.some((seen) => seen.path === each))
+    if (!basePath) break
+    content = contentOf(basePath)
+    link = { path: basePath, bytes: { ...content, size: Math.min(content.size, base.bytes) } }
+    links.push(link)
+  }
+  return links
+}
+
+/** `firstLines` are those of its files, its own first. */
 export function chainOf(
   form: LinesForm,
   account: string,
   path: string,
 ): { bytes: Bytes; firstLines: JsonFields[] } {
-  let content = contentOf(path)
-  if (!form.baseOf) return { bytes: content, firstLines: [] }
-  const [parts, firstLines, seen] = [[content], [] as JsonFields[], [path]]
-  let paths: string[] | undefined
-  while (parts.length < mostFiles) {
-    const [line] = linesFrom(content, 0)
-    const first = (line && fieldsOf(form, content, line)) ?? {}
-    firstLines.push(first)
-    const base = form.baseOf(first)
-    if (!base) break
-    paths ??= form.files.flatMap((pattern) => pathsLike(account, pattern))
-    const basePath = paths.find((each) => base.isAt(each) && !seen.includes(each))
-    if (!basePath) break
-    seen.push(basePath)
-    content = contentOf(basePath)
-    parts.unshift({ ...content, size: Math.min(content.size, base.bytes) })
+  if (!form.baseOf) return { bytes: contentOf(path), firstLines: [] }
+  const links = linksOf(form, account, path)
+  return {
+    bytes: joined(links.map(({ bytes }) => bytes).reverse()),
+    firstLines: links.map(({ firstLine = {} }) => firstLine),
   }
-  return { bytes: joined(parts), firstLines }
 }
