@@ -31,6 +31,7 @@ const ownLaunchLine = /\/launch\.(sh|fish)\b/
 
 const squeezed = (text: string) => text.replace(/\s+/g, '')
 const isHidden = (start?: Start) => start?.proof === 'hidden'
+const hiddenIn = (fates: Fate[]) => fates.filter((fate) => fate === 'hidden').length
 
 /** How a line looks in masked output: its first row, and all of it without spaces. */
 const looks = new WeakMap<object, { head: string; whole: string }>()
@@ -86,8 +87,10 @@ export class TypedLines {
   readonly #covered = new WeakSet<Start>()
   /** Those of them whose echo was seen. */
   readonly #echoed = new WeakSet<Start>()
-  /** The line that was running at the last read. */
+  /** The line that was running at the last read, or whose echo that read lacked. */
   #unfinished?: Start
+  /** How many hidden echoes are yet to be read. The hook reports an end before the next prompt is drawn. */
+  #awaitedEchoes = 0
   /** Of the last lines of the output. */
   #fates: Fate[] = []
 
@@ -156,27 +159,30 @@ export class TypedLines {
     this.#noteEchoes(fresh, lines)
     const latest = starts.at(-1)
     // The hook does not give a hidden line's text, so then every echo that it has not given counts as hidden.
-    const isStrict = [this.#unfinished, latest, ...fresh].some(
-      (start) => start && (isHidden(start) || (start.proof !== 'proven' && !this.#echoed.has(start))),
-    )
+    const mayBeHidden = (start?: Start) =>
+      start && (isHidden(start) || (start.proof !== 'proven' && !this.#echoed.has(start)))
+    const awaited = this.#awaitedEchoes + fresh.filter(mayBeHidden).length + hiddenIn(undone)
+    const isStrict = awaited > 0 || [this.#unfinished, latest].some(mayBeHidden)
     const mayHide = isStrict || shell === 'unknown'
     const wasHiding = (this.#fates.at(-1) ?? 'kept') !== 'kept' || isHidden(this.#unfinished)
 
-    let judged = this.#judgeLines(lines, starts, { isStrict, mayHide, isHiding: mayHide && wasHiding })
+    const judged = this.#judgeLines(lines, starts, { isStrict, mayHide, isHiding: mayHide && wasHiding })
     // The echo has been cleared or has scrolled away, or its prompt is of an unknown kind.
-    if (fresh.some(isHidden) && !judged.some(({ fate }) => fate === 'hidden'))
-      judged = judged.map(({ line }) => ({
-        line,
-        fate: this.#prompts.in(line)?.text === '' ? 'kept' : 'removed',
-      }))
+    if (fresh.some(isHidden) && !judged.some(({ fate }) => fate === 'hidden')) {
+      const end = this.indexAfterHidden(lines, reports) || lines.length
+      for (const each of judged.slice(0, end))
+        each.fate = this.#prompts.in(each.line)?.text === '' ? 'kept' : 'removed'
+    }
 
     for (const start of fresh) this.#covered.add(start)
-    this.#unfinished = shell === 'waiting' ? undefined : latest
-    this.#fates = [...this.#fates, ...judged.map(({ fate }) => fate)].slice(-mostFates)
+    const fates = judged.map(({ fate }) => fate)
+    this.#awaitedEchoes = [latest, ...fresh].some(mayBeHidden) ? Math.max(0, awaited - hiddenIn(fates)) : 0
+    this.#unfinished = shell === 'waiting' && this.#awaitedEchoes === 0 ? undefined : latest
+    this.#fates = [...this.#fates, ...fates].slice(-mostFates)
     return {
       dropped: dropped - undone.filter((fate) => fate === 'removed').length,
       lines: judged.flatMap(({ line, fate }) => (fate === 'removed' ? [] : line)),
-      hasHidden: judged.some(({ fate }) => fate !== 'kept'),
+      hasHidden: fates.some((fate) => fate !== 'kept'),
     }
   }
 

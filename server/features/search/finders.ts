@@ -56,16 +56,10 @@ function mentioning(query: Query): Query {
   return { ...query, phrases: [...phrases, ...name], folders: within }
 }
 
-export function findersFor(
-  context: Context,
-  sources: Sources,
-  hits: Hits,
-  own?: Partition,
-  searchLine?: string,
-) {
+export function findersFor(context: Context, sources: Sources, hits: Hits, own?: Partition) {
   const { journal, output, conversations } = sources
   let listing: ReturnType<typeof namedPlaces> | undefined
-  const places = () => (listing ??= namedPlaces(sources.places(own), searchLine))
+  const places = () => (listing ??= namedPlaces(sources.places(own), journal.lastSearchLine))
   return {
     place: {
       spellers: () => [plainSpeller(places)],

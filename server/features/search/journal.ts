@@ -31,6 +31,8 @@ export class Journal extends EventEmitter<{ written: [CommandRow[]] }> implement
   readonly #searches = new WeakSet<CommandRun>()
   readonly #ends: (RunEnd & { pane?: PaneKey })[] = []
   #lastId = 0
+  /** It stays among its pane's names until the pane's record has caught up with its end. */
+  lastSearchLine?: string
   readonly speller: Speller = {
     has: async (phrases) => ((await this.#hasFile()) ? this.#file.call('commands', 'has', phrases) : []),
     guesses: (words) => (this.#file.exists ? this.#file.call('commands', 'guesses', words) : []),
@@ -61,18 +63,18 @@ export class Journal extends EventEmitter<{ written: [CommandRow[]] }> implement
     return (await this.#hasFile()) ? this.#file.call('commands', 'search', query) : []
   }
 
-  /** Takes the line that is running in a pane for the search of these words, as it is under an alias, and returns it. */
-  async noteSearchIn({ shellPid }: Pane, words: string[]): Promise<string | undefined> {
+  /** Takes the line that is running in a pane for the search of these words, as it is under an alias. */
+  async noteSearchIn({ shellPid }: Pane, words: string[]): Promise<void> {
     const { state } = (shellPid && (await this.#context.hooked.inPane(shellPid)).at(-1)) || {}
     const { run } = state?.running ?? {}
     const typed = mainCommandIn(run?.launch.line ?? '', run?.launch.shell)
       .slice(1)
       .join(' ')
       .toLowerCase()
-    if (!run || words.length === 0 || !words.every((word) => typed.includes(word))) return undefined
+    if (!run || words.length === 0 || !words.every((word) => typed.includes(word))) return
     this.#searches.add(run)
     this.#unwritten.set(run, { heardAt: Date.now(), ...this.#unwritten.get(run) })
-    return run.launch.line
+    this.lastSearchLine = run.launch.line
   }
 
   /** Those whose output can still be kept, oldest first. */

@@ -29,7 +29,7 @@ interface NamedPlace {
 /** More than any other hit with every word has. */
 const placeScore = 2
 
-/** The workspaces, tabs and panes. `searchLine` is what was typed for this very search. */
+/** The workspaces, tabs and panes. `searchLine` is what was typed for a search. */
 export async function namedPlaces(
   places: Iterable<SearchedPlace>,
   searchLine?: string,

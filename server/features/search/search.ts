@@ -41,10 +41,10 @@ async function searchHere(
 ) {
   const caller = own && asked.herdrPaneId && locatePane(own.records.data, asked.herdrPaneId)?.pane
   const words = typed.phrases.flatMap((phrase) => phrase.words)
-  const searchLine = caller ? await sources.journal.noteSearchIn(caller, words) : undefined
+  if (caller) await sources.journal.noteSearchIn(caller, words)
   const filters = await filtersOf(context, sources.resolve, asked, own)
   const hits = new Hits(context, own, filters.nearby)
-  const all = findersFor(context, sources, hits, own, searchLine)
+  const all = findersFor(context, sources, hits, own)
   const kinds = kindsFor(asked, typed)
   // Places come last, so that the workers are busy meanwhile.
   const finders = kinds.toReversed().map((kind) => ({ kind, finder: all[kind] }))

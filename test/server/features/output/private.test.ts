@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs'
 import t from 'tap'
 import { createShellScene, needs } from '../../../support/real-shells.js'
 import { searchIn } from '../../../support/search.js'
@@ -122,6 +123,24 @@ t.test('a hidden line stays out after a prompt that ends in no sign', needs('bas
   }
   t.ok((await output()).includes('last'))
 })
+
+for (const line of [' echo narwhal', 'echo unlisted narwhal', ' clear; echo narwhal'])
+  t.test(`"${line}" stays out if it is read before a slow prompt is drawn`, needs('bash'), async (t) => {
+    const slowPrompt = `PS1='$(test -e ~/slow && echo >~/drawing; while test -e ~/slow; do sleep 0.01; done)$ '`
+    const scene = await createScene(t, { profile: `${keptOut.bash}; ${slowPrompt}` })
+    const { run, write, read, press, shows, output, tracesOf } = scene
+    await run(' true')
+    const slow = write('slow', '')
+    await press(pane, `${line}\r`)
+    await until(() => read('drawing'))
+    await shows(pane, /^(unlisted )?narwhal\s*$/m)
+    await output()
+    await press(pane, 'echo last\r')
+    rmSync(slow)
+    await shows(pane, /^last\n\$\s*$/m)
+    t.same(await tracesOf('narwhal'), [])
+    t.same((await output()).slice(-3), ['$ echo last', 'last', '$'])
+  })
 
 t.test('output that looks like a hidden line costs no other', needs('bash'), async (t) => {
   const { run, write, output } = await createScene(t)

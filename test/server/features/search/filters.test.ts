@@ -122,14 +122,19 @@ t.test(
   'a search that is typed in a pane, under any name, does not teach its typo',
   needs('bash'),
   async (t) => {
-    const { run, enter, write, ask, shows } = await createScene(t, {
+    const { run, herdr, prompt, observed, write, ask, shows } = await createScene(t, {
       profile: `alias seek='retrace search'`,
     })
-    write('bin/retrace', `#!/bin/sh\nexec ${process.execPath} ${packageRoot}/dist/retrace.js "$@"\n`, 0o755)
+    const program = `${process.execPath} ${packageRoot}/dist/retrace.js "$@"; test ! -e ~/lingers || read go`
+    write('bin/retrace', `#!/bin/sh\n${program}\n`, 0o755)
     await run('w1:p1', 'true postgres')
-    for (const line of ['retrace search postgress', 'seek postgress', 'seek postgress'])
-      await enter('w2:p1', line)
-    await shows('w2:p1', /(Nothing has "postgress"[^]*){3}/)
+    for (const [index, line] of ['retrace search postgress', 'seek postgress', 'seek postgress'].entries()) {
+      if (index === 2) write('lingers', '')
+      await prompt('w2:p1')
+      await herdr.type('w2:p1', line)
+      await shows('w2:p1', new RegExp(`(Nothing has "postgress"[^]*){${index + 1}}`))
+    }
+    await observed()
     t.match(await ask('postgress'), { items: { length: 1, 0: { snippet: 'true postgres' } } })
     t.match((await ask('')).items, { length: 1 })
     t.match((await ask('retrace search', { kind: 'command' })).items, [
