@@ -56,9 +56,11 @@ export class PaneLines {
   }
 
   eraseEchoes(texts: string[]): void {
+    const all = this.blocks.flatMap(({ text }) => splitLines(text))
+    const kept = withoutEchoTexts(all, texts)
+    if (kept === all) return
     for (const [index, former] of this.blocks.entries()) {
-      if (!texts.some((each) => former.text.includes(each))) continue
-      const block = (this.blocks[index] = blockOf(withoutEchoTexts(splitLines(former.text), texts), former))
+      const block = (this.blocks[index] = blockOf(kept.splice(0, former.count), former))
       this.bytes += block.bytes - former.bytes
     }
   }

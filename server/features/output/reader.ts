@@ -191,7 +191,7 @@ export class OutputReader {
     // All that it shows belongs to the record that was forgotten.
     const isForgotten = known ? known.paneId !== paneId : this.#wasForgotten(pane)
     const forgotten = this.withholding.echoesIn(paneId)
-    const lines = change.lines.map((line) => withoutEchoes(line, forgotten))
+    const lines = withoutEchoes(change.lines, forgotten)
     const times = past && timesOf(lines, past.commands, past.lastWriteAt)
     const areRepeats = repeats.in({ ...change, lines }, read, {
       isInFront: this.#isSearched(read.agent),

@@ -7,6 +7,7 @@ import { cutMark } from '../../../common/output-marks.js'
 import { mask, maskSecrets, maskText, startOf, type Masked } from '../../../common/secrets.js'
 import type { Context } from '../../http/context.js'
 import type { OutputChange } from '../../search/output.js'
+import { squeezed } from '../../search/text/echo.js'
 import type { Start } from '../../shells/starts.js'
 import { lineWithoutPrompts } from '../../shells/without-prompts.js'
 import { continuation, Prompts } from './prompts.js'
@@ -29,7 +30,6 @@ const mostRowsOfLine = 200
 const mostFates = 1000
 const ownLaunchLine = /\/launch\.(sh|fish)\b/
 
-const squeezed = (text: string) => text.replace(/\s+/g, '')
 const isHidden = (start?: Start) => start?.proof === 'hidden'
 const hiddenIn = (fates: Fate[]) => fates.filter((fate) => fate === 'hidden').length
 

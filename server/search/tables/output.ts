@@ -9,7 +9,7 @@ import {
   type OutputChange,
   type OutputHit,
 } from '../output.js'
-import { echoTextsIn, withoutEchoTexts } from '../text/echo.js'
+import { echoTextsIn, squeezed, withoutEchoTexts } from '../text/echo.js'
 import { excerptOf } from '../text/excerpt.js'
 import type { TimedLine } from '../text/own-output.js'
 import type { Phrase, Query } from '../text/query.js'
@@ -146,11 +146,12 @@ export class OutputTable {
   /** Leaves no trace of these commands' echoes. */
   eraseEchoes(commands: ForgettingIntent['commands']): void {
     const { database } = this
-    const holds = 'SELECT 1 FROM item, json_each(?) WHERE owner = ? AND instr(text, value) LIMIT 1'
+    const holds = `SELECT 1 FROM json_each(?) WHERE instr((SELECT replace(group_concat(text, ''), ' ', '')
+      FROM (SELECT text FROM item WHERE owner = ? ORDER BY id)), value) LIMIT 1`
     database.writing(() => {
       const changed = this.panes().flatMap(({ number, paneId }) => {
         const texts = echoTextsIn(commands, paneId)
-        if (!database.value(holds, JSON.stringify(texts), number)) return []
+        if (!database.value(holds, JSON.stringify(texts.map(squeezed)), number)) return []
         return rewriteLines(database, number, (lines) => withoutEchoTexts(lines, texts))
       })
       this.#index.reword(changed)

@@ -5,7 +5,7 @@ import { maskText } from '../../../common/secrets.js'
 import { printable } from '../../../common/text.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
 
-/** Enough to know one line of a command when a pane shows it, without its text. */
+/** Enough to know one line of a command when a pane shows it, without its text. Both are of the line without spaces. */
 export interface Echo {
   length: number
   hash: string
@@ -35,26 +35,52 @@ export function echoTextsIn(commands: ForgettingIntent['commands'], paneId: stri
   return [...new Set(texts)]
 }
 
-export const echoOf = (text: string): Echo => ({ length: text.length, hash: shortHash(text) })
+/** A shell may wrap a line anywhere, so echoes are compared without spaces. */
+export const squeezed = (text: string) => text.replace(/\s+/g, '')
 
-/** The line keeps its prompt and its place, so that a pane's output still lines up with what herdr shows. */
-export function withoutEchoes<Line extends string>(line: Line, echoes: Echo[]): Line {
-  if (echoes.length === 0) return line
-  for (const { index: end } of line.matchAll(ends))
-    for (const { length, hash } of echoes) {
-      const start = end - length
-      if (
-        start >= 0 &&
-        shortHash(line.slice(start, end)) === hash &&
-        isEchoAfter(line.slice(0, start), length)
-      )
-        return `${line.slice(0, start)}${cutMark}${withoutEchoes(line.slice(end), echoes)}` as Line
+export const echoOf = (text: string): Echo => ({
+  length: squeezed(text).length,
+  hash: shortHash(squeezed(text)),
+})
+
+/** Where the text begins that has so many characters besides spaces, and ends at this row and column. */
+function startBefore(lines: string[], row: number, column: number, length: number) {
+  for (let left = length; left > 0;)
+    if (column === 0) column = lines[--row]?.length ?? 0
+    else if (/\S/.test(lines[row]?.[--column] ?? '')) left--
+  return { row, column }
+}
+
+/** Each line keeps its prompt and its place, so that a pane's output still lines up with what herdr shows. */
+export function withoutEchoes<Line extends string>(lines: Line[], echoes: Echo[]): Line[] {
+  if (echoes.length === 0) return lines
+  const all = squeezed(lines.join(''))
+  const kept: string[] = [...lines]
+  // From the end, so that an erasure moves nothing that is yet to be looked at.
+  for (let row = lines.length - 1, rowStart = all.length; row >= 0; row--) {
+    const line = lines[row] ?? ''
+    rowStart -= squeezed(line).length
+    for (const { index: end } of [...line.matchAll(ends)].reverse()) {
+      const to = rowStart + squeezed(line.slice(0, end)).length
+      for (const { length, hash } of echoes) {
+        if (length > to || !kept[row]?.startsWith(line.slice(0, end))) continue
+        if (shortHash(all.slice(to - length, to)) !== hash) continue
+        const start = startBefore(lines, row, end, length)
+        const rows = [...lines.slice(start.row, row), line.slice(0, end)]
+        const before = rows[0]?.slice(0, start.column) ?? ''
+        if (!isEchoAfter(before, rows.join('').length - before.length)) continue
+        const after = kept[row]?.slice(end) ?? ''
+        kept.fill(cutMark, start.row, row + 1)
+        kept[start.row] = `${before}${cutMark}`
+        kept[row] += after
+      }
     }
-  return line
+  }
+  return kept as Line[]
 }
 
 /** For a pane's stored lines, of which few hold an echo. */
 export function withoutEchoTexts<Line extends string>(lines: Line[], texts: string[]): Line[] {
-  const echoes = texts.map(echoOf)
-  return lines.map((line) => (texts.some((text) => line.includes(text)) ? withoutEchoes(line, echoes) : line))
+  const all = squeezed(lines.join(''))
+  return withoutEchoes(lines, texts.filter((text) => all.includes(squeezed(text))).map(echoOf))
 }

@@ -4,7 +4,7 @@ import { basename } from 'node:path'
 import { cutMark, gapMark, reopenMark } from '../../../common/output-marks.js'
 import { maskText } from '../../../common/secrets.js'
 import { printable } from '../../../common/text.js'
-import { isEchoAfter } from './echo.js'
+import { isEchoAfter, squeezed } from './echo.js'
 
 export interface TimedLine {
   text: string
@@ -39,8 +39,6 @@ const slackMs = 1000
 /** A narrow pane wraps a line soon after its prompt. */
 const headLength = 8
 const continuation = /^(\w+ )*\w*>( |$)/
-
-const squeezed = (text: string) => text.replace(/\s+/g, '')
 
 /** How many rows spell out `whole`, if it begins as `first` in `lines[index]`. A shell may wrap it anywhere. */
 function rowsSpelling(whole: string, first: string, lines: TimedLine[], index: number): number {

@@ -38,14 +38,41 @@ t.test(
       'to list them, run ls',
       'ls',
     ]
-    const erasedIn = (paneId) =>
-      lines.map((line) => withoutEchoes(line, echoTextsIn(commands, paneId).map(echoOf)))
+    const erasedIn = (paneId) => withoutEchoes(lines, echoTextsIn(commands, paneId).map(echoOf))
     t.same(erasedIn('own'), ['$ …', '❯ …   12:01', 'tools', 'ls: no such file', '$ …', ...lines.slice(5)])
     t.same(erasedIn('other'), lines.with(4, '$ …'))
   },
 )
 
+t.test('an echo goes wherever a shell has wrapped it', async (t) => {
+  const line = 'deploy --to narwhal.example now'
+  const kept = []
+  for (let width = 3; width < line.length + 2; width++) {
+    const rows = `$ ${line}`.match(new RegExp(`.{1,${width}}`, 'g')).map((row) => row.trimEnd())
+    kept.push(withoutEchoes(['before', ...rows, 'after'], [echoOf(line)]).join('|'))
+  }
+  t.same(
+    kept.filter((text) => !/^before\|\$ …(\|…?)+\|after$/.test(text)),
+    [],
+  )
+})
+
 for (const shelf of ['memory', 'disk']) {
+  t.test(`an echo of two rows leaves the output in ${shelf}`, needs('bash'), async (t) => {
+    const scene = await createScene(t, { settings: `keep_last_lines = "${shelf}"` })
+    const { retrace, write, enter, found, traces, preview } = scene
+    write('a/wrapped', '$ true wide wi\nde narwhal\n')
+    for (const line of ['true wide wide narwhal', 'cat wrapped', 'echo after']) await enter('w1:p1', line)
+    await found('after', 'output')
+    t.match(await preview('w1:p1'), '"de narwhal')
+    await scene.forgetHit('narwhal')
+    t.notMatch(await preview('w1:p1'), /wide|narwhal/)
+    await retrace.stop()
+    await retrace.serve().then(scene.inStep)
+    t.notMatch(await preview('w1:p1'), /wide|narwhal/, 'though the pane still shows it')
+    t.same(traces('narwhal'), [])
+  })
+
   t.test(
     `a command's echo leaves the output in ${shelf}, and is not read again`,
     needs('bash'),
