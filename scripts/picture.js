@@ -1,17 +1,16 @@
-// Draws docs/picker.svg: the built picker, in a terminal, over a session that has been worked in. It needs tmux.
+// Draws the README's pictures: the built picker, in a terminal, over sessions that have been worked in. It needs tmux.
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { withTeardown } from '../bench/support.js'
 import { packageRoot } from '../common/release.js'
-import { widthOf } from '../common/width.js'
 import { openPicker } from '../test/plugin/picker/scene.js'
 import { createShellScene } from '../test/support/real-shells.js'
 import { searchIn } from '../test/support/search.js'
-import { transcriptOf } from '../test/support/transcripts.js'
+import { formats, jsonLines, transcriptOf } from '../test/support/transcripts.js'
+import { createUnreadDesk } from '../trials/agents/unread-desk.js'
+import { screensAsSvg } from './screens-as-svg.js'
 
-const size = { width: 92, height: 19 }
-const [cellWidth, cellHeight, margin] = [8.4, 19, 14]
-const [paper, ink] = ['#16181d', '#d8dee9']
+const capture = (terminal) => terminal.tmux('capture-pane', '-p', '-e', '-N')
 
 const testRun = `PASS test/cart.test.js
 PASS test/prices.test.js
@@ -20,7 +19,7 @@ FAIL test/login.test.js
     expected 200, got 401
 Tests: 1 failed, 41 passed`
 
-async function screen(t) {
+async function searchScreens(t, size) {
   const scene = await createShellScene(t, { names: ['api', 'login-page', 'shop'] })
   const { home, herdr, write, enter, retrace } = scene
   write('bin/npm', `#!/bin/sh\necho '${testRun}'\nexit 1\n`, 0o755)
@@ -29,7 +28,7 @@ async function screen(t) {
   talk.say('Why does login drop the cookie after a redirect?', { at: Date.now() - 3 * 86_400_000 })
   await enter('w1:p1', 'git switch -c fix-login')
   await enter('w3:p1', 'npm test')
-  await searchIn(retrace).found('fail login', 'output')
+  await searchIn(retrace).found('prices', 'output')
   await herdr.call('workspace.close', { workspace_id: 'w3' })
   await scene.inStep()
 
@@ -39,57 +38,54 @@ async function screen(t) {
   const rows = (await picker.rows()).filter((row) => row !== 'TEXT')
   await picker.press(...Array(rows.findIndex((row) => row.includes('FAIL test')) - 1).fill('Down'))
   await picker.shows(/expected 200/)
-  return picker.tmux('capture-pane', '-p', '-e', '-N')
+  return [await capture(picker)]
 }
 
-const escaped = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;')
+const talks = {
+  api: ['Why does the login test fail?', 'The cookie had expired. I will build again from nothing.'],
+  web: [
+    'Add a dark mode',
+    `Dark mode is in, and **all 12 tests pass**.
 
-/** tmux gives the attributes as codes, which hold from one row to the next. */
-function shapesOf(captured) {
-  const attributes = new Set()
-  const ends = { 0: [1, 2, 4, 7], 22: [1, 2], 24: [4], 27: [7] }
-  return captured.split('\n').flatMap((line, row) => {
-    let column = 0
-    // eslint-disable-next-line no-control-regex
-    return line.split(/\x1b\[([\d;]*)m/).flatMap((piece, index) => {
-      if (index % 2 === 1) {
-        for (const code of piece.split(';').map(Number)) {
-          if (ends[code]) ends[code].forEach((ended) => attributes.delete(ended))
-          else attributes.add(code)
-        }
-        return []
-      }
-      const [x, y, width] = [
-        margin + column * cellWidth,
-        margin + row * cellHeight,
-        widthOf(piece) * cellWidth,
-      ].map((value) => value.toFixed(1))
-      column += widthOf(piece)
-      const style = [
-        attributes.has(1) && 'font-weight="bold"',
-        attributes.has(2) && 'opacity="0.55"',
-        attributes.has(4) && 'text-decoration="underline"',
-        `fill="${attributes.has(7) ? paper : ink}"`,
-      ]
-      return [
-        attributes.has(7) &&
-          piece &&
-          `<rect x="${x}" y="${y}" width="${(+width + 0.5).toFixed(1)}" height="${cellHeight}" fill="${ink}"/>`,
-        piece.trim() &&
-          `<text x="${x}" y="${+y + 14}" textLength="${width}" ${style.filter(Boolean).join(' ')}>${escaped(piece).replaceAll(' ', '&#160;')}</text>`,
-      ].filter(Boolean)
-    })
-  })
+- The toggle is in \`src/Header.tsx\`, and follows the system until it is used.
+- The colours are now variables in \`src/theme.css\`.
+
+The logo still has a white background. Shall I redraw it?`,
+  ],
+  docs: ['Check every link in the guide', 'Three links were dead, and I have mended them.'],
 }
 
-const [width, height] = [
-  Math.round(size.width * cellWidth + 2 * margin),
-  size.height * cellHeight + 2 * margin,
-]
-const svg = [
-  `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" font-family="monospace" font-size="14">`,
-  `<rect width="${width}" height="${height}" rx="8" fill="${paper}"/>`,
-  ...shapesOf(await withTeardown(screen)),
-  '</svg>\n',
-]
-writeFileSync(join(packageRoot, 'docs/picker.svg'), svg.join('\n'))
+async function unreadScreens(t, size) {
+  const desk = await createUnreadDesk(t, { names: ['notes', ...Object.keys(talks), 'shop'] })
+  desk.write('bin/npm', `#!/bin/sh\nsleep 11\necho '${testRun}'\nexit 1\n`, 0o755)
+  await desk.start('w5:p1', 'npm test')
+  for (const [index, [question, reply]] of Object.values(talks).entries()) {
+    const paneId = `w${index + 2}:p1`
+    await desk.converse(paneId)
+    const { transcriptPath, sessionId: id, cwd } = await desk.conversationIn(paneId)
+    const said = (role, text) => formats.claude.said({ id, cwd }, role, text, new Date().toISOString())
+    const title = { type: 'custom-title', customTitle: question, sessionId: id }
+    writeFileSync(transcriptPath, jsonLines([...said('user', question), ...said('assistant', reply), title]))
+  }
+  await desk.ask('w2:p1', 'rm -r build')
+  await desk.listed('api waiting', 'web finished', 'docs finished', 'shop failed')
+
+  const picker = await openPicker(desk, size)
+  await picker.press('BTab')
+  await picker.shows(/^> api/m)
+  await picker.press('Down')
+  await picker.shows(/redraw it/)
+  const list = await capture(picker)
+  await picker.press('C-r')
+  await picker.shows(/esc back/)
+  return [list, await capture(picker)]
+}
+
+for (const [name, screens, size] of [
+  ['picker', searchScreens, { width: 92, height: 19 }],
+  ['unread', unreadScreens, { width: 92, height: 17 }],
+])
+  writeFileSync(
+    join(packageRoot, `docs/${name}.svg`),
+    screensAsSvg(await withTeardown((t) => screens(t, size)), size),
+  )
