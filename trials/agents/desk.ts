@@ -25,8 +25,6 @@ const firstQuestions: [RegExp, string[]][] = [
 ]
 
 export async function createDesk(t, program, { names = ['a', 'b'], herdrResumes = false, ...options } = {}) {
-  const traits = traitsOf(program)
-  const { agent, accountVariable, flagInSecond = '' } = traits
   const model = await startMockModel(t)
   const scene = await createShellScene(t, {
     names,
@@ -38,6 +36,13 @@ export async function createDesk(t, program, { names = ['a', 'b'], herdrResumes 
     },
     ...options,
   })
+  return deskAt(scene, program, { model, names, wordsSaid: 0 })
+}
+
+function deskAt(scene, program, shared) {
+  const traits = traitsOf(program)
+  const { agent, accountVariable, flagInSecond = '' } = traits
+  const { model, names } = shared
   const { home, herdr, retrace, base, press, screenOf } = scene
   const install = (agent, variables, account) =>
     areReal
@@ -52,7 +57,6 @@ export async function createDesk(t, program, { names = ['a', 'b'], herdrResumes 
   if (!areReal) installStandIn(scene, agent)
   else if (program !== agent) symlinkSync(realPathOf(program), join(home.directory('bin'), agent))
 
-  let wordsSaid = 0
   const waitFor = (paneId, check, what) =>
     until(check, what, slowestMs).catch(async (error) => {
       throw new Error(
@@ -74,6 +78,8 @@ export async function createDesk(t, program, { names = ['a', 'b'], herdrResumes 
     model,
     account,
     second,
+    /** The desk of another kind of agent, in the same herdr and with the same model. */
+    beside: (other) => deskAt(scene, other, shared),
     /** A line's prefix that chooses the second account. */
     inSecond: `${accountVariable}=${second}`,
     lineInSecond: `${accountVariable}=${second} ${agent} ${flagInSecond}`.trim(),
@@ -112,7 +118,7 @@ export async function createDesk(t, program, { names = ['a', 'b'], herdrResumes 
 
     /** Types a new code word, and returns it without sending it. */
     async draft(paneId) {
-      const word = `codeword${++wordsSaid}`
+      const word = `codeword${++shared.wordsSaid}`
       await desk.ready(paneId)
       await herdr.call('pane.send_input', { pane_id: paneId, text: word })
       await waitFor(paneId, async () => (await input(paneId)) === word, 'the typed text')

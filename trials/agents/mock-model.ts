@@ -17,10 +17,12 @@ const protocols = {
       content: [],
       usage,
     }
+    // The end of a task in the background begins another turn.
+    const run_in_background = command?.includes('sleep')
     const [content_block, delta] = command
       ? [
           { type: 'tool_use', id: `toolu_${Date.now()}`, name: 'Bash', input: {} },
-          { type: 'input_json_delta', partial_json: JSON.stringify({ command, run_in_background: true }) },
+          { type: 'input_json_delta', partial_json: JSON.stringify({ command, run_in_background }) },
         ]
       : [
           { type: 'text', text: '' },
@@ -96,10 +98,12 @@ export async function startMockModel(t) {
     const tools = (body.tools ?? [])
       .flatMap((tool) => tool.functionDeclarations ?? tool)
       .map((tool) => tool.name ?? tool.function?.name)
-    if (tools.length > 0) turns.push({ words, tools })
+    const turn = { words, tools, askedAt: Date.now() }
+    if (tools.length > 0) turns.push(turn)
     const plan = tools.length > 0 ? plans.get(words.at(-1)) : undefined
     if (plan) plans.delete(words.at(-1))
     await plan?.until
+    Object.assign(turn, { answeredAt: Date.now(), command: plan?.command })
     response.writeHead(200, { 'content-type': 'text/event-stream' })
     const text = tools.length > 0 ? `Heard ${words.length} words.` : JSON.stringify({ title: 'A trial' })
     const shell = tools.find((name) => /^(bash|shell|run_shell_command)$/.test(name))

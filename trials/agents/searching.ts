@@ -1,7 +1,7 @@
 import { deepEqual, equal } from 'node:assert/strict'
 import { rmSync } from 'node:fs'
 import { searchIn } from '../../test/support/search.js'
-import { areReal, createDesk } from './desk.js'
+import { createDesk } from './desk.js'
 
 /** A conversation from before retrace's time is found by what was said, resumed in its folder and account, and read. */
 export async function searching(t, program) {
@@ -40,7 +40,6 @@ export async function searching(t, program) {
   const said = [`user: ${words[0]}`, 'agent: Heard 1 words.', `user: ${added}`, 'agent: Heard 2 words.']
   deepEqual(
     items.map(({ speaker, text }) => `${speaker}: ${text}`),
-    // Of the stand-ins only Claude Code's stores its replies.
-    said.filter((line) => areReal || program === 'claude' || line.startsWith('user')),
+    said,
   )
 }

@@ -1,10 +1,13 @@
 // How each stand-in differs. The trial of real agents makes the same checks of the originals.
+import { randomUUID } from 'node:crypto'
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 
 const cwd = process.cwd()
 const rule = '─'.repeat(60)
+/** herdr reads these agents' status from the terminal's title. */
+const spinningTitle = (isWorking) => `\x1b]0;${isWorking ? '⠋ Working' : ''}\x07`
 const betweenRules = (marker) => (typed) => [rule, marker + typed, rule]
 
 export function append(path, entry) {
@@ -13,7 +16,7 @@ export function append(path, entry) {
 }
 
 /** Conversations in files of JSON lines, each named after its session. */
-function inFiles(folder, { pathOf, first, lineOf }) {
+function inFiles(folder, { pathOf, first, lineOf, replyOf }) {
   const find = (account, id) => {
     const names = existsSync(join(account, folder))
       ? readdirSync(join(account, folder), { recursive: true })
@@ -31,6 +34,10 @@ function inFiles(folder, { pathOf, first, lineOf }) {
       if (first && !existsSync(path)) append(path, first(id))
       append(path, lineOf(id, text))
     },
+    storeReply(account, id, text, command) {
+      const path = find(account, id)
+      if (path && existsSync(path)) append(path, replyOf(id, text, command))
+    },
   }
 }
 
@@ -45,6 +52,19 @@ function database(account) {
   return opened
 }
 
+function insertMessage(account, id, role, part) {
+  const [opened, messageId] = [database(account), randomUUID()]
+  const message = { role, time: { created: Date.now() } }
+  opened.prepare('INSERT OR IGNORE INTO session VALUES (?, ?, ?)').run(id, cwd, 'A trial')
+  opened.prepare('INSERT INTO message VALUES (?, ?, ?)').run(messageId, id, JSON.stringify(message))
+  opened.prepare('INSERT INTO part VALUES (?, ?, ?)').run(messageId, messageId, JSON.stringify(part))
+}
+
+const codexEvent = (type, text) => ({
+  type: 'event_msg',
+  payload: { type: 'item_completed', item: { type, content: [{ type: 'text', text }] } },
+})
+
 const valueAfter = (args, flag) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined)
 
 export const habits = {
@@ -53,18 +73,16 @@ export const habits = {
     earlier: (args) => ({ id: valueAfter(args, '--resume'), isFork: args.includes('--fork-session') }),
     reportsAtStart: true,
     failsAfterMs: 700,
+    title: spinningTitle,
     box: betweenRules('❯ '),
     ...inFiles('projects', {
       pathOf: (id) => `${cwd.replaceAll('/', '-')}/${id}.jsonl`,
       lineOf: (sessionId, content) => ({ type: 'user', sessionId, cwd, message: { content } }),
+      replyOf(sessionId, text, command) {
+        const part = command ? { type: 'tool_use', name: 'Bash', input: { command } } : { type: 'text', text }
+        return { type: 'assistant', sessionId, cwd, message: { content: [part] } }
+      },
     }),
-    storeReply(account, sessionId, text, command) {
-      const content = [
-        command ? { type: 'tool_use', name: 'Bash', input: { command } } : { type: 'text', text },
-      ]
-      const path = join(account, 'projects', cwd.replaceAll('/', '-'), `${sessionId}.jsonl`)
-      if (existsSync(path)) append(path, { type: 'assistant', sessionId, cwd, message: { content } })
-    },
   },
   codex: {
     account: process.env.CODEX_HOME ?? `${process.env.HOME}/.codex`,
@@ -74,15 +92,17 @@ export const habits = {
     }),
     hasDaemon: true,
     failsAfterMs: 1500,
+    title: spinningTitle,
     whileStarting: ['Resuming session…', ...betweenRules('› ')('')],
     box: (typed) => [...betweenRules('› ')(typed), 'mock default'],
     ...inFiles('sessions', {
       pathOf: (id) => `2026/01/01/rollout-1-${id}.jsonl`,
       first: (id) => ({ type: 'session_meta', payload: { id, cwd } }),
-      lineOf: (_id, text) => ({
-        type: 'event_msg',
-        payload: { type: 'item_completed', item: { type: 'UserMessage', content: [{ type: 'text', text }] } },
-      }),
+      lineOf: (_id, text) => codexEvent('UserMessage', text),
+      replyOf(_id, text, cmd) {
+        const payload = { type: 'function_call', name: 'exec_command', arguments: JSON.stringify({ cmd }) }
+        return cmd ? { type: 'response_item', payload } : codexEvent('AgentMessage', text)
+      },
     }),
   },
   pi: {
@@ -100,6 +120,10 @@ export const habits = {
       lineOf: (_id, text) => ({
         type: 'message',
         message: { role: 'user', content: [{ type: 'text', text }] },
+      }),
+      replyOf: (_id, text) => ({
+        type: 'message',
+        message: { role: 'assistant', content: [{ type: 'text', text }] },
       }),
     }),
   },
@@ -119,16 +143,13 @@ export const habits = {
       const texts = database(account)
         .prepare(query)
         .all(id)
-        .map(({ data }) => JSON.parse(data).text)
+        .flatMap(({ data }) => data.match(/codeword\d+/g) ?? [])
       return texts.length > 0 ? texts : undefined
     },
-    store(account, id, text) {
-      const [opened, messageId] = [database(account), `${id} ${text}`]
-      opened.prepare('INSERT OR IGNORE INTO session VALUES (?, ?, ?)').run(id, cwd, 'A trial')
-      opened.prepare('INSERT INTO message VALUES (?, ?, ?)').run(messageId, id, '{"role":"user"}')
-      opened
-        .prepare('INSERT INTO part VALUES (?, ?, ?)')
-        .run(messageId, messageId, JSON.stringify({ type: 'text', text }))
+    store: (account, id, text) => insertMessage(account, id, 'user', { type: 'text', text }),
+    storeReply(account, id, text, command) {
+      const call = { type: 'tool', tool: 'bash', state: { input: { command } } }
+      insertMessage(account, id, 'assistant', command ? call : { type: 'text', text })
     },
   },
 }

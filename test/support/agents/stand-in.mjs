@@ -46,11 +46,13 @@ function report() {
     .write(`${JSON.stringify(request)}\n`)
 }
 
-let [typed, status, awaitedCommand] = ['', '']
+/** With the words by which herdr knows a question of each agent. */
+const question = ['△ Permission required', 'Do you want to proceed?', '1. Yes']
+let [typed, status, awaitedCommand, interruption] = ['', '']
 const shown = [...said.map((word) => `› ${word}`)]
 function draw() {
-  const end = awaitedCommand ? ['Do you want to proceed?'] : [status, ...habit.box(typed, said.length === 0)]
-  process.stdout.write(`\x1b[H\x1b[J${[...shown, ...end].join('\r\n')}`)
+  const end = awaitedCommand ? question : [status, ...habit.box(typed, said.length === 0)]
+  process.stdout.write(`${habit.title?.(status) ?? ''}\x1b[H\x1b[J${[...shown, ...end].join('\r\n')}`)
 }
 
 async function send(text) {
@@ -61,7 +63,12 @@ async function send(text) {
   unstored = []
   said.push(text)
   shown.push(`› ${text}`)
-  status = 'Working (esc to interrupt)'
+  await askModel()
+}
+
+async function askModel() {
+  const { signal } = (interruption = new AbortController())
+  status = 'Working... (esc to interrupt)'
   const tools = [
     {
       name: args
@@ -72,11 +79,15 @@ async function send(text) {
   const reply = await fetch(`${process.env.MOCK_URL}/v1/completions`, {
     method: 'POST',
     body: JSON.stringify({ messages: said, tools }),
+    signal,
+  }).catch((error) => {
+    if (!signal.aborted) throw error
   })
+  if (!reply) return
   const { content, tool_calls: [call] = [] } = JSON.parse(/^data: (.*)/.exec(await reply.text())[1])
     .choices[0].delta
   awaitedCommand = call && JSON.parse(call.function.arguments).command
-  habit.storeReply?.(account, id, content, awaitedCommand)
+  habit.storeReply(account, id, content, awaitedCommand)
   status = ''
   shown.push(content ?? '')
   draw()
@@ -96,10 +107,17 @@ function quit() {
 }
 
 function enter() {
-  if (awaitedCommand) spawn('sh', ['-c', awaitedCommand], { stdio: 'ignore' })
-  else if (typed === '/quit') quit()
+  if (awaitedCommand) {
+    spawn('sh', ['-c', awaitedCommand], { stdio: 'ignore' })
+    void askModel()
+  } else if (typed === '/quit') quit()
   else if (typed) void send(typed)
   ;[typed, awaitedCommand] = ['']
+}
+
+function interrupt() {
+  interruption?.abort()
+  ;[status, awaitedCommand] = ['']
 }
 
 if (!habit.hasDaemon) process.on('SIGTERM', quit)
@@ -107,6 +125,7 @@ process.stdin.setRawMode(true).on('data', (keys) => {
   for (const key of String(keys)) {
     if (key === '\r') enter()
     else if (key === '\x03') quit()
+    else if (key === '\x1b') interrupt()
     else typed += key
   }
   draw()
