@@ -1674,6 +1674,27 @@ components:
           description: Those that have content and gave no message. A warning names them.
       description: The agents' transcripts that search has found, and how much of them
         is not indexed yet.
+    KeptTranscripts:
+      type: object
+      required:
+        - conversations
+        - bytes
+        - isAtCap
+        - isCopying
+      properties:
+        conversations:
+          type: integer
+        bytes:
+          type: number
+          format: double
+        isAtCap:
+          type: boolean
+          description: Some are not kept for want of room, or the last copies exceed the
+            cap.
+        isCopying:
+          type: boolean
+          description: They are being brought up to date just now.
+      description: retrace's copies of conversations. Absent if there are none.
     SilentPane:
       type: object
       required:
@@ -1728,6 +1749,8 @@ components:
           description: The data folder.
         indexing:
           $ref: "#/components/schemas/Indexing"
+        keptTranscripts:
+          $ref: "#/components/schemas/KeptTranscripts"
         shellHook:
           $ref: "#/components/schemas/ShellHook"
         warnings:

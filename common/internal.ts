@@ -9,6 +9,7 @@ export const internalPaths = {
   setupInvitation: '/internal/setup/invitation',
   setupNews: '/internal/setup/news',
   knownAgents: '/internal/setup/agents',
+  spaceForCopies: '/internal/setup/copies',
   moveReport: '/internal/popups/report',
 } as const
 
@@ -22,6 +23,7 @@ export interface InternalRoutes {
   setupInvitation: { params: { herdrSocket: string }; reply: { mayStay: boolean } }
   setupNews: { params: object; body: SetupNews; reply: undefined }
   knownAgents: { params: object; reply: KnownAgent[] }
+  spaceForCopies: { params: object; reply: { conversations: number; bytes: number } }
   moveReport: {
     params: { herdrSocket: string }
     body: { lines: string[]; retry?: object }
@@ -47,6 +49,7 @@ export interface Warning {
     | 'lostCommands'
     | 'watching'
     | 'integration'
+    | 'copies'
     | 'unreadableTranscripts'
   text: string
   /** The file that was set aside, the partition that cannot be watched, or what puts it right. */

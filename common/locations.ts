@@ -46,6 +46,7 @@ export function locate(env: NodeJS.ProcessEnv = process.env) {
     /** Search's databases, and what says which transcripts to index. */
     search: join(home, 'search'),
     indexing: join(home, 'indexing.json'),
+    copies: join(home, 'transcripts'),
     /** The hooks' reports; the copies of the hooks that profiles read; and launches that wait for a shell. */
     shells: join(home, 'shells'),
     shellHooks: join(home, 'hooks'),

@@ -18,6 +18,12 @@ export function counted(count: number, noun: string): string {
 }
 
 /** In its largest unit, as `5m`. */
+/** To the nearest tenth while it is small, and never as none. */
+export function megabytes(bytes: number): string {
+  const count = bytes / 1e6
+  return `${count < 10 ? Math.max(0.1, Number(count.toFixed(1))) : Math.round(count)} MB`
+}
+
 export function age(time: string): string {
   const ms = Math.max(0, Date.now() - Date.parse(time))
   const [unit, length] = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000 }).find(

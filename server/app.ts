@@ -10,6 +10,7 @@ import { inboxRoutes } from './features/inbox/routes.js'
 import { addForwarding } from './features/hosts/forward.js'
 import { hostRoutes } from './features/hosts/routes.js'
 import { importRoutes } from './features/imports/routes.js'
+import { addKeeping } from './features/keeping/index.js'
 import { keepOutput } from './features/output/index.js'
 import { ChangeLog } from './features/partitions/change-log.js'
 import { changeRoute } from './features/partitions/changes.js'
@@ -78,9 +79,11 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   const output = keepOutput(app, context, journal)
   const places = addPlaces(app, context, history)
   const search = addSearch(app, context, { journal, output, places: places.list })
+  const { whileParking, ...aboutCopies } = addKeeping(app, context, search.accounts)
   const setup = addSetup(app, context)
   statusRoutes(app, context, {
     ...setup,
+    ...aboutCopies,
     indexing: () => search.indexing(),
     unreadableTranscripts: (waits) => search.unreadableTranscripts(waits),
   })
@@ -95,7 +98,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   historyRoutes(app, context, history)
   importRoutes(app, context)
   const recoveryActions = addRecovery(app, context)
-  const conversationActions = addConversations(app, context, (partition, id) =>
+  const conversationActions = addConversations(app, { ...context, whileParking }, (partition, id) =>
     search.recordIdOf(partition, id),
   )
   const { resolve } = search

@@ -3,6 +3,7 @@ import { herdrSettingsOrNone } from '../common/herdr-config.js'
 import type { Locations } from '../common/locations.js'
 import { Agents } from './agents/agents.js'
 import { Transcripts } from './agents/transcripts.js'
+import { Copies } from './copies/copies.js'
 import { openPanes } from './model/tree.js'
 import { AgentStarts } from './panes/agents/agent-start.js'
 import { Door } from './panes/door.js'
@@ -35,7 +36,8 @@ export async function openServices(locations: Locations, log: Logger) {
   const { settings, ignoring } = settingsFile
   const catalog = await Catalog.open(locations.partitions)
   const waitingMoves = await concludeInterruptedMoves(catalog)
-  const retention = retentionOf(settingsFile, clock)
+  const copies = new Copies(locations.copies)
+  const retention = retentionOf(settingsFile, clock, (conversation) => copies.of(conversation) !== undefined)
   const { hosts, warnings } = await Hosts.open(catalog, locations, log)
   const agents = new Agents(settings.agents)
   const { approvals, warnings: aboutApprovals } = await openApprovals(locations.approvals)
@@ -66,6 +68,7 @@ export async function openServices(locations: Locations, log: Logger) {
     locations.userHome,
     new Worker('transcript-reader', [], slowestReadMs),
     ignoring,
+    (conversation) => copies.of(conversation),
   )
   const resumer = new Resumer(sessions, new AgentStarts(agents, transcripts, settings), launcher, settings)
   forgetting.register(approvalsStore(approvals))
@@ -82,6 +85,7 @@ export async function openServices(locations: Locations, log: Logger) {
     hosts,
     agents,
     transcripts,
+    copies,
     approvals,
     hooked,
     indexing,

@@ -1,7 +1,7 @@
 import type { HerdrSettings } from '../../common/herdr-config.js'
 import { keyOf } from '../../common/herdr-keys.js'
 import { hookShells } from '../../common/shell-hooks.js'
-import { counted } from '../../common/text.js'
+import { counted, megabytes } from '../../common/text.js'
 import type { Schemas } from '../client/client.js'
 import type { PrintedLine, Tone } from './colour.js'
 import { ago, columns } from './command.js'
@@ -154,6 +154,12 @@ function indexingTexts({ indexing }: Overview): string[] {
   ]
 }
 
+function keptTexts({ keptTranscripts: kept }: Overview): string[] {
+  return kept?.conversations
+    ? [`${counted(kept.conversations, 'transcript')} in ${megabytes(kept.bytes)}`]
+    : []
+}
+
 type SilentPane = NonNullable<Overview['shellHook']>['silentPanes'][number]
 
 /** The panes whose commands are not kept, with the reason where it is known. */
@@ -191,6 +197,7 @@ export function statusLines(
     ...otherLines(partitions.filter((partition) => !described.includes(partition))),
     ...shellLines(overview, described),
     ...titled('Search', indexingTexts(overview)),
+    ...titled('Kept', keptTexts(overview)),
     ...titled('Agents', drifted.flatMap(driftLine), 'yellow'),
   ]
 }

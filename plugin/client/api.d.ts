@@ -1676,6 +1676,16 @@ export interface components {
             /** @description Those that have content and gave no message. A warning names them. */
             unreadableTranscripts?: number;
         };
+        /** @description retrace's copies of conversations. Absent if there are none. */
+        KeptTranscripts: {
+            conversations: number;
+            /** Format: double */
+            bytes: number;
+            /** @description Some are not kept for want of room, or the last copies exceed the cap. */
+            isAtCap: boolean;
+            /** @description They are being brought up to date just now. */
+            isCopying: boolean;
+        };
         SilentPane: {
             partition: string;
             herdrPaneId: string;
@@ -1698,6 +1708,7 @@ export interface components {
             /** @description The data folder. */
             home: string;
             indexing?: components["schemas"]["Indexing"];
+            keptTranscripts?: components["schemas"]["KeptTranscripts"];
             shellHook?: components["schemas"]["ShellHook"];
             /** @description About the store, the settings and each herdr. */
             warnings: string[];

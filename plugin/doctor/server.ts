@@ -38,6 +38,7 @@ function findingFor({ kind, text, about = '' }: Warning, { settings, home, log }
     damagedDraft: warning('store', text, 'Have its editor store it again, or forget its document.'),
     damagedFile: warning('store', text, 'Delete the damaged copy if you miss nothing, then: retrace stop'),
     lostCommands: warning('store', text, 'Make room on the disk, then: retrace stop'),
+    copies: warning('transcripts', text, about),
     integration: warning('agents', text, about),
     unreadableTranscripts: warning(
       'agents',

@@ -8,7 +8,12 @@ import { isReadOnly, shortPath } from './paths.js'
 import { writeUsersFile } from './replace-file.js'
 import type { SetupStep } from './row.js'
 
-const values = { auto_restore: 'true', keep_last_lines: '"disk"', search_transcripts: 'false' }
+const values = {
+  auto_restore: 'true',
+  keep_last_lines: '"disk"',
+  keep_transcripts: '"all"',
+  search_transcripts: 'false',
+}
 
 type Key = keyof typeof values
 

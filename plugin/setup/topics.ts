@@ -3,10 +3,20 @@ import { command, plugin } from './rows/installation.js'
 import { hook } from './rows/hook.js'
 import { integrations } from './rows/integrations.js'
 import { keys } from './rows/keys.js'
-import { indexing, outputOnDisk, resuming } from './rows/settings.js'
+import { indexing, keeping, outputOnDisk, resuming } from './rows/settings.js'
 
 /** In the order of the screen, which is also that of the steps. */
-export const topics: Topic[] = [plugin, keys, hook, resuming, integrations, indexing, outputOnDisk, command]
+export const topics: Topic[] = [
+  plugin,
+  keys,
+  hook,
+  resuming,
+  integrations,
+  indexing,
+  outputOnDisk,
+  keeping,
+  command,
+]
 
 /** With `basic`, what `--yes` takes. */
 export async function rowsFor(situation: Situation, which: 'all' | 'basic'): Promise<SetupRow[]> {

@@ -1,6 +1,6 @@
 import type { Variables } from '../model/launch.js'
 import type { AgentSpec } from './flag-lists.js'
-import type { TranscriptForms } from './forms.js'
+import type { SideFiles, TranscriptForms } from './forms.js'
 
 export interface Generation {
   /** The only flags that it takes beside a resume. */
@@ -29,6 +29,8 @@ export interface Adapter {
   transcripts?: TranscriptForms
   /** Without it, a copy of a conversation can be read, and not resumed. */
   carrying?: Carrying
+  /** It deletes a transcript that has not changed for some days, which its `setting` can change. */
+  cleanUp?: { setting: string; days: (account: string, side: SideFiles) => number }
   /** What a resume must set because of where the transcript lies, such as a profile. */
   variablesFor?: (transcriptPath: string) => Variables | undefined
   /** By a transcript's `generation`: how that major version differs. */

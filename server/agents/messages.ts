@@ -68,6 +68,8 @@ export interface TranscriptAddress extends Omit<Account, 'moved'> {
   path: string
   /** What resumes it. In a listing it is empty if only the file's content tells. */
   sessionId: string
+  /** The folder of the kept copy that is read in place of the original, which has gone. */
+  copy?: string
 }
 
 /** A title of a later kind is never replaced by one of an earlier kind. */

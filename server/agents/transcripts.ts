@@ -1,7 +1,7 @@
 // The server's way to agents' transcripts. A worker reads them, and nothing writes them.
 import { dirname, isAbsolute, join, resolve } from 'node:path'
 import { messageOf } from '../../common/errors.js'
-import type { Conversation } from '../model/conversation.js'
+import type { Conversation, ConversationRef } from '../model/conversation.js'
 import type { Variables } from '../model/launch.js'
 import { files } from '../platform/outside/files.js'
 import type { Ignoring } from '../settings/ignoring.js'
@@ -30,6 +30,8 @@ export class Transcripts {
     readonly home: string,
     private readonly worker: ReadingWorker,
     private readonly ignoring?: Ignoring,
+    /** The folder of a conversation's kept copy. */
+    readonly copyOf: (conversation: ConversationRef) => string | undefined = () => undefined,
   ) {}
 
   accountOf({ agent, env, account }: InAccount): string | undefined {
@@ -82,9 +84,20 @@ export class Transcripts {
    * A routine check of an idle agent gets the last answer while its files are unchanged, which spares it a worker.
    */
   async find(sought: Sought, isRoutine = false): Promise<Transcript | 'missing' | 'unknown'> {
-    const found = await this.#find(sought, isRoutine).catch(() => 'unknown' as const)
-    if (typeof found === 'string' || !(await this.#isIgnored(found))) return found
-    return { ...found, title: undefined, titleKind: undefined, recap: undefined, lastExchange: {} }
+    return this.#withoutIgnoredText(await this.#find(sought, isRoutine).catch(() => 'unknown' as const))
+  }
+
+  /** As `find`, but a transcript that has gone is found in its kept copy. Its agent would not find that. */
+  async findToRead(sought: Sought): Promise<Transcript | 'missing' | 'unknown'> {
+    const found = await this.find(sought)
+    const copy = found === 'missing' && this.copyOf(sought)
+    if (!copy) return found
+    const kept = await this.#ask('findIn', copy).catch(() => 'unknown' as const)
+    if (typeof kept === 'string' || !('problem' in kept)) return this.#withoutIgnoredText(kept)
+    // A page of it says what is wrong.
+    const { agent, sessionId, transcriptPath: path = copy } = sought
+    const account = this.accountOf(sought) ?? ''
+    return kept.isMissing ? 'missing' : { agent, account, path, sessionId, copy, lastExchange: {} }
   }
 
   /** Of a conversation that `find` or the index gave. One in an ignored folder counts as missing. */
@@ -92,11 +105,11 @@ export class Transcripts {
     transcript: TranscriptAddress & { cwd?: string },
     request: PageRequest,
   ): Promise<MessagePage | Unreadable> {
-    const { agent, account, path, sessionId } = transcript
+    const { agent, account, path, sessionId, copy } = transcript
     if (await this.#isIgnored(transcript)) return { problem: 'Its folder is ignored.', isMissing: true }
     return files
-      .exists(path)
-      .then(() => this.#ask('page', { agent, account, path, sessionId }, request))
+      .exists(copy ?? path)
+      .then(() => this.#ask('page', { agent, account, path, sessionId, copy }, request))
       .catch((error: unknown) => ({
         problem: `${path} could not be read: ${messageOf(error)}`,
         isMissing: false,
@@ -122,6 +135,11 @@ export class Transcripts {
     return path && (within || isAbsolute(path))
       ? [resolve(this.accountOf(sought) ?? '/', within ?? '', path)]
       : []
+  }
+
+  async #withoutIgnoredText(found: Transcript | 'missing' | 'unknown') {
+    if (typeof found === 'string' || !(await this.#isIgnored(found))) return found
+    return { ...found, title: undefined, titleKind: undefined, recap: undefined, lastExchange: {} }
   }
 
   async #isIgnored({ cwd }: { cwd?: string }): Promise<boolean> {

@@ -5,6 +5,7 @@ import type { Warning } from '../../common/internal.js'
 import type { Locations } from '../../common/locations.js'
 import type { Agents } from '../agents/agents.js'
 import type { Transcripts } from '../agents/transcripts.js'
+import type { Copies } from '../copies/copies.js'
 import { herdrSocketOf, isApplication } from '../model/records.js'
 import type { Retention } from '../model/retention.js'
 import { findRecord, type Holder, type Place } from '../model/tree.js'
@@ -50,6 +51,7 @@ export interface Context {
   hosts: Hosts
   agents: Agents
   transcripts: Transcripts
+  copies: Copies
   approvals: Approvals
   hooked: HookedShells
   indexing: Indexing

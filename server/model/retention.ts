@@ -14,6 +14,8 @@ export interface Retention {
   /** For conversations that outlive their pane's record. */
   conversationDays: number
   conversationCount: number
+  /** A conversation with a kept copy does not expire, and does not count. */
+  hasCopy?: (conversation: Conversation) => boolean
   /** Nothing ages beyond this time, whatever a clock that has jumped ahead says. */
   believedNow?: number
   /** While the clock stood too early it read from `from` to `to`. What it dated so is no older than `believed`. */
@@ -59,6 +61,10 @@ class Verdicts {
 
   isExpired(at: number, rank: number): boolean {
     return rank >= this.#retention.count || this.#isOld(at, this.#retention.days)
+  }
+
+  hasCopy(conversation: Conversation): boolean {
+    return this.#retention.hasCopy?.(conversation) ?? false
   }
 
   isConversationExpired(at: number, rank: number): boolean {
@@ -202,5 +208,10 @@ function keptConversations(workspaces: Workspace[], conversations: Conversation[
   let rank = 0
   return conversations
     .sort((a, b) => lastUse(b) - lastUse(a))
-    .filter((each) => held.has(each.paneId) || !verdicts.isConversationExpired(lastUse(each), rank++))
+    .filter(
+      (each) =>
+        held.has(each.paneId) ||
+        verdicts.hasCopy(each) ||
+        !verdicts.isConversationExpired(lastUse(each), rank++),
+    )
 }

@@ -3,7 +3,8 @@ import type { Clock } from '../store/clock.js'
 import type { SettingsFile } from './settings-file.js'
 
 /** Each field is the one in force when it is read. */
-export const retentionOf = (file: SettingsFile, clock: Clock): Retention => ({
+export const retentionOf = (file: SettingsFile, clock: Clock, hasCopy?: Retention['hasCopy']): Retention => ({
+  hasCopy,
   get days() {
     return file.kept('closed_days')
   },

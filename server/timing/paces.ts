@@ -32,6 +32,8 @@ const paces = {
   writeRetry: [15_000, 1000],
   /** A search has the transcripts scanned if the last scan is this old. */
   transcriptScan: [1000, 200],
+  /** From a change to the round that brings the kept copies up to date. */
+  copyRound: [stepMs, 200],
   /** herdr resumes its agents within moments of each other, and one toast is to tell of them all. */
   bareResumeToast: [3000, 1000],
   /** Another try to tell of a loss. All the tries together must outlast a toast, which herdr shows for 3 s. */

@@ -1,6 +1,9 @@
 // The rows that add a line to retrace's own settings.
 import { messageOf } from '../../../common/errors.js'
 import type { Locations } from '../../../common/locations.js'
+import { megabytes } from '../../../common/text.js'
+import { callInternal } from '../../client/internal.js'
+import { reachServer } from '../../client/server.js'
 import { readLink } from '../herdr-program.js'
 import { addSettingStep, isSetupsSetting, readOwnSettings, removeSettingSteps } from '../own-settings.js'
 import type { SetupRow, Topic } from '../row.js'
@@ -83,6 +86,36 @@ export const indexing: Topic = {
     )
   },
   undo: indexAgain,
+}
+
+export const keeping: Topic = {
+  async rows({ locations }) {
+    const space = await callInternal(reachServer(locations), 'spaceForCopies', {}).catch(() => undefined)
+    const size = space?.conversations ? `about ${megabytes(space.bytes)}` : undefined
+    const about =
+      'Claude Code and Gemini delete conversations after 30 days, and retrace copies only parked, marked and saved ' +
+      `ones. This copies all, unmasked${size ? `: ${size} today` : ''}.`
+    const row = {
+      gain: 'Keep every conversation',
+      file: `retrace's data${size ? `, ${size}` : ''}`,
+      shortFile: size,
+      about,
+    }
+    return bySettings(locations, row, ({ keep_transcripts: kept }) => {
+      if (kept === 'all') return { state: 'done' }
+      if (kept !== undefined) return left('Not every conversation is kept, as you set it.')
+      return {
+        state: 'unticked',
+        step: addSettingStep(locations, 'keep_transcripts', 'Keep a copy of every conversation'),
+      }
+    })
+  },
+  undo: (locations) =>
+    removeSettingSteps(
+      locations,
+      'keep_transcripts',
+      'Copy only the conversations that are parked, marked or saved',
+    ),
 }
 
 export const outputOnDisk: Topic = {

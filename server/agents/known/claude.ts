@@ -1,8 +1,20 @@
 import { join } from 'node:path'
 import type { Adapter } from '../adapter.js'
 import { resume, skipPermissions } from '../flag-lists.js'
+import type { SideFiles } from '../forms.js'
 import { boxBetweenRules } from '../input-box.js'
 import { claudeTranscripts } from './claude-transcripts.js'
+
+/** An organisation's settings overrule the account's. */
+const managedSettings =
+  process.platform === 'darwin'
+    ? '/Library/Application Support/ClaudeCode/managed-settings.json'
+    : '/etc/claude-code/managed-settings.json'
+
+const daysKept = (account: string, side: SideFiles) =>
+  [managedSettings, join(account, 'settings.json')]
+    .map((file) => side.json(file).cleanupPeriodDays)
+    .find((days) => typeof days === 'number') ?? 30
 
 export const claude: Adapter = {
   flags: {
@@ -40,6 +52,7 @@ export const claude: Adapter = {
   transcripts: claudeTranscripts,
   // Subagents' transcripts, and tools' long results.
   carrying: { sideFolderOf: (transcript) => transcript.replace(/\.jsonl$/, '') },
+  cleanUp: { setting: 'cleanupPeriodDays', days: daysKept },
   processFile: (pid) => `sessions/${pid}.json`,
   integration: (account) => join(account, 'hooks/herdr-agent-state.sh'),
   namesSessionFirst: true,

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { Adapter } from '../adapter.js'
 import { model, resume } from '../flag-lists.js'
-import type { FileContext, JsonFields, Parsed } from '../forms.js'
+import type { FileContext, JsonFields, Parsed, SideFiles } from '../forms.js'
 import { rowsOfBox, typedIn } from '../input-box.js'
 import {
   callOf,
@@ -88,6 +88,17 @@ function headIn(start: string) {
 const headOf = ({ path, side }: FileContext) => side.parsed(path, headIn, headBytes)
 const trimmed = (text: string) => textIn(text.trim())
 
+const daysPerUnit: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 }
+
+/** It deletes nothing if it cannot read the age. */
+function daysKept(account: string, side: SideFiles): number {
+  const { general } = side.json(join(account, '.gemini/settings.json'))
+  const { enabled = true, maxAge = '30d' } = fieldsIn(fieldsIn(general).sessionRetention)
+  const [, count, unit = ''] = /^(\d+)([hdwm])$/.exec(textIn(maxAge) ?? '') ?? []
+  const days = Number(count) * (daysPerUnit[unit] ?? 0)
+  return enabled && days ? days : Infinity
+}
+
 export const gemini: Adapter = {
   flags: {
     names: 'gemini-cli',
@@ -124,6 +135,7 @@ export const gemini: Adapter = {
       },
     ],
   },
+  cleanUp: { setting: 'general.sessionRetention.maxAge', days: daysKept },
   namesSessionFirst: true,
   needsOwnFolder: true,
   failsWithinMs: 10_000,

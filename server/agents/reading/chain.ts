@@ -23,6 +23,17 @@ export function contentOf(path: string): Bytes {
   return content
 }
 
+/** Where a conversation's files are read from: its account, or a kept copy. */
+export interface ChainFiles {
+  contentOf(path: string): Bytes
+  paths(): string[]
+}
+
+const filesIn = (form: LinesForm, account: string): ChainFiles => ({
+  contentOf,
+  paths: () => form.files.flatMap((pattern) => pathsLike(account, pattern)),
+})
+
 /** One file of a chain. `bytes` is what the conversation has of it. */
 interface ChainLink {
   path: string
@@ -31,8 +42,13 @@ interface ChainLink {
 }
 
 /** Its own file first. Where an earlier file is gone, the conversation begins later. */
-export function linksOf(form: LinesForm, account: string, path: string): ChainLink[] {
-  let content = contentOf(path)
+export function linksOf(
+  form: LinesForm,
+  account: string,
+  path: string,
+  files = filesIn(form, account),
+): ChainLink[] {
+  let content = files.contentOf(path)
   let link: ChainLink = { path, bytes: content }
   const links = [link]
   let paths: string[] | undefined
@@ -41,10 +57,10 @@ export function linksOf(form: LinesForm, account: string, path: string): ChainLi
     link.firstLine = (line && fieldsOf(form, content, line)) ?? {}
     const base = form.baseOf(link.firstLine)
     if (!base) break
-    paths ??= form.files.flatMap((pattern) => pathsLike(account, pattern))
+    paths ??= files.paths()
     const basePath = paths.find((each) => base.isAt(each) && !links.some((seen) => seen.path === each))
     if (!basePath) break
-    content = contentOf(basePath)
+    content = files.contentOf(basePath)
     link = { path: basePath, bytes: { ...content, size: Math.min(content.size, base.bytes) } }
     links.push(link)
   }
@@ -56,9 +72,10 @@ export function chainOf(
   form: LinesForm,
   account: string,
   path: string,
+  files = filesIn(form, account),
 ): { bytes: Bytes; firstLines: JsonFields[] } {
-  if (!form.baseOf) return { bytes: contentOf(path), firstLines: [] }
-  const links = linksOf(form, account, path)
+  if (!form.baseOf) return { bytes: files.contentOf(path), firstLines: [] }
+  const links = linksOf(form, account, path, files)
   return {
     bytes: joined(links.map(({ bytes }) => bytes).reverse()),
     firstLines: links.map(({ firstLine = {} }) => firstLine),

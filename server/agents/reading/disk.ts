@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { codeOf } from '../../../common/errors.js'
 import type { SideFiles } from '../forms.js'
 import { jsonIn, namePattern } from '../parsing.js'
-import { bytesAt, bytesOfFile } from './bytes.js'
+import { bytesAt, bytesOfFile, type Bytes } from './bytes.js'
 
 /** Parsing takes several times a file's size, and a worker has 256 MB. */
 const largestWholeBytes = 48 * 1024 * 1024
@@ -22,8 +22,7 @@ export function statsOf(path: string): Stats | undefined {
 
 export const stampOf = (stats?: Stats) => `${stats?.size} ${stats?.mtimeMs}`
 
-export function wholeText(path: string): string {
-  const bytes = bytesOfFile(path)
+export function wholeText(bytes: Bytes): string {
   if (bytes.size > largestWholeBytes) throw new Error('It is too large to be read whole.')
   return new TextDecoder().decode(bytesAt(bytes, 0, bytes.size))
 }
@@ -53,7 +52,7 @@ export const pathsLike = (folder: string, pattern: string): string[] =>
 
 function textOrNone(path: string, mostBytes?: number): string {
   try {
-    return mostBytes ? bytesAt(bytesOfFile(path), 0, mostBytes).toString() : wholeText(path)
+    return mostBytes ? bytesAt(bytesOfFile(path), 0, mostBytes).toString() : wholeText(bytesOfFile(path))
   } catch {
     return ''
   }

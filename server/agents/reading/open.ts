@@ -1,11 +1,13 @@
 // Opens one conversation. These calls can hang with the user's disk, so only a worker makes them.
-import { basename } from 'node:path'
+import { basename, join } from 'node:path'
 import type { Masked } from '../../../common/secrets.js'
 import { formsOf } from '../adapters.js'
 import type { Form, ParsedFacts, SideFiles } from '../forms.js'
 import type { Message, TranscriptAddress, TranscriptFacts } from '../messages.js'
 import { namePattern } from '../parsing.js'
-import { chainOf } from './chain.js'
+import { bytesOfFile } from './bytes.js'
+import { chainOf, type ChainFiles } from './chain.js'
+import { bytesOfPart, readCopy, type KeptPart } from './manifest.js'
 import { databaseAt } from './database.js'
 import { side, stampOf, statsOf, wholeText } from './disk.js'
 import { noteFacts, noteUnderstanding } from './facts.js'
@@ -32,23 +34,42 @@ export function formOf(agent: string, path: string): Form {
   return form
 }
 
+/** A kept copy is read as its original was, by the names of its parts. */
+function sourceOf({ agent, account, path, copy }: TranscriptAddress, side: SideFiles) {
+  if (!copy) {
+    const form = formOf(agent, path)
+    return {
+      form,
+      path,
+      beside: form.kind === 'database' ? undefined : form.beside?.({ path, account, side }),
+    }
+  }
+  const { parts, beside, stamp } = readCopy(copy)
+  const named = new Map(parts.map((part) => [join(account, part.name), part]))
+  const files: ChainFiles = {
+    paths: () => [...named].flatMap(([path, { role }]) => (role === 'base' ? path : [])),
+    contentOf: (path) => bytesOfPart(copy, named.get(path) as KeptPart),
+  }
+  const [first = ''] = named.keys()
+  return { form: formOf(agent, first), path: first, beside, files, stamp }
+}
+
 /** The records, and the facts that count for more than they do. */
-function contentOf(
-  { agent, account, path, sessionId }: TranscriptAddress,
-  side: SideFiles,
-): [TranscriptRecords, ParsedFacts?] {
-  const [form, file] = [formOf(agent, path), { path, account, side }]
+function contentOf(address: TranscriptAddress, side: SideFiles): [TranscriptRecords, ParsedFacts?] {
+  const { account, sessionId } = address
+  const { form, path, beside, files, stamp } = sourceOf(address, side)
   if (form.kind === 'lines') {
-    const { bytes, firstLines } = chainOf(form, account, path)
-    const stated = [form.beside?.(file) ?? {}, ...firstLines.map((line) => form.parse(line))].reverse()
+    const { bytes, firstLines } = chainOf(form, account, path, files)
+    const stated = [beside ?? {}, ...firstLines.map((line) => form.parse(line))].reverse()
     const defined = stated
       .flatMap((facts) => Object.entries(facts))
       .filter(([, value]) => value !== undefined)
     return [recordsOfLines(form, bytes), Object.fromEntries(defined)]
   }
   if (form.kind === 'document') {
-    const stamp = stampOf(statsOf(path))
-    return [recordsOfList(form.parse(wholeText(path), file), stamp), form.beside?.(file)]
+    const readStamp = stamp ?? stampOf(statsOf(path))
+    const text = wholeText(files?.contentOf(path) ?? bytesOfFile(path))
+    return [recordsOfList(form.parse(text, { path, account, side }), readStamp), beside]
   }
   const database = databaseAt(path)
   const [session] = form.sessions(database, sessionId)

@@ -3,6 +3,7 @@ import { basename } from 'node:path'
 import { codeOf, messageOf } from '../../../common/errors.js'
 import type { SideFiles, TaskKind } from '../forms.js'
 import type { Account, MessagePage, PageRequest, Transcript, TranscriptAddress } from '../messages.js'
+import { readCopy } from './manifest.js'
 import { side } from './disk.js'
 import { listedIn, listTranscripts, type ListedTranscript } from './listing.js'
 import { formOf, OpenTranscript } from './open.js'
@@ -20,8 +21,8 @@ export interface LookedUp {
   sources: string[]
 }
 
-function described({ agent, account, path, sessionId }: TranscriptAddress): LookedUp {
-  const address = { agent, account, path, sessionId }
+function described({ agent, account, path, sessionId, copy }: TranscriptAddress): LookedUp {
+  const address = { agent, account, path, sessionId, ...(copy && { copy }) }
   const sources = formOf(agent, path).kind === 'database' ? [path, `${path}-wal`] : [path]
   const noting: SideFiles = {
     ...side,
@@ -68,6 +69,15 @@ export class TranscriptReader {
       return lookUp(account, sessionId, told)
     } catch {
       return 'unknown'
+    }
+  }
+
+  /** What a kept copy says. */
+  findIn(copy: string): Transcript | Unreadable {
+    try {
+      return described({ ...readCopy(copy).origin, copy }).transcript
+    } catch (error) {
+      return { problem: messageOf(error), isMissing: codeOf(error) === 'ENOENT' }
     }
   }
 

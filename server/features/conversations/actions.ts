@@ -1,9 +1,9 @@
-import type { Action, Context } from '../../http/context.js'
+import type { Action } from '../../http/context.js'
 import { offerForKeys, runByKey } from '../../panes/offers/by-key.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { heldConversations } from './listing.js'
-import { park } from './park.js'
+import { park, type Parking } from './park.js'
 import { fork, resume } from './resume.js'
 
 const heldIn = ({ partition }: Session, herdrPaneId?: string) =>
@@ -11,7 +11,7 @@ const heldIn = ({ partition }: Session, herdrPaneId?: string) =>
     ({ place, isCurrent }) => isCurrent && place?.pane.herdrId === herdrPaneId,
   )
 
-export function conversationActions(context: Context): Record<string, Action> {
+export function conversationActions(context: Parking): Record<string, Action> {
   const onConversation =
     (act: typeof park | typeof fork): Action =>
     async (session, callerHerdrPaneId) => {

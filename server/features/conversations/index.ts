@@ -1,11 +1,11 @@
-import type { App, Context } from '../../http/context.js'
+import type { App } from '../../http/context.js'
 import { conversationActions } from './actions.js'
 import { announceBareResumes, followAgents } from './follow.js'
-import { parkByClock } from './park.js'
+import { parkByClock, type Parking } from './park.js'
 import { conversationRoutes, type RecordIdOf } from './routes.js'
 
 /** Adds resuming, parking and forking to the app, and returns their actions. */
-export function addConversations(app: App, context: Context, recordIdOf: RecordIdOf) {
+export function addConversations(app: App, context: Parking, recordIdOf: RecordIdOf) {
   context.sessions.on('attached', (session) => {
     followAgents(context, session)
     announceBareResumes(session)

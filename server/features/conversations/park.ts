@@ -1,6 +1,7 @@
 import type { App, Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { conversationOf } from '../../model/bindings.js'
+import type { Conversation } from '../../model/conversation.js'
 import { addOffer, dropOffer, offersOf } from '../../model/to-run.js'
 import { locatePane, openPane } from '../../model/tree.js'
 import type { HerdrPane } from '../../model/workspace.js'
@@ -11,8 +12,16 @@ import { endAgent } from './end-agent.js'
 import type { Held } from './listing.js'
 import { foreseeStart } from './resume.js'
 
+/** Runs `end`, which is to call `copy` first. That fails if the conversation's copy cannot be written. */
+export type WhileParking = (
+  conversation: Conversation,
+  end: (copy: () => Promise<void>) => Promise<void>,
+) => Promise<void>
+
+export type Parking = Context & { whileParking: WhileParking }
+
 /** Ends the conversation's agent, and leaves an offer that wakes it. Parking a parked one changes nothing. */
-export function park(context: Context, asked: Session, { conversation, place }: Held, isByClock = false) {
+export function park(context: Parking, asked: Session, { conversation, place }: Held, isByClock = false) {
   const { resumer, door } = context
   return resumer.inTurn(conversation, async () => {
     const running = await withDeadline(() =>
@@ -45,19 +54,24 @@ export function park(context: Context, asked: Session, { conversation, place }: 
       conversationId: own.id,
     } as const
     // The offer comes first, so that a shutdown just after the end does not take the agent for one that it ended.
-    const prepare = () =>
-      edit((stored) => addOffer(stored, { ...offer, at: Date.now(), shownIn: stored.shellPid }))
-    await endAgent(context, session, pane, { isByClock, prepare }).catch(async (error: unknown) => {
+    const prepare = async (copy: () => Promise<void>) => {
+      await copy()
+      await edit((stored) => addOffer(stored, { ...offer, at: Date.now(), shownIn: stored.shellPid }))
+    }
+    const end = async (copy: () => Promise<void>) => {
+      await endAgent(context, session, pane, { isByClock, prepare: () => prepare(copy) })
+      door.showOffer(session, pane.id, true)
+    }
+    await context.whileParking(own, end).catch(async (error: unknown) => {
       await edit((stored) => dropOffer(stored, offerId))
       throw error
     })
-    door.showOffer(session, pane.id, true)
     return { herdrPaneId: pane.herdrId, offerId }
   })
 }
 
 /** Parks each agent whose status has not changed, and that has not had the focus, for `park_after_minutes`. */
-export function parkByClock(context: Context, session: Session, log: App['log']): void {
+export function parkByClock(context: Parking, session: Session, log: App['log']): void {
   /** When the rest of each pane's agent began. */
   const rests = new Map<string, number>()
   const beginRest = (paneId: string) => rests.set(paneId, performance.now())

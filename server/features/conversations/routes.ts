@@ -1,5 +1,5 @@
 import { maskText } from '../../../common/secrets.js'
-import { requirePartition, requireSession, type App, type Context } from '../../http/context.js'
+import { requirePartition, requireSession, type App } from '../../http/context.js'
 import { fromMirror } from '../../http/forwarding.js'
 import { longList } from '../../http/lists.js'
 import { Problem } from '../../http/problem.js'
@@ -9,7 +9,7 @@ import { isOpen } from '../../model/tree.js'
 import type { Partition } from '../../store/partition.js'
 import { describe } from './describe.js'
 import { heldConversations, withoutRepeats, type Held } from './listing.js'
-import { park } from './park.js'
+import { park, type Parking } from './park.js'
 import { bindToPane, report, requireSessionId } from './report.js'
 import { restart } from './restart.js'
 import { fork, resume } from './resume.js'
@@ -28,7 +28,7 @@ function requireHeld(partition: Partition, id: string): Held {
   return held
 }
 
-export function conversationRoutes(app: App, context: Context, recordIdOf: RecordIdOf): void {
+export function conversationRoutes(app: App, context: Parking, recordIdOf: RecordIdOf): void {
   const heldAt = async ({ partition: address, id }: { partition: string; id: string }) => {
     const partition = requirePartition(context, address)
     return requireHeld(

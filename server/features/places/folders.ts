@@ -1,4 +1,5 @@
 import { dirname } from 'node:path'
+import type { Copies } from '../../copies/copies.js'
 import { branchOf, isCheckout } from '../../herdr/checkouts.js'
 import type { Conversation } from '../../model/conversation.js'
 import type { PanePlace } from '../../model/tree.js'
@@ -33,6 +34,8 @@ export class Folders {
     return folder === dirname(folder) ? undefined : this.#branchIn(dirname(folder))
   })
 
+  constructor(private readonly copies: Pick<Copies, 'of'>) {}
+
   /** An open entry is to get the branch that its folder is on. */
   wantBranch(entry: UnplacedEntry): void {
     const { cwd } = entry
@@ -48,10 +51,10 @@ export class Folders {
     })
   }
 
-  /** A conversation's entry is to say so if the transcript that it had is gone. */
+  /** A conversation's entry is to say so if the transcript that it had is gone, and retrace has no copy. */
   wantTranscript(entry: UnplacedEntry, conversation?: Conversation): void {
     const path = conversation?.transcriptPath
-    if (!path || conversation.isUnprompted) return
+    if (!path || conversation.isUnprompted || this.copies.of(conversation)) return
     const missing = { note: 'transcript missing', transcriptMissing: true }
     this.#want(entry, `transcript ${path}`, async () =>
       (await filesAtAGlance.exists(path)) ? undefined : missing,

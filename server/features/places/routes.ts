@@ -60,7 +60,7 @@ export function addPlaces(app: App, context: Context, history: PlacesHistory) {
           longestWaitMs,
         )
       const own = herdrSocket ? sessions.partitionKnownOn(herdrSocket) : undefined
-      const folders = new Folders()
+      const folders = new Folders(context.copies)
       const checkouts = repository && (await foldersOf(context, repository, true))
       const isWanted = ({ id, paneId = id, cwd }: schemas.UnplacedEntry) =>
         (!checkouts || liesIn(checkouts, cwd)) && (!pane || paneId === pane)
@@ -108,7 +108,7 @@ export function addPlaces(app: App, context: Context, history: PlacesHistory) {
       longestFrameWaitMs,
     )
     if (!isUpToDate) return undefined
-    const folders = new Folders()
+    const folders = new Folders(context.copies)
     const entries = [...listPlaces(context, history.visitsOf, partition, firstEntries, folders)]
     await withTimeout(folders.addTo(entries), longestFolderWaitMs)
     return firstFrameOf(entries, size)

@@ -55,7 +55,7 @@ export async function noteAccounts({ indexing, transcripts }: Context, panes: Pa
 }
 
 /** The accounts that a worker may touch, whether any has transcripts, and the folders that hang. */
-export async function reachableAccounts({ indexing, transcripts }: Context) {
+export async function reachableAccounts({ indexing, transcripts, copies }: Context) {
   const noted = indexing.data.accounts
   const all = new Map(
     [...usualAccounts(transcripts.home), ...noted].map(({ agent, account }) => [
@@ -63,7 +63,7 @@ export async function reachableAccounts({ indexing, transcripts }: Context) {
       { agent, account },
     ]),
   )
-  const found = { accounts: [] as Account[], hasTranscripts: false, silent: [] as string[] }
+  const found = { accounts: [] as Account[], hasTranscripts: copies.count > 0, silent: [] as string[] }
   const check = async (account: Account) => {
     try {
       const seen = noted.flatMap(({ store, ...its }) => (store && keyOf(its) === keyOf(account) ? store : []))

@@ -7,6 +7,7 @@ import { faultOfSessionId } from '../../model/conversation.js'
 import { isTranscriptId, transcriptIdOf } from '../../search/transcripts/ids.js'
 import { unwritable } from '../../store/disk.js'
 import type { Partition } from '../../store/partition.js'
+import { reachableAccounts } from './accounts.js'
 import type { Sources } from './finders.js'
 import { recordsOfTranscript } from './hits.js'
 import { searchRoutes } from './routes.js'
@@ -50,6 +51,8 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
     },
 
     resolve,
+
+    accounts: () => reachableAccounts(context),
 
     unreadableTranscripts: (waits: boolean) => conversations.unreadable(waits).then(unreadableWarnings),
 

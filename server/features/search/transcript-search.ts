@@ -115,7 +115,13 @@ export class TranscriptSearch {
       const stillIndexing = await this.#isBehind()
       const accounts = this.#reachable.accounts.map(({ account }) => account)
       const hits = this.#file.exists
-        ? await this.#file.call('finder', 'search', await this.#throughLinks(query), accounts)
+        ? await this.#file.call(
+            'finder',
+            'search',
+            await this.#throughLinks(query),
+            accounts,
+            this.#context.copies.folder,
+          )
         : []
       return { hits: await this.#withoutIgnored(hits), stillIndexing }
     }
@@ -237,7 +243,15 @@ export class TranscriptSearch {
       const { forgotten } = this.#context.indexing.data
       const ignored = this.#context.ignoring.folderPatterns
       const { accounts, silent } = this.#reachable
-      this.progress = await this.#file.call('indexer', 'look', accounts, forgotten, ignored, silent)
+      this.progress = await this.#file.call(
+        'indexer',
+        'look',
+        accounts,
+        forgotten,
+        ignored,
+        silent,
+        this.#context.copies.folder,
+      )
       if (this.progress.waitingTranscripts > 0) this.progress = await this.#file.call('indexer', 'work')
       if (this.progress.waitingTranscripts > 0) this.#working.request()
       else await this.#ignoreFolders()

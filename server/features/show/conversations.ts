@@ -30,7 +30,7 @@ export async function requireTranscript(
   { transcripts, ignoring }: Context,
   conversation: NamedConversation,
 ): Promise<Transcript> {
-  const found = await transcripts.find(conversation)
+  const found = await transcripts.findToRead(conversation)
   await ignoring.followLinksIn(conversation.cwd)
   if (
     [conversation.cwd, typeof found === 'string' ? undefined : found.cwd].some((cwd) =>
@@ -59,7 +59,7 @@ export async function parentOf(
   const parent = parentSessionId ? { agent, account, sessionId: parentSessionId } : forkedFrom && recorded()
   const found =
     parent && !indexing.data.forgotten.includes(transcriptIdOf(parent))
-      ? await transcripts.find(parent)
+      ? await transcripts.findToRead(parent)
       : undefined
   const title = typeof found === 'object' ? found.title : undefined
   return title ? `"${title}"` : (parentSessionId ?? forkedFrom) && 'another conversation'

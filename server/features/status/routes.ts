@@ -32,6 +32,21 @@ const Indexing = named(
   ),
 )
 
+const KeptTranscripts = named(
+  'KeptTranscripts',
+  Type.Object(
+    {
+      conversations: Type.Integer(),
+      bytes,
+      isAtCap: Type.Boolean({
+        description: 'Some are not kept for want of room, or the last copies exceed the cap.',
+      }),
+      isCopying: Type.Boolean({ description: 'They are being brought up to date just now.' }),
+    },
+    { description: "retrace's copies of conversations. Absent if there are none." },
+  ),
+)
+
 const SilentPane = named(
   'SilentPane',
   Type.Object({
@@ -58,6 +73,7 @@ const Status = named(
     url: Type.Optional(Type.String({ description: 'Of the loopback port, if one is open.' })),
     home: Type.String({ description: 'The data folder.' }),
     indexing: Type.Optional(Indexing),
+    keptTranscripts: Type.Optional(KeptTranscripts),
     shellHook: Type.Optional(ShellHook),
     warnings: Type.Array(Type.String(), { description: 'About the store, the settings and each herdr.' }),
   }),
@@ -66,6 +82,8 @@ const Status = named(
 /** What other features know. */
 interface StatusSources {
   indexing: () => IndexProgress | undefined
+  keptTranscripts: () => Static<typeof KeptTranscripts> | undefined
+  copyWarnings: (isThorough: boolean) => Promise<Warning[]>
   hookReports: () => Promise<Static<typeof ShellHook> | undefined>
   missingIntegrations: () => Promise<Warning[]>
   unreadableTranscripts: (waits: boolean) => Promise<Warning[]>
@@ -86,6 +104,7 @@ export function statusRoutes(app: App, context: Context, sources: StatusSources)
     ...context.hooked.problems(),
     ...(await sources.missingIntegrations()),
     ...(await sources.unreadableTranscripts(isThorough)),
+    ...(await sources.copyWarnings(isThorough)),
   ]
 
   app.get(
@@ -119,6 +138,7 @@ export function statusRoutes(app: App, context: Context, sources: StatusSources)
       home: locations.home,
       warnings: (await allWarnings()).map(({ text }) => text),
       indexing: describeIndexing(sources.indexing()),
+      keptTranscripts: sources.keptTranscripts(),
       shellHook: await sources.hookReports(),
     }),
   )

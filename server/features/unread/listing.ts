@@ -67,7 +67,7 @@ function questionIn({ text, tools, speaker }: Message): string | undefined {
 }
 
 async function wordsOf({ transcripts }: Context, conversation: NamedConversation, { state }: UnreadItem) {
-  const transcript = await transcripts.find(conversation)
+  const transcript = await transcripts.findToRead(conversation)
   if (typeof transcript === 'string') return {}
   const { title, recap, lastExchange } = transcript
   if (state !== 'waiting') return { title, line: recap ?? (lastExchange.agent ?? lastExchange.user)?.text }

@@ -146,6 +146,9 @@ export async function keptCopies(
     keptInTranscripts: conversations,
     keptElsewhere: [
       ...inOtherSaves,
+      ...(await context.copies.forksOf(conversations)).map(
+        (id) => `The kept copy of a fork has its messages: retrace forget ${id}`,
+      ),
       ...copiesInPanes(context, plan, dropped),
       ...draftsOfPanes(context, plan),
       ...(await copiesOfDropped(context, lines)),

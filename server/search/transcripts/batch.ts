@@ -51,8 +51,8 @@ export function readBatch({ transcripts, forgotten, ignored }: BatchRequest): Tr
   const readings: TranscriptReading[] = []
 
   for (const { listed, known } of transcripts) {
-    const { key, agent, account, path, sessionId } = listed
-    const fresh = { id: '', agent, account, path, sessionId, readUpTo: 0, items: 0, characters: 0 }
+    const { key, agent, account, path, sessionId, copy } = listed
+    const fresh = { id: '', agent, account, path, sessionId, copy, readUpTo: 0, items: 0, characters: 0 }
     const reading: TranscriptReading = {
       key,
       transcript: fresh,

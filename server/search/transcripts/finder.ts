@@ -49,7 +49,7 @@ export class TranscriptFinder {
   }
 
   /** One hit for each conversation, the best first. `accounts` are the folders that answer now. */
-  search(query: Query, accounts: string[]): TranscriptHit[] {
+  search(query: Query, accounts: string[], copiesFolder?: string): TranscriptHit[] {
     return this.database.reading(() => {
       const candidates = this.#catalogue.candidates(query, accounts)
       const hits = new Map<string, TranscriptHit>()
@@ -58,7 +58,7 @@ export class TranscriptFinder {
         const phrases = query.phrases.length > 0 ? query.phrases : (shown?.phrases ?? [])
         for (const ranked of this.#ranked(query, group)) {
           const score = ranked.score + (hasEdited ? editBonus : 0)
-          const hit = readHit(this.database, { ...ranked, score }, { ...query, phrases })
+          const hit = readHit(this.database, { ...ranked, score }, { ...query, phrases }, copiesFolder)
           if (!hit || hits.has(hit.id) || hit.at < query.since || hit.at > query.until) continue
           const twin =
             phrases.length > 0 ? [...hits.values()].find((other) => sharesPassage(hit, other)) : undefined

@@ -1,5 +1,7 @@
 // Reads a hit's text from its transcript, since the index has only its words.
+import { join } from 'node:path'
 import type { Speaker } from '../../agents/messages.js'
+import { manifestIn } from '../../agents/reading/manifest.js'
 import { stampOf, statsOf } from '../../agents/reading/disk.js'
 import { formOf, OpenTranscript } from '../../agents/reading/open.js'
 import type { Database } from '../tables/database.js'
@@ -28,13 +30,14 @@ export function readHit(
   database: Database,
   { owner, id, ...rank }: RankedOwner,
   { phrases, context: contextLines }: Pick<Query, 'phrases' | 'context'>,
+  copiesFolder?: string,
 ): TranscriptHit | undefined {
   const sql = 'SELECT json, position, at FROM item JOIN transcript ON number = owner WHERE id = ?'
   const [row] = database.all<{ json: string; position: number; at: number }>(sql, id)
   if (!row) return undefined
   const { position, at } = row
   const transcript = JSON.parse(row.json) as IndexedTranscript
-  const saidAt = readerOf(transcript)
+  const saidAt = readerOf(transcript, copiesFolder)
   const { text, speaker } = saidAt(position)
   const excerpt = text && excerptOf(text, phrases)
   if (!excerpt) return undefined
@@ -63,22 +66,29 @@ export function readHit(
 
 /** Opening costs more than reading a message, and each key finds much the same. Only a plain file holds no content. */
 function open(transcript: IndexedTranscript): OpenTranscript {
-  const { agent, path } = transcript
+  const { agent, path, copy } = transcript
   if (formOf(agent, path).kind !== 'lines' || !path.endsWith('.jsonl')) return new OpenTranscript(transcript)
   if (keptOpen.size === mostKeptOpen) keptOpen.clear()
-  const key = `${path} ${stampOf(statsOf(path))}`
+  const key = `${path} ${stampOf(statsOf(copy ? manifestIn(copy) : path))}`
   const opened = keptOpen.get(key) ?? new OpenTranscript(transcript)
   keptOpen.set(key, opened)
   return opened
 }
 
-/** A transcript that has gone since it was indexed says nothing. */
-function readerOf(transcript: IndexedTranscript) {
+/** Since it was indexed, the original may have gone and left a copy, or have been put back. */
+function whereNow(transcript: IndexedTranscript, copiesFolder?: string): IndexedTranscript {
+  const { id, path, copy } = transcript
+  if (!copiesFolder || statsOf(copy ? manifestIn(copy) : path)) return transcript
+  return { ...transcript, copy: copy ? undefined : join(copiesFolder, id) }
+}
+
+/** A transcript that has gone without a copy says nothing. */
+function readerOf(transcript: IndexedTranscript, copiesFolder?: string) {
   let opened: OpenTranscript | undefined
   return (position: number): { text: string; speaker?: Speaker } => {
     if (position === titlePosition) return { text: transcript.title ?? '' }
     try {
-      const { message } = (opened ??= open(transcript)).entryAt(position) ?? {}
+      const { message } = (opened ??= open(whereNow(transcript, copiesFolder))).entryAt(position) ?? {}
       return { text: message ? searchableText(message, transcript.cwd) : '', speaker: message?.speaker }
     } catch {
       return { text: '' }

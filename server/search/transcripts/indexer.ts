@@ -6,6 +6,7 @@ import type { Database } from '../tables/database.js'
 import { WordIndex } from '../tables/word-index.js'
 import { ignoredBy, readBatch, type BatchRequest, type TranscriptReading } from './batch.js'
 import { itemId, titlePosition } from './items.js'
+import { lastCopiesIn } from './last-copies.js'
 import { startReadingThread } from './reading-thread.js'
 import { markPurgeDue, openTranscriptIndex, type IndexedTranscript } from './table.js'
 
@@ -53,11 +54,12 @@ export class TranscriptIndexer {
     forgotten: string[],
     ignored: string[] = [],
     silent: string[] = [],
+    copiesFolder?: string,
   ): IndexProgress {
     this.forget(forgotten)
     this.ignore(ignored)
     this.#problems = []
-    const listed = accounts.flatMap((account) => this.#list(account))
+    const listed = this.#list(accounts, copiesFolder)
     const folders = new Set([...accounts.map(({ account }) => account), ...silent])
     this.#remove((_key, { account }) => !folders.has(account))
     this.#purgeIfDue()
@@ -132,18 +134,24 @@ export class TranscriptIndexer {
     }
   }
 
-  #list(account: Account): ListedTranscript[] {
-    let listed: ListedTranscript[]
-    try {
-      listed = listTranscripts(account)
-    } catch (error) {
-      this.#problems.push(`${account.account} could not be read: ${messageOf(error)}`)
-      return []
-    }
+  /** Removes what has gone from the accounts that could be listed. */
+  #list(accounts: Account[], copiesFolder?: string): ListedTranscript[] {
+    const answering = new Set<string>()
+    const nameOf = ({ agent, account }: Account) => `${agent} ${account}`
+    const originals = accounts.flatMap((account) => {
+      try {
+        const listed = listTranscripts(account)
+        answering.add(nameOf(account))
+        return listed
+      } catch (error) {
+        this.#problems.push(`${account.account} could not be read: ${messageOf(error)}`)
+        return []
+      }
+    })
+    const copies = copiesFolder ? lastCopiesIn(copiesFolder, originals) : []
+    const listed = [...originals, ...copies.filter((copy) => answering.has(nameOf(copy)))]
     const keys = new Set(listed.map(({ key }) => key))
-    this.#remove(
-      (key, known) => !keys.has(key) && known.agent === account.agent && known.account === account.account,
-    )
+    this.#remove((key, known) => !keys.has(key) && answering.has(nameOf(known)))
     return listed
   }
 

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto'
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'smol-toml'
@@ -6,6 +7,7 @@ import { packageRoot } from '../../../common/release.js'
 import { serveInProcess } from '../../support/serve-in-process.js'
 import { createNewUser } from '../../support/setup.js'
 import { inTerminal, withoutTmux } from '../../support/tmux.js'
+import { transcriptOf } from '../../support/transcripts.js'
 
 serveInProcess(t)
 
@@ -42,13 +44,14 @@ t.test(
     const changed = () => ['.bashrc', '.codex/herdr-agent-state.sh', '.local/bin/retrace'].map(has)
 
     const terminal = await setUp()
-    t.same((await terminal.rows()).slice(2, 9), [
+    t.same((await terminal.rows()).slice(2, 10), [
       "> [x] Go back and reopen by key      herdr's config",
       '  [x] Keep commands as typed         ~/.bashrc',
       "  [x] Resume agents as launched      herdr's config and retrace's",
       '  [x] Bring Codex back               ~/.codex',
       "  [x] Search past conversations      retrace's index",
       "  [x] Keep output through reboots    retrace's config",
+      "  [ ] Keep every conversation        retrace's data",
       '  [x] Use retrace from a shell       ~/.local/bin',
     ])
     t.same(changed(), [false, false, false])
@@ -92,6 +95,19 @@ t.test('Space leaves a row out, Esc leaves all, and an early Enter does nothing'
   await again.press('Down', 'Down', 'Space', 'Enter')
   await again.shows(/Done\./)
   t.same(settings(), { auto_restore: true, keep_last_lines: 'disk' }, 'the index can be had again')
+})
+
+t.test('keeping every conversation is offered with its space, and can be undone', options, async (t) => {
+  const { home, cli, settings, setUp } = await userAtTerminal(t)
+  transcriptOf(home, 'pi').tool(randomBytes(1e6).toString('hex'))
+  const terminal = await setUp()
+  const rows = await terminal.rows()
+  const row = rows.findIndex((each) => /\[ \] Keep every conversation +retrace's data, about 1(\.\d)? MB/.test(each))
+  await terminal.press(...Array(row - 2).fill('Down'), 'Space', 'Enter')
+  await terminal.shows(/Done\./)
+  t.equal(settings().keep_transcripts, 'all')
+  await cli(['setup', '--undo', '--yes'])
+  t.same(settings(), {})
 })
 
 t.test('a narrow screen cuts no word, and names no file that setup will not edit', options, async (t) => {

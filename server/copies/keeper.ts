@@ -1,0 +1,44 @@
+// What the server asks of its worker for copies.
+import { setTimeout as delay } from 'node:timers/promises'
+import { tryFileLock } from '../../common/file-lock.js'
+import type { Account } from '../agents/messages.js'
+import { lowerPriority } from '../search/priority.js'
+import type { Steps } from './comparing.js'
+import { expiringIn, spaceForAllIn } from './forecast.js'
+import { CopyRound, type RoundOrder, type RoundReport } from './round.js'
+
+const longestStepMs = 250
+
+export class Keeper {
+  #round?: CopyRound
+  #steps?: Steps
+  #isLocked = false
+
+  constructor(private readonly folder: string) {}
+
+  /** Returns the folders that the round concerns, if the server has to judge them. */
+  async plan(order: RoundOrder, withFolders: boolean): Promise<string[]> {
+    // The worker of a server that was killed may still be finishing its step.
+    while (!(this.#isLocked ||= tryFileLock(`${this.folder}.lock`) !== undefined)) await delay(20)
+    this.#round = new CopyRound(this.folder, order)
+    this.#steps = undefined
+    return withFolders ? this.#round.folders() : []
+  }
+
+  /** Goes on for a moment, and reports once the round is over. With `givesWay`, a long one lowers its priority for good. */
+  work(hidden: string[], givesWay: boolean): RoundReport | undefined {
+    const steps = (this.#steps ??= this.#round?.run(hidden))
+    for (const endsAt = performance.now() + longestStepMs; performance.now() < endsAt;)
+      if (steps?.next().done) return this.#round?.report
+    if (givesWay) lowerPriority()
+    return undefined
+  }
+
+  expiring(accounts: Account[], withinDays: number, withFolders: boolean) {
+    return expiringIn(this.folder, accounts, withinDays, withFolders)
+  }
+
+  spaceForAll(accounts: Account[]) {
+    return spaceForAllIn(accounts)
+  }
+}
