@@ -1693,7 +1693,7 @@ components:
             cap.
         isCopying:
           type: boolean
-          description: They are being brought up to date just now.
+          description: A long job of copying is under way.
       description: retrace's copies of conversations. Absent if there are none.
     SilentPane:
       type: object

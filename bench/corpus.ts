@@ -1,7 +1,7 @@
 // Transcripts shaped like real ones: most bytes are tools' results, and words follow Zipf's law.
 import { mkdirSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { formats } from '../test/support/transcripts.js'
+import { formats, jsonLines } from '../test/support/transcripts.js'
 import { seededPicker } from './support.js'
 
 const vocabularySize = 60_000
@@ -57,6 +57,28 @@ function writerOf(pick) {
   ]
   return (count) =>
     Array.from({ length: count }, () => (pick(10) ? word() : rarer[pick(rarer.length)]())).join(' ')
+}
+
+/** Gives the lines of one turn after another. A third of the tools' results repeat an earlier one, as a file that is read again does. */
+export function turnWriter(agent, turnsSeed = seed) {
+  const [pick, format] = [seededPicker(turnsSeed), formats[agent]]
+  const prose = writerOf(pick)
+  const outputs = []
+  const output = () => {
+    if (outputs.length > 0 && pick(3) === 0) return outputs.at(-1 - pick(Math.min(outputs.length, 100)))
+    outputs.push(
+      Array.from({ length: 2 + pick(90) }, (_, line) => `${line}\t  const ${prose(10)}`).join('\n'),
+    )
+    return outputs.at(-1)
+  }
+  return (session) => {
+    const time = new Date().toISOString()
+    const steps = Array.from({ length: 1 + pick(8) }, () => [
+      ...format.tool(session, output(), time),
+      ...format.said(session, 'assistant', prose(5 + pick(100)), time),
+    ])
+    return jsonLines([...format.said(session, 'user', prose(5 + pick(50)), time), ...steps.flat()])
+  }
 }
 
 /** Writes about so many bytes into a home's default accounts. Returns how much of that was said. */

@@ -11,6 +11,7 @@ import { hookedChanges, hookedIdle } from './hooked.js'
 import { hosts } from './hosts.js'
 import { idle } from './idle.js'
 import { indexing } from './indexing.js'
+import { keeping, keepingKeyPress } from './keeping.js'
 import { keyPress } from './key-press.js'
 import { keyedTabs } from './keyed-tabs.js'
 import { launches } from './launches.js'
@@ -57,6 +58,8 @@ const benchmarks = {
   'search-quality': searchQuality,
   filters,
   indexing,
+  keeping,
+  'keeping-key-press': keepingKeyPress,
   masking,
   'index-cost': indexCost,
   'printing-panes': printingPanes,

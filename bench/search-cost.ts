@@ -16,11 +16,11 @@ import { delay, inMb, median, ratioRow, withTeardown } from './support.js'
 
 const presses = 40
 
-const shareTranscripts = (from, to) =>
+export const shareTranscripts = (from, to) =>
   accounts.forEach((name) => symlinkSync(join(from.path, name), join(to.path, name)))
 
 /** Quiet presses take turns with those during `disturb`, which returns what ends it. */
-async function keyPressRow(measure, { times, press }, disturb) {
+export async function keyPressRow(measure, { times, press }, disturb) {
   const [quiet, busy] = [[], []]
   const pressFive = async (into) => {
     for (let count = 0; count < 5; count++) into.push(await press().then(() => times.at(-1)))

@@ -1683,7 +1683,7 @@ export interface components {
             bytes: number;
             /** @description Some are not kept for want of room, or the last copies exceed the cap. */
             isAtCap: boolean;
-            /** @description They are being brought up to date just now. */
+            /** @description A long job of copying is under way. */
             isCopying: boolean;
         };
         SilentPane: {

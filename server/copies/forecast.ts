@@ -5,7 +5,7 @@ import { bytesAt, bytesOfFile } from '../agents/reading/bytes.js'
 import { readCopy } from '../agents/reading/manifest.js'
 import { packFrame } from '../agents/reading/frames.js'
 import type { ListedTranscript } from '../agents/reading/listing.js'
-import { besideOf, daysKeptIn, firstFactsOf, isInDatabase, Originals } from './originals.js'
+import { besideOf, daysKeptIn, firstFactsOf, hasDatabase, Originals } from './originals.js'
 
 const dayMs = 86_400_000
 const [samples, sampleBytes] = [12, 512 * 1024]
@@ -35,7 +35,7 @@ export function expiringIn(folder: string, accounts: Account[], withinDays: numb
 
 /** About what copies of all of them would take, by how well samples from all over them compress. */
 export function spaceForAllIn(accounts: Account[]): { conversations: number; bytes: number } {
-  const all = [...new Originals().allIn(accounts).values()].filter((listed) => !isInDatabase(listed))
+  const all = [...new Originals().allIn(accounts).values()].filter((listed) => !hasDatabase(listed))
   const total = all.reduce((sum, { bytes }) => sum + bytes, 0)
   const ratios: number[] = []
   let [start, next] = [0, total / samples / 2]

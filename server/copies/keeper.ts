@@ -25,13 +25,14 @@ export class Keeper {
     return withFolders ? this.#round.folders() : []
   }
 
-  /** Goes on for a moment, and reports once the round is over. With `givesWay`, a long one lowers its priority for good. */
-  work(hidden: string[], givesWay: boolean): RoundReport | undefined {
-    const steps = (this.#steps ??= this.#round?.run(hidden))
-    for (const endsAt = performance.now() + longestStepMs; performance.now() < endsAt;)
-      if (steps?.next().done) return this.#round?.report
+  /** Goes on for a moment, and has a `report` once the round is over. With `givesWay`, a long one lowers its priority for good. */
+  work(hidden: string[], givesWay: boolean): { bytes: number; report?: RoundReport } {
+    if (!this.#round) throw new Error('Its worker has ended.')
+    const [{ report }, steps] = [this.#round, (this.#steps ??= this.#round.run(hidden))]
+    const endsAt = performance.now() + longestStepMs
+    while (performance.now() < endsAt) if (steps.next().done) return { bytes: report.bytes, report }
     if (givesWay) lowerPriority()
-    return undefined
+    return { bytes: report.bytes }
   }
 
   expiring(accounts: Account[], withinDays: number, withFolders: boolean) {

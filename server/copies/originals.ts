@@ -1,5 +1,5 @@
 // Finds the transcripts that copies are made from.
-import { adapters } from '../agents/adapters.js'
+import { adapters, formsOf } from '../agents/adapters.js'
 import type { Account, TranscriptAddress, TranscriptFacts } from '../agents/messages.js'
 import { side } from '../agents/reading/disk.js'
 import { listedIn, listTranscripts, type ListedTranscript } from '../agents/reading/listing.js'
@@ -24,6 +24,9 @@ export function firstFactsOf(address: TranscriptAddress, wanted: 'cwd' | 'sessio
 }
 
 export const isInDatabase = ({ agent, path }: TranscriptAddress) => formOf(agent, path).kind === 'database'
+
+/** Such an agent deletes nothing by itself, and a copy takes its export. */
+export const hasDatabase = ({ agent }: Account) => formsOf(agent).some(({ kind }) => kind === 'database')
 
 export function besideOf({ agent, account, path }: TranscriptAddress) {
   const form = formOf(agent, path)

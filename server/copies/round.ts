@@ -9,7 +9,14 @@ import { formOf } from '../agents/reading/open.js'
 import { partsOf } from '../agents/reading/parts.js'
 import { copyIdsIn, removeCopy, removeUnfinished } from '../store/copies-folder.js'
 import { isCovered, type Steps } from './comparing.js'
-import { besideOf, firstFactsOf, isInDatabase, Originals, type Whereabouts } from './originals.js'
+import {
+  besideOf,
+  firstFactsOf,
+  hasDatabase,
+  isInDatabase,
+  Originals,
+  type Whereabouts,
+} from './originals.js'
 import { CopyWriter, NoRoom, spaceOf, tidy, WriteFailure } from './writer.js'
 
 /** A conversation that is parked, marked or in a save. Without its whereabouts, it is looked for in every account. */
@@ -35,8 +42,8 @@ export interface RoundOrder {
   forgotten: string[]
   /** For parking: the one conversation to copy. If `isThorough`, all of it is compared and verified. */
   only?: { id: string; isThorough: boolean }
-  /** By id, the room that was too little last time. */
-  tooLittle: Record<string, number>
+  /** What the last round could not do, so that this one does not try it in vain. */
+  last?: Pick<RoundReport, 'tooLittle' | 'problems'>
 }
 
 export interface RoundReport {
@@ -46,10 +53,11 @@ export interface RoundReport {
   lookMs: number
   /** The conversations that have no current copy because of the cap. */
   leftOut: number
+  /** By id, the room that was too little. */
   tooLittle: Record<string, number>
   writeFailure?: string
-  /** By id. */
-  problems: Record<string, string>
+  /** By id. A failed export has the stamp of its original, and is tried again once that has changed. */
+  problems: Record<string, { text: string; stamp?: string }>
 }
 
 interface Wanted extends Omit<Chosen, 'whereabouts'> {
@@ -64,6 +72,9 @@ interface Ranked {
   agent: string
   changedAt: number
 }
+
+/** By about this factor a transcript compresses. */
+const usualShrinking = 5
 
 const isDeleting = ({ agent }: Ranked) => adapters.get(agent)?.cleanUp !== undefined
 /** The chosen ones, and among equals those that their agent will delete soonest. */
@@ -94,12 +105,8 @@ export class CopyRound {
     this.#chosen = new Set(order.chosen.map(({ id }) => id))
     removeUnfinished(folder)
     for (const id of copyIdsIn(folder)) this.#open(id)
-    const isDue = ({ id, original, isWorking }: Wanted) =>
-      !this.#unusable.has(id) &&
-      (order.only !== undefined ||
-        (this.#held.get(id)?.stamp !== original.stamp && !(isWorking && isInDatabase(original))))
     this.#due = this.#wanted()
-      .filter(isDue)
+      .filter((wanted) => this.#isDue(wanted))
       .sort((a, b) => mostNeededFirst({ ...a.original, ...a }, { ...b.original, ...b }))
     const { user, system } = process.cpuUsage(usedBefore)
     this.report.lookMs = (user + system) / 1000
@@ -126,12 +133,12 @@ export class CopyRound {
       if (hidden.length > 0 && [wanted.cwd, this.#cwdOf(wanted)].some((cwd) => this.#hidden.has(cwd)))
         continue
       // A new copy has its frames compressed before it is known to fit, which is too much to do for thousands.
-      const mayFit = !isFull || wanted.isChosen || this.#held.has(wanted.id)
+      const isSmall = wanted.original.bytes < usualShrinking * (order.capBytes - report.bytes)
+      const mayFit = !isFull || isSmall || wanted.isChosen || this.#held.has(wanted.id)
       if (mayFit && (yield* this.#copy(wanted))) continue
       isFull ||= !wanted.isChosen
       report.leftOut++
     }
-    yield* this.#trim()
   }
 
   #open(id: string): void {
@@ -141,7 +148,7 @@ export class CopyRound {
       if (!this.order.only) tidy(join(this.folder, id), copy)
     } catch (error) {
       if (error instanceof NewerCopy) this.#unusable.add(id)
-      this.report.problems[id] = messageOf(error)
+      this.report.problems[id] = { text: messageOf(error) }
     }
   }
 
@@ -150,6 +157,17 @@ export class CopyRound {
     this.report.bytes += (copy ? spaceOf(copy) : 0) - (before ? spaceOf(before) : 0)
     if (copy) this.#held.set(id, copy)
     else this.#held.delete(id)
+  }
+
+  #isDue({ id, original, isWorking }: Wanted): boolean {
+    const { only, last } = this.order
+    const isChanged = this.#held.get(id)?.stamp !== original.stamp
+    if (this.#unusable.has(id)) return false
+    // Only the transcript has a stamp, so parking looks at the side files in any case.
+    if (!isInDatabase(original)) return isChanged || only !== undefined
+    const failure = last?.problems[id]
+    if (failure?.stamp === original.stamp) this.report.problems[id] = failure
+    return only?.isThorough || (isChanged && !isWorking && failure?.stamp !== original.stamp)
   }
 
   #wanted(): Wanted[] {
@@ -164,8 +182,8 @@ export class CopyRound {
     })
     if (copies !== 'all' || only) return named
     // An export runs the agent, which is too much to do unasked for each of its conversations.
-    const passedOver = new Set([...forgotten, ...this.#chosen])
-    const others = [...all()].filter(([id, original]) => !passedOver.has(id) && !isInDatabase(original))
+    const passedOver = new Set([...forgotten, ...named.map(({ id }) => id)])
+    const others = [...all()].filter(([id, original]) => !passedOver.has(id) && !hasDatabase(original))
     return [...named, ...others.map(([id, original]) => ({ id, original, isChosen: false }))]
   }
 
@@ -212,17 +230,30 @@ export class CopyRound {
 
   /** Returns false if there is no room. A chosen one takes the room of those that are not. */
   *#copy(wanted: Wanted): Steps<boolean> {
-    const { id, original, isChosen } = wanted
     const { report, order } = this
-    const givesWay = ([other, { origin }]: [string, CopyManifest]) =>
-      !this.#chosen.has(other) && this.#find(origin)
-    const yielded = isChosen ? [...this.#held].filter(givesWay).map(([, copy]) => spaceOf(copy)) : []
-    const room = order.capBytes - report.bytes + yielded.reduce((sum, bytes) => sum + bytes, 0)
+    const { id, isChosen } = wanted
+    let room = order.capBytes - report.bytes
+    const tooLittle = order.last?.tooLittle[id] ?? 0
+    if (room > tooLittle && (yield* this.#copyWithin(room, wanted))) return true
+
+    const others = isChosen ? [...this.#held].filter(([other]) => !this.#chosen.has(other)) : []
+    const yielding = others.filter(([, { origin }]) => this.#find(origin))
+    room += yielding.reduce((sum, [, copy]) => sum + spaceOf(copy), 0)
+    if (yielding.length > 0 && room > tooLittle && (yield* this.#copyWithin(room, wanted))) {
+      yield* this.#trim()
+      if (this.#held.has(id)) return true
+    }
+    report.tooLittle[id] = Math.max(room, tooLittle)
+    return false
+  }
+
+  *#copyWithin(room: number, wanted: Wanted): Steps<boolean> {
+    const { report, order } = this
+    const { id, original } = wanted
+    if (report.writeFailure) return true
+    const { agent, account, path, sessionId, stamp, changedAt } = original
+    const origin = { agent, account, path, sessionId }
     try {
-      if (room <= (order.tooLittle[id] ?? 0)) throw new NoRoom()
-      if (report.writeFailure) return true
-      const { agent, account, path, sessionId, stamp, changedAt } = original
-      const origin = { agent, account, path, sessionId }
       const facts = {
         origin,
         stamp,
@@ -236,10 +267,9 @@ export class CopyRound {
       delete report.problems[id]
       report.hasChanged = true
     } catch (error) {
-      if (error instanceof NoRoom) report.tooLittle[id] = Math.max(room, order.tooLittle[id] ?? 0)
-      else if (error instanceof WriteFailure) report.writeFailure = error.message
-      else report.problems[id] = `No copy could be made of ${original.path}: ${messageOf(error)}`
-      return !(error instanceof NoRoom)
+      if (error instanceof NoRoom) return false
+      if (error instanceof WriteFailure) report.writeFailure = error.message
+      else report.problems[id] = { text: `No copy could be made of ${path}: ${messageOf(error)}`, stamp }
     }
     return true
   }

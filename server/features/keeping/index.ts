@@ -9,7 +9,7 @@ import { capBytesOf, hiddenAmong, scopesOf } from './order.js'
 
 /** A status line may ask every second. */
 const statusRoundMs = 60_000
-const longestWaitMs = 2000
+const longestWaitMs = 1000
 const warningDays = 7
 const mostNamed = 3
 
@@ -37,7 +37,7 @@ export function addKeeping(app: App, context: Context, accounts: ReachableAccoun
     },
   )
 
-  const isAtCap = () => Boolean(keeping.report?.leftOut) || (keeping.report?.bytes ?? 0) > capBytesOf(context)
+  const isAtCap = () => Boolean(keeping.report?.leftOut) || (keeping.bytes ?? 0) > capBytesOf(context)
   const makeRoom = `Raise transcript_megabytes in ${locations.settings}, or forget conversations.`
 
   const roundWarnings = (): Warning[] => {
@@ -46,7 +46,7 @@ export function addKeeping(app: App, context: Context, accounts: ReachableAccoun
     const cap = `Kept transcripts have reached their cap of ${megabytes(capBytesOf(context))}${lacking}.`
     const texts = [
       ...(failure ? [`Transcripts are not being kept: ${failure}`] : []),
-      ...Object.values(problems),
+      ...Object.values(problems).map(({ text }) => text),
     ]
     const about = `Check that the agent can open it. The copies are in ${copies.folder}`
     return [
@@ -59,7 +59,7 @@ export function addKeeping(app: App, context: Context, accounts: ReachableAccoun
   const expiryWarnings = async (): Promise<Warning[]> => {
     const keepsAll = scopesOf(context).copies === 'all'
     const reachable = await accounts()
-    if (!reachable.hasTranscripts || (keepsAll && keeping.isBusy)) return []
+    if (!reachable.hasTranscripts || (keepsAll && (keeping.isBusy || !keeping.report))) return []
     const all = await ask((worker) =>
       worker.call('expiring', [reachable.accounts, warningDays, ignoring.hasFolders]),
     )
@@ -83,17 +83,15 @@ export function addKeeping(app: App, context: Context, accounts: ReachableAccoun
 
     /** For `status`. Nothing while there are none. */
     keptTranscripts() {
-      const { bytes = 0 } = keeping.report ?? {}
-      const isCopying = keeping.isBusy
+      const { bytes = 0, isBusy: isCopying } = keeping
       if (copies.count === 0 && !isAtCap() && !isCopying) return undefined
       return { conversations: copies.count, bytes, isAtCap: isAtCap(), isCopying }
     },
 
     /** Doctor is `thorough`. */
     async copyWarnings(isThorough: boolean): Promise<Warning[]> {
-      const caughtUp = keeping.catchUp(isThorough ? 0 : statusRoundMs)
+      await withTimeout(keeping.catchUp(isThorough ? 0 : statusRoundMs), longestWaitMs)
       if (!isThorough) return roundWarnings()
-      await withTimeout(caughtUp, longestWaitMs)
       const unknown = (error: Error): Warning[] => [
         {
           kind: 'copies',

@@ -23,6 +23,9 @@ export type ReachableAccounts = () => Promise<{
 
 /** Looking for changes takes at most this share of the time, however many conversations there are. */
 const shareOfTime = 0.02
+/** The answer to a mark or a save goes first. */
+const afterChoiceMs = 50
+const stepsPerRefresh = 8
 const longestPauseMs = 10 * 60_000
 
 /**
@@ -34,8 +37,11 @@ export class Keeping {
   report?: RoundReport
   /** Why the last round did not end. */
   failure?: string
+  /** The space that the copies take. Unknown until the first round is under way. */
+  bytes?: number
   #worker: KeeperWorker
-  #isInRound = false
+  /** How many steps the round under way has taken. */
+  #steps?: number
   /** Counts the workers that were ended in the middle of a round. */
   #interruptions = 0
   #urgent = 0
@@ -45,8 +51,9 @@ export class Keeping {
   #reasons = ''
   readonly #parking = new Set<Conversation>()
   readonly #inTurn = pLimit(1)
-  readonly #rounds = new Task(() => this.#routineRound(), { inTurn: this.#inTurn })
-  readonly #noticing = new Task(() => this.#notice())
+  readonly #fail = (error: unknown) => void (this.failure = messageOf(error))
+  readonly #rounds = new Task(() => this.#routineRound(), { inTurn: this.#inTurn, onFailure: this.#fail })
+  readonly #noticing = new Task(() => this.#notice(), { onFailure: this.#fail })
 
   constructor(
     private readonly context: Context,
@@ -55,19 +62,24 @@ export class Keeping {
     this.#worker = context.copies.newWorker()
   }
 
+  /** A round is taking more than a moment. */
   get isBusy(): boolean {
-    return this.#isInRound
+    return Boolean(this.#steps)
   }
 
   start(): void {
     const { catalog, sessions, settingsFile } = this.context
-    const notice = () => this.#noticing.request(paceMs('copyRound'))
-    catalog.on('changed', notice)
-    settingsFile.on('changed', () => this.#soon())
+    const seen = new WeakSet<object>()
+    const isNew = (data: object) => !seen.has(data) && Boolean(seen.add(data))
+    catalog.on('changed', ({ saves, unread }) => {
+      const mayBeChoice = [saves.data, unread.data].filter(isNew).length > 0
+      this.#noticing.request(mayBeChoice ? afterChoiceMs : paceMs('copyRound'))
+    })
+    settingsFile.on('changed', () => this.#startOver())
     sessions.on('attached', ({ agents, partition }) =>
       agents.on('status', ({ paneId }) => this.#afterTurnIn(openPane(partition.records.data, paneId))),
     )
-    notice()
+    this.#noticing.request(paceMs('copyRound'))
     this.#soon()
   }
 
@@ -77,11 +89,11 @@ export class Keeping {
     await this.#worker.close()
   }
 
-  /** Resolves after a round, unless the last one is this recent. */
+  /** Resolves after a round, unless a long one is under way, or the last is this recent and nothing has happened since. */
   async catchUp(unlessWithinMs: number): Promise<void> {
-    const isRecent =
-      performance.now() - this.#lastRoundAt < Math.max(unlessWithinMs, this.#lookMs / shareOfTime)
-    if (!isRecent && !this.#rounds.isStopped) await this.#rounds.run()
+    const wantedMs = this.#pauseMs === 0 ? 0 : unlessWithinMs
+    const isRecent = performance.now() - this.#lastRoundAt < Math.max(wantedMs, this.#lookMs / shareOfTime)
+    if (!isRecent && !this.isBusy && !this.#rounds.isStopped) await this.#rounds.run()
   }
 
   /** Has the conversation copied before `end` ends its agent, and again after. Throws if the first cannot be written. */
@@ -123,7 +135,7 @@ export class Keeping {
 
   #notice(): void {
     const reasons = [...this.#chosen()].map(([id, each]) => `${id} ${each?.transcriptPath}`).join()
-    if (reasons !== this.#reasons) this.#soon(0)
+    if (reasons !== this.#reasons) this.#startOver()
     this.#reasons = reasons
   }
 
@@ -132,21 +144,30 @@ export class Keeping {
     if (scopesOf(this.context).copies === 'all' || pane?.conversations?.some(isChosen)) this.#soon()
   }
 
-  #soon(withinMs = paceMs('copyRound')): void {
+  #soon(): void {
     this.#pauseMs = 0
     const restsUntil = this.#lastRoundAt + this.#lookMs / shareOfTime
-    this.#rounds.request(Math.max(withinMs, withinMs && restsUntil - performance.now()))
+    this.#rounds.request(Math.max(paceMs('copyRound'), restsUntil - performance.now()))
+  }
+
+  /** The user has changed what is to be kept, and a long round would go on by the old order. */
+  #startOver(): void {
+    if (this.isBusy && this.#urgent === 0) void this.#replaceWorker()
+    this.#pauseMs = 0
+    this.#lastRoundAt = -Infinity
+    this.#rounds.request()
   }
 
   /** A user waits for this, so a round that is under way ends, as it would at a kill, and begins again afterwards. */
   async #atOnce<Result>(work: () => Promise<Result>): Promise<Result> {
-    const isRoutine = this.#isInRound && this.#urgent === 0
+    const isRoutine = this.#steps !== undefined && this.#urgent === 0
     this.#urgent++
     const ended = isRoutine ? this.#replaceWorker() : undefined
     try {
       return await this.#inTurn(async () => (await ended, work()))
     } finally {
       this.#urgent--
+      this.#lastRoundAt = -Infinity
       this.#soon()
     }
   }
@@ -163,13 +184,14 @@ export class Keeping {
     if (this.#urgent > 0) return
     const hasWork =
       this.context.copies.count > 0 || scope === 'all' || (scope === 'chosen' && this.#chosen().size > 0)
-    if (!hasWork) return void (this.report = this.failure = undefined)
+    if (!hasWork) return void (this.report = this.failure = this.bytes = undefined)
     const interruptions = this.#interruptions
     try {
       this.report = await this.#round()
+      this.#lookMs = this.report.lookMs
       this.failure = undefined
     } catch (error) {
-      if (interruptions === this.#interruptions) this.failure = messageOf(error)
+      if (interruptions === this.#interruptions) this.#fail(error)
     }
     this.#lastRoundAt = performance.now()
     const hasChanged = !this.failure && this.report?.hasChanged
@@ -185,21 +207,22 @@ export class Keeping {
   async #round(only?: RoundOrder['only']): Promise<RoundReport> {
     const { copies, ignoring } = this.context
     const worker = this.#worker
-    this.#isInRound = true
+    this.#steps = 0
     try {
-      const tooLittle = (!only && this.report?.tooLittle) || {}
-      const order = await orderOf(this.context, this.#chosen(), await this.accounts(), { only, tooLittle })
+      const { tooLittle = {}, problems = {} } = (!only && this.report) || {}
+      const last = { tooLittle, problems }
+      const order = await orderOf(this.context, this.#chosen(), await this.accounts(), { only, last })
       const hidden = await hiddenAmong(ignoring, await worker.call('plan', [order, ignoring.hasFolders]))
-      for (let steps = 1; ; steps++) {
-        const report = await worker.call('work', [hidden, !only])
-        if (!report) continue
-        if (!only) this.#lookMs = report.lookMs
-        // It has lowered its priority for good, and parking waits for it.
-        if (steps > 1 && !only) await worker.stop()
-        return report
+      for (;;) {
+        const { bytes, report } = await worker.call('work', [hidden, !only])
+        this.bytes = bytes
+        // One that has lowered its priority would keep parking waiting.
+        if (report && !only && this.isBusy) await worker.stop()
+        if (report) return report
+        if (this.#steps++ % stepsPerRefresh === 0) copies.refresh()
       }
     } finally {
-      this.#isInRound = false
+      this.#steps = undefined
       copies.refresh()
     }
   }

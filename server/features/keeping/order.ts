@@ -42,7 +42,7 @@ export async function orderOf(
   context: Context,
   conversations: Map<string, Conversation | undefined>,
   { accounts, silent }: { accounts: Account[]; silent: string[] },
-  rest: Pick<RoundOrder, 'only' | 'tooLittle'>,
+  rest: Pick<RoundOrder, 'only' | 'last'>,
 ): Promise<RoundOrder> {
   const { transcripts, indexing } = context
   const working = workingIn(context)

@@ -41,7 +41,7 @@ const KeptTranscripts = named(
       isAtCap: Type.Boolean({
         description: 'Some are not kept for want of room, or the last copies exceed the cap.',
       }),
-      isCopying: Type.Boolean({ description: 'They are being brought up to date just now.' }),
+      isCopying: Type.Boolean({ description: 'A long job of copying is under way.' }),
     },
     { description: "retrace's copies of conversations. Absent if there are none." },
   ),

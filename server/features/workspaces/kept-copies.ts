@@ -8,6 +8,7 @@ import { pathLabel } from '../../model/labels.js'
 import { isOfHerdr } from '../../model/records.js'
 import type { Save } from '../../model/saves.js'
 import { everyRecord, isOpen, panesIn, type PanePlace } from '../../model/tree.js'
+import { files, orIfUnknown } from '../../platform/outside/files.js'
 import { commandIdOf } from '../../search/command-ids.js'
 import { launchText } from '../../shells/launch-text.js'
 import { setAsideCopiesOf } from '../../store/damage.js'
@@ -110,6 +111,15 @@ function draftsOfPanes({ catalog }: Context, { intent }: ForgettingPlan): string
     )
 }
 
+/** A kept copy may have been all that was left of a conversation. */
+async function stillWithAgents({ intent, copied }: ForgettingPlan) {
+  const remaining = intent.conversations.map(async (each) => {
+    const path = copied.includes(each) && each.transcriptPath
+    return path && !(await files.exists(path).catch(orIfUnknown(true))) ? [] : each
+  })
+  return (await Promise.all(remaining)).flat()
+}
+
 export async function keptCopies(
   context: Context,
   partition: Partition,
@@ -143,7 +153,7 @@ export async function keptCopies(
   return {
     keptInSaves: savesWithCopy(partition, plan, lines),
     keptInDamagedFiles: setAside.flat(),
-    keptInTranscripts: conversations,
+    keptInTranscripts: await stillWithAgents(plan),
     keptElsewhere: [
       ...inOtherSaves,
       ...(await context.copies.forksOf(conversations)).map(

@@ -19,6 +19,8 @@ export interface ForgettingPlan {
   /** The partition's records before and after the named ones go. */
   before: Records
   after: Records
+  /** Those of the intent's conversations that have a kept copy. */
+  copied: ForgettingIntent['conversations']
 }
 
 const panesOf = ({ workspaces }: Records) => panesIn(workspaces).map(({ pane }) => pane)
@@ -124,7 +126,7 @@ export async function planForgetting(
     approvalIds: [],
   }
   intent.approvalIds = await approvalsOf(context, intent, before, everywhere)
-  return { intent, before, after }
+  return { intent, before, after, copied: intent.conversations.filter((each) => context.copies.of(each)) }
 }
 
 /** A mirror's panes have left nothing else here. A partition's conversations stay in the index, as their transcripts do. */

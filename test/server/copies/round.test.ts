@@ -56,7 +56,6 @@ function createStore(t) {
       accounts: Object.keys(formats).map((agent) => ({ agent, account: accountOf(agent) })),
       silent: [],
       forgotten: [],
-      tooLittle: {},
       ...more,
     })
   const keep = (talks, more?, hidden = []) => {

@@ -77,7 +77,7 @@ t.test('a marked conversation is found and read, masked, after its transcript ha
   }
   await eventually(t, async () => (await retrace.cli(['status'])).stdout, /Kept +3 transcripts in 0.1 MB/)
 
-  await forget('app:editor', ids[0])
+  t.same((await forget('app:editor', ids[0])).keptInTranscripts, [], 'no transcript is said to remain')
   t.same([kept(), await search('claudeword'), traces('claudeword')], [ids.slice(1).sort(), [], []])
 })
 
