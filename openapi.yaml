@@ -620,6 +620,14 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/ImportItem"
+    McpAnswer:
+      type: object
+      required:
+        - text
+      properties:
+        text:
+          type: string
+          description: For a model to read. Its wording may change.
     PartitionList:
       type: object
       required:
@@ -4479,12 +4487,306 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /v1/mcp/search:
+    get:
+      operationId: searchForAgent
+      summary: Search this host, within an agent's scope
+      tags: &a18
+        - mcp
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 1000
+          in: query
+          name: query
+          required: false
+          description: As `q` of `GET /v1/search`, like the filters.
+        - schema:
+            type: string
+            enum:
+              - conversation
+              - command
+              - output
+          in: query
+          name: kind
+          required: false
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 4096
+          in: query
+          name: file
+          required: false
+          description: Only what edited or mentions this file.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 4096
+          in: query
+          name: agent
+          required: false
+          description: Only conversations of this kind of agent, or of the agent that
+            herdr calls so.
+        - schema:
+            type: string
+            enum:
+              - "true"
+              - "false"
+          in: query
+          name: failed
+          required: false
+          description: Only commands that failed.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 100
+          in: query
+          name: since
+          required: false
+          description: Such as `2h`, `3d` or `2026-03-14`.
+        - schema:
+            type: string
+            pattern: ^/[^\u0000]*$
+            maxLength: 4096
+          in: query
+          name: cwd
+          required: true
+          description: The agent's folder. The answer covers its repository, unless
+            `mcp_scope` is `all`.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 4096
+          in: query
+          name: sessionId
+          required: false
+          description: The agent's own session, which is left out.
+        - schema:
+            type: string
+            pattern: ^[1-9]\d{0,8}$
+          in: query
+          name: agentPid
+          required: false
+          description: The agent's process, from which its session and its pane are found.
+        - schema:
+            type: string
+          in: query
+          name: herdrSocket
+          required: false
+          description: Its herdr, if its process does not tell.
+        - schema:
+            type: string
+          in: query
+          name: herdrPaneId
+          required: false
+          description: Its pane, likewise.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 100
+          in: query
+          name: page
+          required: false
+          description: As an earlier answer gave it.
+        - schema:
+            type: string
+            pattern: ^[1-9]\d{0,8}$
+          in: query
+          name: maxBytes
+          required: false
+          description: "Of the answer. Default: 4000. It is at least 2000."
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/McpAnswer"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/mcp/show:
+    get:
+      operationId: showToAgent
+      summary: Read a conversation or an output, within an agent's scope
+      tags: *a18
+      parameters:
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 4096
+          in: query
+          name: id
+          required: true
+          description: Any id of something on this host.
+        - schema:
+            type: string
+            pattern: ^[1-9]\d{0,8}$
+          in: query
+          name: last
+          required: false
+          description: Only so many messages or lines.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 1000
+          in: query
+          name: find
+          required: false
+          description: "For output: begin near the last line that has this text."
+        - schema:
+            type: string
+            enum:
+              - "true"
+              - "false"
+          in: query
+          name: tools
+          required: false
+          description: "Whether to include tool calls. Default: false."
+        - schema:
+            type: string
+            pattern: ^/[^\u0000]*$
+            maxLength: 4096
+          in: query
+          name: cwd
+          required: true
+          description: The agent's folder. The answer covers its repository, unless
+            `mcp_scope` is `all`.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 4096
+          in: query
+          name: sessionId
+          required: false
+          description: The agent's own session, which is left out.
+        - schema:
+            type: string
+            pattern: ^[1-9]\d{0,8}$
+          in: query
+          name: agentPid
+          required: false
+          description: The agent's process, from which its session and its pane are found.
+        - schema:
+            type: string
+          in: query
+          name: herdrSocket
+          required: false
+          description: Its herdr, if its process does not tell.
+        - schema:
+            type: string
+          in: query
+          name: herdrPaneId
+          required: false
+          description: Its pane, likewise.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 100
+          in: query
+          name: page
+          required: false
+          description: As an earlier answer gave it.
+        - schema:
+            type: string
+            pattern: ^[1-9]\d{0,8}$
+          in: query
+          name: maxBytes
+          required: false
+          description: "Of the answer. Default: 4000. It is at least 2000."
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/McpAnswer"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/mcp/unread:
+    get:
+      operationId: listUnreadForAgent
+      summary: List what is unread, within an agent's scope
+      tags: *a18
+      parameters:
+        - schema:
+            type: string
+            pattern: ^/[^\u0000]*$
+            maxLength: 4096
+          in: query
+          name: cwd
+          required: true
+          description: The agent's folder. The answer covers its repository, unless
+            `mcp_scope` is `all`.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 4096
+          in: query
+          name: sessionId
+          required: false
+          description: The agent's own session, which is left out.
+        - schema:
+            type: string
+            pattern: ^[1-9]\d{0,8}$
+          in: query
+          name: agentPid
+          required: false
+          description: The agent's process, from which its session and its pane are found.
+        - schema:
+            type: string
+          in: query
+          name: herdrSocket
+          required: false
+          description: Its herdr, if its process does not tell.
+        - schema:
+            type: string
+          in: query
+          name: herdrPaneId
+          required: false
+          description: Its pane, likewise.
+        - schema:
+            type: string
+            minLength: 1
+            maxLength: 100
+          in: query
+          name: page
+          required: false
+          description: As an earlier answer gave it.
+        - schema:
+            type: string
+            pattern: ^[1-9]\d{0,8}$
+          in: query
+          name: maxBytes
+          required: false
+          description: "Of the answer. Default: 4000. It is at least 2000."
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/McpAnswer"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /v1/panes:
     get:
       operationId: findPanes
       summary: Find a herdr pane's record, by the variables of a program in it or by
         its id
-      tags: &a18
+      tags: &a19
         - editors
       parameters:
         - schema:
@@ -4534,7 +4836,7 @@ paths:
       operationId: findIgnoredFolders
       summary: Say which of these folders the user keeps out of retrace. It stores
         nothing
-      tags: *a18
+      tags: *a19
       requestBody:
         required: true
         content:
@@ -4559,7 +4861,7 @@ paths:
       operationId: showRecord
       summary: Go to the pane of a document's or a workspace's editor, and tell the
         editor to show it
-      tags: *a18
+      tags: *a19
       parameters:
         - schema:
             type: string

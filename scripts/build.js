@@ -29,6 +29,7 @@ const { outputFiles } = await build({
     'search-worker': 'server/search/worker-main.ts',
     retrace: 'plugin/cli/main.ts',
     setup: 'plugin/setup/main.ts',
+    mcp: 'plugin/mcp/main.ts',
     errand: 'plugin/errand/main.ts',
     popup: 'plugin/ui/main.ts',
     picker: 'plugin/picker/main.ts',

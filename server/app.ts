@@ -11,6 +11,7 @@ import { addForwarding } from './features/hosts/forward.js'
 import { hostRoutes } from './features/hosts/routes.js'
 import { importRoutes } from './features/imports/routes.js'
 import { addKeeping } from './features/keeping/index.js'
+import { mcpRoutes } from './features/mcp/routes.js'
 import { keepOutput } from './features/output/index.js'
 import { ChangeLog } from './features/partitions/change-log.js'
 import { changeRoute } from './features/partitions/changes.js'
@@ -26,6 +27,7 @@ import { showRoutes } from './features/show/routes.js'
 import { statusRoutes } from './features/status/routes.js'
 import { tabRoutes } from './features/tabs/routes.js'
 import { addUnread } from './features/unread/index.js'
+import { listHere } from './features/unread/listing.js'
 import { workspaceRoutes } from './features/workspaces/routes.js'
 import { bodyLimit, readBodiesAsJson } from './http/bodies.js'
 import { compilersOnFirstUse } from './http/compilers.js'
@@ -34,6 +36,7 @@ import { refuseUnreadable, sendProblem } from './http/errors.js'
 import { createGate } from './http/gate.js'
 import { Problem } from './http/problem.js'
 import { namedSchemas } from './http/schemas.js'
+import type { PaneKey } from './search/tables/commands.js'
 import { unwritable } from './store/disk.js'
 
 export interface AppOptions {
@@ -102,8 +105,17 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
     search.recordIdOf(partition, id),
   )
   const { resolve } = search
-  showRoutes(app, context, resolve, { ...output, commandsIn: (pane) => journal.inPane(pane) })
+  const outputs = { ...output, commandsIn: (pane: PaneKey) => journal.inPane(pane) }
+  const read = showRoutes(app, context, resolve, outputs)
   const unreadActions = addUnread(app, context, { resolve, goTo: history.goTo, journal })
+  mcpRoutes(app, context, {
+    ...outputs,
+    resolve,
+    read,
+    search: search.here,
+    nameOf: search.nameOf,
+    unread: (own) => listHere(context, own, resolve),
+  })
   editorRoutes(app, context, {
     tell: (partition, show) => changes.show(partition, show),
   })

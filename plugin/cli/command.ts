@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs'
 import { InvalidArgumentError, type Command } from 'commander'
 import { age, printable } from '../../common/text.js'
 import { widthOf } from '../../common/width.js'
@@ -24,6 +25,16 @@ export function addCommand(program: Command, name: string, description: string):
 export function pathSegment(text: string): string {
   if (/^\.{0,2}$/.test(text)) throw new InvalidArgumentError('It must not be empty, "." or "..".')
   return text
+}
+
+/** As the shell spells it. A folder that has been removed can still be searched. */
+export function currentFolder(): string {
+  const { PWD = '/' } = process.env
+  try {
+    return realpathSync(PWD) === process.cwd() ? PWD : process.cwd()
+  } catch {
+    return PWD
+  }
 }
 
 /** JSON.stringify leaves DEL and the C1 controls as they are, and some terminals obey them. */

@@ -68,6 +68,8 @@ const examples: Record<string, [string, string][]> = {
     ['sesh', "continue herdr-sesh's history"],
     ['resurrect old.json', 'make a save of that snapshot'],
   ],
+  mcp: [['', 'for an agent to start; "retrace setup --mcp" tells them']],
+  skill: [['> SKILL.md', "for a folder among your agent's skills"]],
   status: [
     ['', 'what is open, lost and closed'],
     ['--partition local~work', 'for one session'],

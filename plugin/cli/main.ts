@@ -3,6 +3,7 @@ import { codeOf, messageOf } from '../../common/errors.js'
 import { version } from '../../common/release.js'
 import { printable } from '../../common/text.js'
 import { ProblemError } from '../client/server.js'
+import { addAgentCommands } from './agents.js'
 import { Misuse, print, type CommonOptions } from './command.js'
 import { addConversationCommands } from './conversations.js'
 import { addExamples } from './examples.js'
@@ -43,7 +44,7 @@ const groups = {
     addSaveCommands,
     addForgetCommand,
   ],
-  'Tools and agents:': [addTabCommands, addConversationCommands],
+  'Tools and agents:': [addTabCommands, addConversationCommands, addAgentCommands],
   'From elsewhere:': [addHostCommands, addImportCommands],
   'retrace itself:': [addStatusCommands, addSetupCommands, addLifecycleCommands],
 }

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import { hitTag } from '../../common/picker/hits.js'
@@ -6,7 +6,7 @@ import { printable } from '../../common/text.js'
 import { clip } from '../../common/width.js'
 import { bodyOf, connect, type Schemas } from '../client/client.js'
 import { emphasised } from './colour.js'
-import { addCommand, ago, columns, print, type CommonOptions } from './command.js'
+import { addCommand, ago, columns, currentFolder, print, type CommonOptions } from './command.js'
 
 type SearchOptions = CommonOptions &
   Partial<Record<'since' | 'until' | 'limit' | 'in' | 'pane' | 'agent' | 'file', string>> & {
@@ -41,16 +41,6 @@ const asTerm = (word: string) => (/\S\s+\S/.test(word) && !word.includes('"') ? 
 
 /** A question needs quotes in a shell too, and is not meant word for word. */
 const maybeSentence = (word: string) => asTerm(word) !== word && word.trim().split(/\s+/).length >= 4
-
-/** As the shell spells it. A folder that has been removed can still be searched. */
-function currentFolder(): string {
-  const { PWD = '/' } = process.env
-  try {
-    return realpathSync(PWD) === process.cwd() ? PWD : process.cwd()
-  } catch {
-    return PWD
-  }
-}
 
 function hitLines(hits: Schemas['SearchHit'][]): string[] {
   const headings = columns(

@@ -839,6 +839,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/mcp/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search this host, within an agent's scope */
+        get: operations["searchForAgent"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/mcp/show": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a conversation or an output, within an agent's scope */
+        get: operations["showToAgent"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/mcp/unread": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what is unread, within an agent's scope */
+        get: operations["listUnreadForAgent"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/panes": {
         parameters: {
             query?: never;
@@ -1171,6 +1222,10 @@ export interface components {
             /** @description Those that were read. */
             files: string[];
             items: components["schemas"]["ImportItem"][];
+        };
+        McpAnswer: {
+            /** @description For a model to read. Its wording may change. */
+            text: string;
         };
         PartitionList: {
             items: components["schemas"]["Partition"][];
@@ -4133,6 +4188,157 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    searchForAgent: {
+        parameters: {
+            query: {
+                /** @description As `q` of `GET /v1/search`, like the filters. */
+                query?: string;
+                kind?: "conversation" | "command" | "output";
+                /** @description Only what edited or mentions this file. */
+                file?: string;
+                /** @description Only conversations of this kind of agent, or of the agent that herdr calls so. */
+                agent?: string;
+                /** @description Only commands that failed. */
+                failed?: "true" | "false";
+                /** @description Such as `2h`, `3d` or `2026-03-14`. */
+                since?: string;
+                /** @description The agent's folder. The answer covers its repository, unless `mcp_scope` is `all`. */
+                cwd: string;
+                /** @description The agent's own session, which is left out. */
+                sessionId?: string;
+                /** @description The agent's process, from which its session and its pane are found. */
+                agentPid?: string;
+                /** @description Its herdr, if its process does not tell. */
+                herdrSocket?: string;
+                /** @description Its pane, likewise. */
+                herdrPaneId?: string;
+                /** @description As an earlier answer gave it. */
+                page?: string;
+                /** @description Of the answer. Default: 4000. It is at least 2000. */
+                maxBytes?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpAnswer"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    showToAgent: {
+        parameters: {
+            query: {
+                /** @description Any id of something on this host. */
+                id: string;
+                /** @description Only so many messages or lines. */
+                last?: string;
+                /** @description For output: begin near the last line that has this text. */
+                find?: string;
+                /** @description Whether to include tool calls. Default: false. */
+                tools?: "true" | "false";
+                /** @description The agent's folder. The answer covers its repository, unless `mcp_scope` is `all`. */
+                cwd: string;
+                /** @description The agent's own session, which is left out. */
+                sessionId?: string;
+                /** @description The agent's process, from which its session and its pane are found. */
+                agentPid?: string;
+                /** @description Its herdr, if its process does not tell. */
+                herdrSocket?: string;
+                /** @description Its pane, likewise. */
+                herdrPaneId?: string;
+                /** @description As an earlier answer gave it. */
+                page?: string;
+                /** @description Of the answer. Default: 4000. It is at least 2000. */
+                maxBytes?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpAnswer"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listUnreadForAgent: {
+        parameters: {
+            query: {
+                /** @description The agent's folder. The answer covers its repository, unless `mcp_scope` is `all`. */
+                cwd: string;
+                /** @description The agent's own session, which is left out. */
+                sessionId?: string;
+                /** @description The agent's process, from which its session and its pane are found. */
+                agentPid?: string;
+                /** @description Its herdr, if its process does not tell. */
+                herdrSocket?: string;
+                /** @description Its pane, likewise. */
+                herdrPaneId?: string;
+                /** @description As an earlier answer gave it. */
+                page?: string;
+                /** @description Of the answer. Default: 4000. It is at least 2000. */
+                maxBytes?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpAnswer"];
+                };
             };
             /** @description A problem. */
             default: {

@@ -7,6 +7,8 @@ export interface Repository {
   root: string
   /** That one, the main one and every linked worktree. */
   checkouts: string[]
+  /** The folder of git's files that they share. A submodule's lies within its parent's. */
+  store: string
 }
 
 async function rootAround(folder: string): Promise<string | undefined> {
@@ -32,5 +34,5 @@ export async function repositoryAround(folder: string): Promise<Repository | und
   const others = [shared, ...linked].flatMap((path) =>
     path && basename(path) === '.git' ? dirname(path) : [],
   )
-  return { root, checkouts: [...new Set([root, ...others])] }
+  return { root, checkouts: [...new Set([root, ...others])], store: shared }
 }

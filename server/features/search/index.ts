@@ -3,7 +3,7 @@ import { createResolver } from '../../http/ids.js'
 import { Problem } from '../../http/problem.js'
 import { keepApart } from '../../model/bindings.js'
 import { agentLaunchOf } from '../../model/agent-launch.js'
-import { faultOfSessionId } from '../../model/conversation.js'
+import { faultOfSessionId, type ConversationRef } from '../../model/conversation.js'
 import { isTranscriptId, transcriptIdOf } from '../../search/transcripts/ids.js'
 import { unwritable } from '../../store/disk.js'
 import type { Partition } from '../../store/partition.js'
@@ -11,6 +11,8 @@ import { reachableAccounts } from './accounts.js'
 import type { Sources } from './finders.js'
 import { recordsOfTranscript } from './hits.js'
 import { searchRoutes } from './routes.js'
+import type { AskedSearch } from './schemas.js'
+import { search } from './search.js'
 import { TranscriptSearch } from './transcript-search.js'
 import { unreadableWarnings } from './unreadable-transcripts.js'
 
@@ -28,7 +30,8 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
     command: (id) => journal.get(id),
     transcript: (ids) => conversations.firstOf(ids),
   })
-  searchRoutes(app, context, { ...shared, conversations, resolve })
+  const sources = { ...shared, conversations, resolve }
+  searchRoutes(app, context, sources)
   app.addHook('onReady', () =>
     conversations.start().catch((error: unknown) => void warnings.push(unwritable(error))),
   )
@@ -53,6 +56,12 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
     resolve,
 
     accounts: () => reachableAccounts(context),
+    here: (asked: AskedSearch, folders?: string[]) =>
+      search(context, sources, { ...asked, scope: 'here' }, folders),
+
+    /** What herdr calls the agent of a conversation, or last called it. */
+    nameOf: (conversation: ConversationRef) =>
+      recordsOfTranscript(catalog, transcriptIdOf(conversation))[0]?.conversation.herdrName,
 
     unreadableTranscripts: (waits: boolean) => conversations.unreadable(waits).then(unreadableWarnings),
 

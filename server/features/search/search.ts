@@ -52,7 +52,7 @@ async function searchHere(
     typed.phrases,
     finders.flatMap(({ finder }) => finder.spellers()),
   )
-  const query = { ...typed, ...filters, phrases }
+  const query = { ...typed, ...filters, folders: filters.folders ?? typed.folders, phrases }
   const found = await Promise.all(
     finders.map(({ kind, finder }) =>
       finder.find(query).catch((error: unknown): Found => ({
@@ -72,7 +72,13 @@ async function searchHere(
   }
 }
 
-export async function search(context: Context, sources: Sources, asked: AskedSearch): Promise<Found> {
+/** `folders` stand in for `in`, for a caller that has worked them out. */
+export async function search(
+  context: Context,
+  sources: Sources,
+  asked: AskedSearch,
+  folders?: string[],
+): Promise<Found> {
   const { q, pane } = asked
   const query: Query = {
     ...soughtIn(q, asked.exact === 'true'),
@@ -81,6 +87,7 @@ export async function search(context: Context, sources: Sources, asked: AskedSea
     until: timeIn('until', asked.until),
     limit: Number(asked.limit ?? usualLimit),
     context: Number(asked.context ?? 0),
+    folders,
   }
   if (soughtIn(q, true).phrases.length > mostWords)
     throw new Problem('invalid_request', `A search takes ${mostWords} words at most.`)

@@ -25,7 +25,8 @@ const orNothingIf = (hasScreen: boolean) => (error: unknown) => {
   return undefined
 }
 
-export function showRoutes(app: App, context: Context, resolve: Resolve, sources: OutputSources): void {
+/** Returns the reading of a page, for other features. */
+export function showRoutes(app: App, context: Context, resolve: Resolve, sources: OutputSources) {
   const outputs = new Outputs(context, sources)
 
   const exchangeOf = async (named: Referent) => {
@@ -40,6 +41,35 @@ export function showRoutes(app: App, context: Context, resolve: Resolve, sources
       exchange,
       agent: conversation.agent,
       forkOf: await parentOf(context, conversation, transcript),
+    }
+  }
+
+  /** `lines` is the page to give if it turns out to be an output. */
+  const read = async (
+    address: string,
+    named: Referent,
+    query: schemas.PageQuery,
+    lines = query,
+  ): Promise<schemas.ShownPage> => {
+    if (named.conversation && named.kind === 'conversation')
+      return conversationPage(context, named.conversation, query)
+    if (named.command || query.of) return outputs.page(named, lines)
+    const { pane } = (named.place && panesToShow(named.place)[0]) ?? {}
+    const { conversation } = pane && pane !== paneOf(named) ? await resolve(address, pane.id) : named
+    const page =
+      conversation && (await conversationPage(context, conversation, query).catch(orNothingIf(true)))
+    if (page && !page.note) return page
+    if (!pane?.program?.forkedFrom) return outputs.page(named, lines)
+    const note =
+      'Nothing has been said in this fork yet. Until then, read the conversation that it was forked from.'
+    return {
+      kind: 'conversation',
+      id: pane.id,
+      title: 'A new fork',
+      agent: pane.program.agent,
+      cwd: pane.cwd,
+      items: [],
+      note,
     }
   }
 
@@ -89,27 +119,7 @@ export function showRoutes(app: App, context: Context, resolve: Resolve, sources
     async ({ params, query }) => {
       if ([query.before, query.from, query.around].filter(Boolean).length > 1)
         throw new Problem('invalid_request', 'Give only one of before, from and around.')
-      const named = await resolve(params.partition, params.id)
-      if (named.conversation && named.kind === 'conversation')
-        return conversationPage(context, named.conversation, query)
-      if (named.command || query.of) return outputs.page(named, query)
-      const { pane } = (named.place && panesToShow(named.place)[0]) ?? {}
-      const { conversation } =
-        pane && pane !== paneOf(named) ? await resolve(params.partition, pane.id) : named
-      const page =
-        conversation && (await conversationPage(context, conversation, query).catch(orNothingIf(true)))
-      if (page && !page.note) return page
-      if (!pane?.program?.forkedFrom) return outputs.page(named, query)
-      const note =
-        'Nothing has been said in this fork yet. Until then, read the conversation that it was forked from.'
-      return {
-        kind: 'conversation',
-        id: pane.id,
-        title: 'A new fork',
-        agent: pane.program.agent,
-        items: [],
-        note,
-      }
+      return read(params.partition, await resolve(params.partition, params.id), query)
     },
   )
 
@@ -160,4 +170,6 @@ export function showRoutes(app: App, context: Context, resolve: Resolve, sources
       return { paneId: paneOf(named)?.id, lines: linesOfItems(items, conversation.agent), keptIn }
     },
   )
+
+  return read
 }

@@ -1,0 +1,46 @@
+// Which folders an agent may hear of.
+import type { Context } from '../../http/context.js'
+import { liesIn, realFolder, repositoryOf } from '../../http/folders.js'
+import { orIfUnknown } from '../../platform/outside/files.js'
+import { repositoryAround } from '../../platform/repositories.js'
+
+export interface FolderScope {
+  /** All that it holds lies in these, or with none anywhere. */
+  folders?: string[]
+  /** For an answer, after "in". */
+  name: string
+  holds: (folder?: string) => Promise<boolean>
+}
+
+export const widening = `Only the user can widen that, with mcp_scope = "all" in retrace's config.toml.`
+
+const everything: FolderScope = { name: 'any folder of this machine', holds: async () => true }
+
+/** The repository around `cwd` with its worktrees and submodules, or else that folder. Another repository below is no part of it. */
+export async function scopeAround(context: Context, cwd: string): Promise<FolderScope> {
+  if (context.settings.mcp_scope === 'all') return everything
+  const [real, home] = await Promise.all([realFolder(cwd), realFolder(context.transcripts.home)])
+  // The home folder is no project, even if it is a repository of dotfiles.
+  const isProject = (folder: string) => !liesIn([folder], home)
+  const around = await repositoryOf(context, real)
+  const own = around && isProject(around.root) ? around : undefined
+  const folders = [...new Set([cwd, real, ...(own?.checkouts ?? [])])]
+
+  const liesBelow = async (spelt: string) => {
+    const folder = await realFolder(spelt)
+    if (folder === real) return true
+    if (!isProject(real) || !liesIn(folders, folder)) return false
+    const inner = await repositoryAround(folder).catch(orIfUnknown(undefined))
+    return !inner || !liesIn(folders, inner.root) || liesIn(own ? [own.store] : [], inner.store)
+  }
+  const known = new Map(folders.map((folder) => [folder, Promise.resolve(true)]))
+  return {
+    folders,
+    name: own ? 'your repository' : 'your folder',
+    async holds(folder) {
+      if (!folder) return false
+      if (!known.has(folder)) known.set(folder, liesBelow(folder))
+      return (await known.get(folder)) ?? false
+    },
+  }
+}
