@@ -73,6 +73,19 @@ export interface KnownAgent {
   transcripts: string
   /** The usual one, and those that have been seen in a pane. */
   accounts: string[]
+  hasIntegration: boolean
+  mcp?: McpCommands
+}
+
+/** How an agent keeps its MCP servers for all of an account's projects. */
+export interface McpCommands {
+  /** Its arguments that add the server called retrace, before that one's command, and those that remove it. */
+  add: string
+  remove: string
+  /** Below an account: the JSON or TOML that lists them in `table`, and where that is while no variable names the account. */
+  file: string
+  usualFile?: string
+  table: string
 }
 
 /** A herdr that is running on this machine. */

@@ -21,6 +21,11 @@ export function addSetupCommands(program: Command): void {
         .choices(hookShells)
         .conflicts('undo'),
     )
+    .addOption(
+      new Option('--mcp', "also let agents search and read; that goes to their model's provider").conflicts(
+        'undo',
+      ),
+    )
     .option('--undo', 'take back what setup did')
     .option('--dry-run', 'show what would change, and do nothing')
     .addOption(new Option('--print', "print herdr's config as it would be, and do nothing").conflicts('json'))

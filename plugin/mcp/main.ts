@@ -5,7 +5,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { messageOf } from '../../common/errors.js'
 import { version } from '../../common/release.js'
 import { bodyOf, connect, ProblemError } from '../client/client.js'
-import { tools } from './tools.js'
+import { instructions, tools } from './tools.js'
 
 const annotations = { readOnlyHint: true, openWorldHint: false }
 
@@ -40,7 +40,7 @@ export function serveTools(cwd: string): void {
     () => {
       const server = new McpServer(
         { name: 'retrace', version },
-        { capabilities: { tools: { listChanged: false } } },
+        { capabilities: { tools: { listChanged: false } }, instructions },
       )
       for (const name of ['search', 'show', 'unread'] as const)
         server.registerTool(name, { ...tools[name], annotations }, (given, { mcpReq }) =>

@@ -13,6 +13,10 @@ const only = <Shape extends z.ZodRawShape>(shape: Shape) =>
         : undefined,
   })
 
+/** Claude Code shows a model only this and the tools' names, until it asks for more. */
+export const instructions =
+  'Ask retrace what another agent answered, what a command or a closed pane printed, or what was decided earlier.'
+
 export const tools = {
   search: {
     description:

@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync } from 'node:fs'
 import { delimiter, dirname, join, resolve } from 'node:path'
 import type { Locations } from '../../common/locations.js'
+import { packageRoot } from '../../common/release.js'
 import { shellWord } from '../../common/text.js'
-import { registryFile } from './herdr-program.js'
+import { readLink, registryFile } from './herdr-program.js'
 import { replaceFile } from './replace-file.js'
 
 const signature = '#!/bin/sh\n# Written by "retrace setup", and removed by "retrace setup --undo".\n'
@@ -14,8 +15,13 @@ export function commandFile({ userHome }: Locations): string {
   return join(userHome, '.local/bin/retrace')
 }
 
+function pluginRoot(locations: Locations): string {
+  const link = readLink(locations)
+  return link?.exists ? link.root : packageRoot
+}
+
 /** The script looks the plugin up in herdr's registry at each run, since a reinstall may move it. */
-export function commandScript(locations: Locations, fallbackRoot: string): string {
+export function commandScript(locations: Locations, fallbackRoot = pluginRoot(locations)): string {
   const defaults = inherited.map((name) => {
     const value = process.env[name]
     return value ? `[ -n "$${name}" ] || export ${name}=${shellWord(value)}\n` : ''

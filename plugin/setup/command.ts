@@ -14,6 +14,7 @@ import { rowsFor } from './topics.js'
 export type SetupOptions = CommonOptions & {
   yes?: boolean
   all?: boolean
+  mcp?: boolean
   undo?: boolean
   dryRun?: boolean
   print?: boolean
@@ -50,10 +51,10 @@ function decline(locations: Locations): void {
 
 export async function setUp(options: SetupOptions): Promise<void> {
   const locations = locate()
-  const { yes, all, undo, dryRun, json, shell } = options
+  const { yes, all, undo, dryRun, json, shell, mcp } = options
   if (undo) return carryOut(locations, await planUndo(locations), options)
 
-  const situation = { locations, config: await readUsableConfig(locations), shell }
+  const situation = { locations, config: await readUsableConfig(locations), shell, mcp }
   const asks = !(yes ?? dryRun ?? json ?? options.print) && process.stdin.isTTY && process.stdout.isTTY
   const rows = await rowsFor(situation, asks || all ? 'all' : 'basic')
   if (asks && !(await chooseInTerminal(situation, rows))) return decline(locations)

@@ -1,25 +1,13 @@
 // What setup needs of herdr even when none is running.
-import { execFile } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pluginId, type Locations } from '../../common/locations.js'
+import { runProgram } from './run-program.js'
 
 const longestRunMs = 10_000
 
-export function runHerdr(args: string[], variables = {}): Promise<{ ok: boolean; output: string }> {
-  const program = process.env.HERDR_BIN_PATH || 'herdr'
-  return new Promise((resolve) =>
-    execFile(
-      program,
-      args,
-      { timeout: longestRunMs, env: { ...process.env, ...variables } },
-      (error, stdout, stderr) => {
-        const failure = error?.code === 'ENOENT' ? `${program} was not found` : (error?.message ?? '')
-        resolve({ ok: !error, output: stdout + stderr || failure })
-      },
-    ),
-  )
-}
+export const runHerdr = (args: string[], variables = {}) =>
+  runProgram(process.env.HERDR_BIN_PATH || 'herdr', args, { variables, timeout: longestRunMs })
 
 export async function changePlugins(...args: string[]): Promise<void> {
   const { ok, output } = await runHerdr(['plugin', ...args])

@@ -1,11 +1,9 @@
-// Finds the user's agents and their accounts, and has herdr install and remove its integration for each.
+// Has herdr install and remove its integration for each account of each agent.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs'
-import { delimiter, dirname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { shortHash } from '../../common/hash.js'
-import type { KnownAgent } from '../../common/internal.js'
 import type { Locations } from '../../common/locations.js'
-import { callInternal } from '../client/internal.js'
-import { reachServer } from '../client/server.js'
+import { accountsOf, isOnPath, knownAgents } from './accounts.js'
 import { runHerdr } from './herdr-program.js'
 import { existingPartOf } from './paths.js'
 
@@ -33,23 +31,13 @@ async function listedByHerdr(env: Integration['env']): Promise<Integration[]> {
   return [...lines].map(([, agent = '', file = '']) => ({ agent, env, file }))
 }
 
-/** A second account is mostly kept beside the first, as `~/.claude-work` is. Only one with transcripts counts. */
-function accountsBeside({ userHome }: Locations, { agent, transcripts }: KnownAgent): string[] {
-  const folders = readdirSync(userHome).filter((name) => new RegExp(`^\\.${agent}[-_.\\d]`).test(name))
-  return folders.map((name) => join(userHome, name)).filter((folder) => existsSync(join(folder, transcripts)))
-}
-
-const isOnPath = (program: string) =>
-  (process.env.PATH ?? '').split(delimiter).some((folder) => folder && existsSync(join(folder, program)))
-
 /** For every agent that has a folder. One that retrace knows well is also found before its first run. */
 export async function findIntegrations(locations: Locations): Promise<Integration[]> {
   // Without a server, herdr's own list still has each agent's usual account.
-  const known = await callInternal(reachServer(locations), 'knownAgents', {}).catch(() => [])
+  const known = (await knownAgents(locations).catch(() => [])).filter(({ hasIntegration }) => hasIntegration)
   const usual = await listedByHerdr({})
   const others = known.flatMap((each) =>
-    [...new Set([...each.accounts, ...accountsBeside(locations, each)])]
-      .filter((account) => existsSync(account))
+    accountsOf(locations, each)
       .filter((account) => !usual.some((listed) => folderOf(listed) === account))
       .map(async (account) =>
         (await listedByHerdr({ [each.accountVariable]: account })).filter(

@@ -4,6 +4,7 @@ import { setupJournalFile } from '../../common/herdr-config.js'
 import type { Locations } from '../../common/locations.js'
 import type { ConfigEdit } from './config-text.js'
 import type { Installed } from './integrations.js'
+import type { ServerList } from './mcp-servers.js'
 import { replaceFile } from './replace-file.js'
 
 /** What setup has done, so that `--undo` takes back that and no more. */
@@ -14,6 +15,8 @@ export interface SetupJournal {
   /** By their paths, the profiles that have the hook's lines. */
   profiles?: Record<string, { wasCreated: boolean }>
   integrations?: Installed[]
+  /** Those to which retrace may have been added. */
+  serverLists?: ServerList[]
 }
 
 export function readJournal(locations: Locations): SetupJournal {

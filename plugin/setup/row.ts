@@ -41,6 +41,8 @@ export interface Situation {
   config: HerdrConfig
   /** The user has asked for the hook, for this shell or for that of herdr's panes. */
   shell?: HookShell | true
+  /** The user has asked that agents get the MCP server. */
+  mcp?: boolean
 }
 
 /** One thing that setup can do, in any number of rows. */

@@ -3,6 +3,7 @@ import { command, plugin } from './rows/installation.js'
 import { hook } from './rows/hook.js'
 import { integrations } from './rows/integrations.js'
 import { keys } from './rows/keys.js'
+import { mcp } from './rows/mcp.js'
 import { indexing, keeping, outputOnDisk, resuming } from './rows/settings.js'
 
 /** In the order of the screen, which is also that of the steps. */
@@ -16,12 +17,17 @@ export const topics: Topic[] = [
   outputOnDisk,
   keeping,
   command,
+  mcp,
 ]
 
 /** With `basic`, what `--yes` takes. */
 export async function rowsFor(situation: Situation, which: 'all' | 'basic'): Promise<SetupRow[]> {
   const wanted = topics.filter(
-    (topic) => which === 'all' || topic.isBasic || (topic === hook && situation.shell),
+    (topic) =>
+      which === 'all' ||
+      topic.isBasic ||
+      (topic === hook && situation.shell) ||
+      (topic === mcp && situation.mcp),
   )
   return (await Promise.all(wanted.map(async (topic) => topic.rows(situation)))).flat()
 }

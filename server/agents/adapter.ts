@@ -1,3 +1,4 @@
+import type { McpCommands } from '../../common/internal.js'
 import type { Variables } from '../model/launch.js'
 import type { AgentSpec } from './flag-lists.js'
 import type { SideFiles, TranscriptForms } from './forms.js'
@@ -54,6 +55,8 @@ export interface Adapter {
   }
   /** The file that `herdr integration install` writes. */
   integration?: (account: string, home: string) => string
+  /** Only if its own command can both add and remove a server. */
+  mcp?: McpCommands
   /** It names its session at its start, and writes the transcript at the first message. */
   namesSessionFirst?: boolean
   /** It resumes only in the conversation's own folder. */

@@ -6,6 +6,9 @@ import t from 'tap'
 import { packageRoot, version } from '../../common/release.js'
 import { createHome } from '../support/home.js'
 import { retraceIn, run } from '../support/retrace.js'
+import { createScene } from '../support/scene.js'
+import { searchIn } from '../support/search.js'
+import { transcriptOf } from '../support/transcripts.js'
 import { until } from '../support/until.js'
 import { needs } from '../examples/tools.js'
 
@@ -67,6 +70,19 @@ async function follow(t, [program, ...args], cwd, takesSocket = true) {
   t.equal(printed, 'waiting\nchanged: app:other\nfound: place Zebra crossing in app:other\n')
 }
 
+/** The example lists a marked conversation and prints it, over more than one page. */
+async function read(t, [program, ...args], cwd, takesSocket = true) {
+  const { home, retrace } = await createScene(t, ['a'])
+  const talk = transcriptOf(home, 'claude')
+  const said = Array.from({ length: 45 }, (_, index) => [index % 2 ? 'agent' : 'user', `naïve ${index}`])
+  for (const [speaker, text] of said) talk.say(text, { role: speaker === 'user' ? 'user' : 'assistant' })
+  const { id } = await searchIn(retrace).found('naïve', 'conversation')
+  await retrace.cli(['mark', id])
+  const given = [...args, ...(takesSocket ? [retrace.locations.socket] : []), talk.id]
+  const stdout = [`unread: marked ${id} project`, ...said.map((each) => each.join(': ')), ''].join('\n')
+  t.same(await run(program, given, { cwd, env: retrace.env }), { code: 0, stdout, stderr: '' })
+}
+
 const python = example('python/.venv/bin/python')
 const tsx = [process.execPath, '--import=tsx']
 
@@ -85,6 +101,7 @@ t.test('a generated Python client', generated('python', 'retrace_client'), async
   t.same(plain(modules), plain(operations), 'it has every operation')
   await roundTrip(t, 'python', roundTrips.python(example('python')))
   await follow(t, [python, 'follow.py'], example('python'))
+  await read(t, [python, 'read.py'], example('python'))
 })
 
 t.test('a generated Go client', generated('go', 'retrace/client.go'), async (t) => {
@@ -93,12 +110,14 @@ t.test('a generated Go client', generated('go', 'retrace/client.go'), async (t) 
   const parsers = [...source.matchAll(/^func Parse(\w+)Response\(/gm)].map(([, name]) => name)
   t.same(plain(parsers), plain(operations), 'it has every operation')
   await roundTrip(t, 'go', roundTrips.go(example('go')))
-  const built = join(createHome(t).path, 'follow')
-  execFileSync('go', ['build', '-o', built, './follow'], { cwd: example('go') })
-  await follow(t, [built], example('go'))
+  const built = createHome(t).path
+  execFileSync('go', ['build', '-o', built, './follow', './read'], { cwd: example('go') })
+  await follow(t, [join(built, 'follow')], example('go'))
+  await read(t, [join(built, 'read')], example('go'))
 })
 
 t.test("the package's TypeScript client", async (t) => {
   await roundTrip(t, 'typescript', roundTrips.typescript(example('typescript')))
   await follow(t, [...tsx, 'follow.ts'], example('typescript'), false)
+  await read(t, [...tsx, 'read.ts'], example('typescript'), false)
 })

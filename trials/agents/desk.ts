@@ -13,7 +13,7 @@ import { startMockModel } from './mock-model.js'
 export const areReal = Boolean(process.env.AGENTS_PATH)
 const slowestMs = areReal ? 90_000 : 15_000
 
-const realPathOf = (program) =>
+export const realPathOf = (program) =>
   process.env.AGENTS_PATH.split(':')
     .map((folder) => join(folder, program))
     .find(existsSync)

@@ -1,4 +1,4 @@
-// Package calls has what both examples need around the generated client.
+// Package calls has what the examples need around the generated client.
 package calls
 
 import (

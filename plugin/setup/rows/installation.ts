@@ -43,8 +43,7 @@ export const plugin: Topic = {
 export const command: Topic = {
   isBasic: true,
   rows({ locations }) {
-    const [file, link] = [commandFile(locations), readLink(locations)]
-    const script = commandScript(locations, link?.exists ? link.root : packageRoot)
+    const [file, script] = [commandFile(locations), commandScript(locations)]
     const [present, advice] = [readCommand(locations), pathAdvice(locations)]
     const isWanted = !present || (present.script !== undefined && present.script !== script)
     return [

@@ -49,6 +49,13 @@ export const claude: Adapter = {
   },
   accountVariable: 'CLAUDE_CONFIG_DIR',
   defaultAccount: '.claude',
+  mcp: {
+    add: 'mcp add --scope user retrace --',
+    remove: 'mcp remove --scope user retrace',
+    file: '.claude.json',
+    usualFile: '../.claude.json',
+    table: 'mcpServers',
+  },
   transcripts: claudeTranscripts,
   // Subagents' transcripts, and tools' long results.
   carrying: { sideFolderOf: (transcript) => transcript.replace(/\.jsonl$/, '') },

@@ -40,6 +40,7 @@ export const codex: Adapter = {
   },
   accountVariable: 'CODEX_HOME',
   defaultAccount: '.codex',
+  mcp: { add: 'mcp add retrace --', remove: 'mcp remove retrace', file: 'config.toml', table: 'mcp_servers' },
   transcripts: codexTranscripts,
   carrying: {},
   daemon: {

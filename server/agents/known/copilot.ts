@@ -84,6 +84,12 @@ export const copilot: Adapter = {
   },
   accountVariable: 'COPILOT_HOME',
   defaultAccount: '.copilot',
+  mcp: {
+    add: 'mcp add retrace --',
+    remove: 'mcp remove retrace',
+    file: 'mcp-config.json',
+    table: 'mcpServers',
+  },
   transcripts: {
     version: 1,
     forms: [

@@ -119,6 +119,12 @@ export const gemini: Adapter = {
   // The variable stands in for the home folder.
   accountVariable: 'GEMINI_CLI_HOME',
   defaultAccount: '',
+  mcp: {
+    add: 'mcp add --scope user retrace',
+    remove: 'mcp remove --scope user retrace',
+    file: '.gemini/settings.json',
+    table: 'mcpServers',
+  },
   transcripts: {
     version: 1,
     forms: [

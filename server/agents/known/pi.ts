@@ -76,6 +76,12 @@ export const pi: Adapter = {
   },
   accountVariable: 'PI_CODING_AGENT_DIR',
   defaultAccount: '.pi/agent',
+  mcp: {
+    add: 'mcp add retrace --exposure direct --',
+    remove: 'mcp remove retrace',
+    file: 'mcp.json',
+    table: 'mcpServers',
+  },
   accountFlag: '--agent-dir',
   transcripts: {
     version: 2,

@@ -82,6 +82,12 @@ export const qwen: Adapter = {
   },
   accountVariable: 'QWEN_HOME',
   defaultAccount: '.qwen',
+  mcp: {
+    add: 'mcp add --scope user retrace',
+    remove: 'mcp remove --scope user retrace',
+    file: 'settings.json',
+    table: 'mcpServers',
+  },
   transcripts: {
     version: 1,
     forms: [

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit'
 import type { App, Context } from '../../http/context.js'
 import { askerOf } from './asker.js'
 import type { ToolMeans } from './means.js'
@@ -6,10 +7,14 @@ import { answerSearch } from './search.js'
 import { answerShow } from './show.js'
 import { answerUnread } from './unread.js'
 
+const mostAtOnce = 4
 const shared = { tags: ['mcp'], response: { 200: McpAnswer } }
 
 /** A route for each tool of `retrace mcp`. None of them changes anything. */
 export function mcpRoutes(app: App, context: Context, means: ToolMeans): void {
+  // An agent may make many calls at once, and the user's own searches share the workers.
+  const inTurn = pLimit(mostAtOnce)
+
   app.get(
     '/v1/mcp/search',
     {
@@ -20,7 +25,7 @@ export function mcpRoutes(app: App, context: Context, means: ToolMeans): void {
         querystring: McpSearchQuery,
       },
     },
-    async ({ query }) => answerSearch(context, means, await askerOf(context, query), query),
+    ({ query }) => inTurn(async () => answerSearch(context, means, await askerOf(context, query), query)),
   )
 
   app.get(
@@ -33,7 +38,7 @@ export function mcpRoutes(app: App, context: Context, means: ToolMeans): void {
         querystring: McpShowQuery,
       },
     },
-    async ({ query }) => answerShow(context, means, await askerOf(context, query), query),
+    ({ query }) => inTurn(async () => answerShow(context, means, await askerOf(context, query), query)),
   )
 
   app.get(
@@ -46,6 +51,6 @@ export function mcpRoutes(app: App, context: Context, means: ToolMeans): void {
         querystring: McpUnreadQuery,
       },
     },
-    async ({ query }) => answerUnread(means, await askerOf(context, query), query),
+    ({ query }) => inTurn(async () => answerUnread(means, await askerOf(context, query), query)),
   )
 }

@@ -24,11 +24,11 @@ function accountsInUse({ transcripts }: Context, sessions: Session[]) {
 
 const isMissing = async (file: string) => !(await filesAtAGlance.exists(file).catch(orIfUnknown(true)))
 
-/** For setup, which looks for the integration of each account. */
+/** For setup, which looks for the integration and the MCP servers of each account. */
 export function knownAgents(context: Context): KnownAgent[] {
   const used = accountsInUse(context, context.sessions.live())
-  return [...adapters].flatMap(([agent, { accountVariable, integration }]) => {
-    if (!accountVariable || !integration) return []
+  return [...adapters].flatMap(([agent, { accountVariable, integration, mcp }]) => {
+    if (!accountVariable || !(integration ?? mcp)) return []
     const its = (all: { agent: string; account: string }[]) =>
       all.flatMap((each) => (each.agent === agent ? each.account : []))
     const usual = context.transcripts.accountOf({ agent }) ?? []
@@ -37,6 +37,8 @@ export function knownAgents(context: Context): KnownAgent[] {
       accountVariable,
       transcripts: storesOf(agent)[0] ?? '',
       accounts: [usual, its(context.indexing.data.accounts), its(used)].flat(),
+      hasIntegration: integration !== undefined,
+      mcp,
     }
   })
 }
