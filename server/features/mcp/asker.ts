@@ -13,7 +13,7 @@ import type { HerdrPartition } from '../../store/partition.js'
 import type { AskedByAgent } from './schemas.js'
 import { scopeAround, type FolderScope } from './scope.js'
 
-export interface Asker {
+export interface AskingAgent {
   scope: FolderScope
   herdr?: HerdrPartition
   /** Of the pane that the agent fills. */
@@ -55,7 +55,7 @@ async function placeOf(context: Context, { sessionId, agentPid, herdrSocket, her
   return { partition, pane: named?.pane }
 }
 
-export async function askerOf(context: Context, asked: AskedByAgent): Promise<Asker> {
+export async function askerOf(context: Context, asked: AskedByAgent): Promise<AskingAgent> {
   const [scope, { partition, pane }, stated] = await Promise.all([
     scopeAround(context, asked.cwd),
     placeOf(context, asked),

@@ -5,14 +5,14 @@ import { printable } from '../../../common/text.js'
 import { startOf, wrongPage, type CappedAnswer } from './answer.js'
 import type { ToldItem, ToldPage } from './means.js'
 
-export interface PagePlace {
+export interface PageEdge {
   before?: string
   from?: string
   /** Characters of the first message that an earlier answer had. */
   skipped?: number
 }
 
-export function placeNamed(page?: string): PagePlace {
+export function placeNamed(page?: string): PageEdge {
   if (page === undefined) return {}
   const [isPage, before, from, skipped] =
     /^(?:before (\d{1,16})|from (\d{1,16})(?:\+(\d{1,9}))?|start)$/.exec(page) ?? []
@@ -23,7 +23,7 @@ export function placeNamed(page?: string): PagePlace {
 type Stretch = Pick<ToldPage, 'items' | 'earlier' | 'later'>
 
 /** Of an output, as the reader gives it of a conversation. */
-export function linesAt(lines: ToldItem[], { before, from }: PagePlace, count = Infinity): Stretch {
+export function linesAt(lines: ToldItem[], { before, from }: PageEdge, count = Infinity): Stretch {
   const countBefore = (position: string) => lines.filter((line) => +line.position < +position).length
   const stop = before ? countBefore(before) : lines.length
   const start = from ? countBefore(from) : Math.max(0, stop - count)
@@ -43,12 +43,7 @@ function blockOf({ speaker, at, text, tools = [] }: ToldItem, agent: string): st
 }
 
 /** Returns the names of the pages on both sides. Without a `from`, the end counts most. */
-export function addPage(
-  answer: CappedAnswer,
-  page: Stretch,
-  { from, skipped = 0 }: PagePlace,
-  agent: string,
-) {
+export function addPage(answer: CappedAnswer, page: Stretch, { from, skipped = 0 }: PageEdge, agent: string) {
   const { items } = page
   const blockAt = (item: ToldItem) => blockOf(item, agent).slice(item.position === from ? skipped : 0)
   const inOrder = from ? items : items.toReversed()

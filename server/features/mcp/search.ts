@@ -4,7 +4,7 @@ import type { Context } from '../../http/context.js'
 import { Problem } from '../../http/problem.js'
 import { findRecord } from '../../model/tree.js'
 import { addList, agentCalled, CappedAnswer, cut, joined } from './answer.js'
-import type { Asker } from './asker.js'
+import type { AskingAgent } from './asker.js'
 import type { ToldHit, ToolMeans } from './means.js'
 import { lineFilterFor } from './pane-lines.js'
 import type { McpSearchQuery } from './schemas.js'
@@ -29,7 +29,7 @@ function entryOf(means: ToolMeans, hit: ToldHit): string {
 }
 
 /** The line of an output's hit must have been printed in the scope. */
-async function isLineHeld({ catalog }: Context, means: ToolMeans, { scope }: Asker, hit: ToldHit) {
+async function isLineHeld({ catalog }: Context, means: ToolMeans, { scope }: AskingAgent, hit: ToldHit) {
   const partition = catalog.own().find(({ records }) => findRecord(records.data, hit.id))
   const place = partition && findRecord(partition.records.data, hit.id)
   if (!partition || place?.kind !== 'pane') return false
@@ -41,7 +41,7 @@ async function isLineHeld({ catalog }: Context, means: ToolMeans, { scope }: Ask
   )
 }
 
-async function isFor(context: Context, means: ToolMeans, asker: Asker, hit: ToldHit): Promise<boolean> {
+async function isFor(context: Context, means: ToolMeans, asker: AskingAgent, hit: ToldHit): Promise<boolean> {
   const { scope, paneId, isOwn } = asker
   // A tab or a workspace is found by the names of all that it holds, and another host's place cannot be read.
   const isReadable = hit.kind !== 'place' || (hit.paneId && !hit.partition.startsWith('ssh:'))
@@ -54,7 +54,7 @@ async function isFor(context: Context, means: ToolMeans, asker: Asker, hit: Told
 export async function answerSearch(
   context: Context,
   means: ToolMeans,
-  asker: Asker,
+  asker: AskingAgent,
   asked: Static<typeof McpSearchQuery>,
 ) {
   const { query: q = '', kind, file, agent, failed, since, page } = asked

@@ -6,9 +6,9 @@ import { Problem } from '../../http/problem.js'
 import { findRecord } from '../../model/tree.js'
 import { isHerdrPartition } from '../../store/partition.js'
 import { agentCalled, CappedAnswer, cut, joined } from './answer.js'
-import type { Asker } from './asker.js'
+import type { AskingAgent } from './asker.js'
 import type { ToldItem, ToldPage, ToolMeans } from './means.js'
-import { addPage, linesAt, placeNamed, type PagePlace } from './pages.js'
+import { addPage, linesAt, placeNamed, type PageEdge } from './pages.js'
 import { lineFilterFor } from './pane-lines.js'
 import type { McpShowQuery } from './schemas.js'
 import { widening } from './scope.js'
@@ -18,7 +18,7 @@ const linesAboveFound = 5
 const quoted = (text: string) => JSON.stringify(cut(text, 100))
 
 /** herdr's ids and names count only in the asker's herdr, if that is known. Any other id counts in every one. */
-async function identify({ catalog }: Context, { resolve }: ToolMeans, { herdr }: Asker, id: string) {
+async function identify({ catalog }: Context, { resolve }: ToolMeans, { herdr }: AskingAgent, id: string) {
   const partitions = new Set([...(herdr ? [herdr] : []), ...catalog.own().filter(isHerdrPartition)])
   const found: { address: string; named: Referent }[] = []
   // Transcripts are found before any herdr has run.
@@ -38,7 +38,7 @@ async function identify({ catalog }: Context, { resolve }: ToolMeans, { herdr }:
 }
 
 /** The items of a page that the asker may read, or nothing if it is all outside the scope. */
-async function itemsFor(means: ToolMeans, { scope }: Asker, { partition }: Referent, page: ToldPage) {
+async function itemsFor(means: ToolMeans, { scope }: AskingAgent, { partition }: Referent, page: ToldPage) {
   const place =
     page.kind === 'output' && scope.folders && partition && findRecord(partition.records.data, page.id)
   const isHeld = await scope.holds(page.cwd)
@@ -50,7 +50,7 @@ async function itemsFor(means: ToolMeans, { scope }: Asker, { partition }: Refer
   return isHeld || items.length > 0 ? items : undefined
 }
 
-function placeOfText(lines: ToldItem[], sought: string): PagePlace {
+function placeOfText(lines: ToldItem[], sought: string): PageEdge {
   const index = lines.findLastIndex(({ text }) => text.toLowerCase().includes(sought.toLowerCase()))
   if (index < 0)
     throw new Problem(
@@ -63,7 +63,7 @@ function placeOfText(lines: ToldItem[], sought: string): PagePlace {
 export async function answerShow(
   context: Context,
   means: ToolMeans,
-  asker: Asker,
+  asker: AskingAgent,
   asked: Static<typeof McpShowQuery>,
 ) {
   const { id, last, find, tools } = asked

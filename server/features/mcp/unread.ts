@@ -1,6 +1,6 @@
 import { age, printable } from '../../../common/text.js'
 import { addList, agentCalled, CappedAnswer, cut, joined } from './answer.js'
-import type { Asker } from './asker.js'
+import type { AskingAgent } from './asker.js'
 import type { ToldUnread, ToolMeans } from './means.js'
 import type { AskedByAgent } from './schemas.js'
 
@@ -15,7 +15,7 @@ function entryOf({ id, commandId, state, since, name, agent, title, label, paneS
   return line ? `${heading}\n  ${line}` : heading
 }
 
-async function isFor(means: ToolMeans, { scope, paneId, isOwn }: Asker, entry: ToldUnread) {
+async function isFor(means: ToolMeans, { scope, paneId, isOwn }: AskingAgent, entry: ToldUnread) {
   const named = await means.resolve(entry.partition, entry.commandId ?? entry.id).catch(() => undefined)
   const { command, conversation, place } = named ?? {}
   if (entry.id === paneId || (conversation && isOwn(conversation))) return false
@@ -24,7 +24,7 @@ async function isFor(means: ToolMeans, { scope, paneId, isOwn }: Asker, entry: T
   )
 }
 
-export async function answerUnread(means: ToolMeans, asker: Asker, asked: AskedByAgent) {
+export async function answerUnread(means: ToolMeans, asker: AskingAgent, asked: AskedByAgent) {
   const all = await means.unread(asker.herdr)
   const areFor = await Promise.all(all.map((entry) => isFor(means, asker, entry)))
   const answer = new CappedAnswer(asked)
