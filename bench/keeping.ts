@@ -33,7 +33,7 @@ async function createKeeper(t) {
       .filter((name) => !name.endsWith('.new'))
       .map((name) => readCopy(join(copies, name)))
       .some(({ origin, parts }) => origin.path === path && parts[0].size === statSync(path).size)
-  return { home, retrace, copies, kept: (talks) => until(() => talks.every(isKept), 'the copies', 120_000) }
+  return { home, retrace, copies, kept: (talks) => until(() => talks.every(isKept), 'the copies', 600_000) }
 }
 
 /** What the worker passes to `write`, which includes its replies to the server. */

@@ -8,10 +8,13 @@ import { expiringIn, spaceForAllIn } from './forecast.js'
 import { CopyRound, type RoundOrder, type RoundReport } from './round.js'
 
 const longestStepMs = 250
+/** Of the processor's time. A busy machine would starve a short round that gave way. */
+const longRoundMs = 500
 
 export class Keeper {
   #round?: CopyRound
   #steps?: Steps
+  #usedBefore?: NodeJS.CpuUsage
   #isLocked = false
 
   constructor(private readonly folder: string) {}
@@ -22,6 +25,7 @@ export class Keeper {
     while (!(this.#isLocked ||= tryFileLock(`${this.folder}.lock`) !== undefined)) await delay(20)
     this.#round = new CopyRound(this.folder, order)
     this.#steps = undefined
+    this.#usedBefore = process.cpuUsage()
     return withFolders ? this.#round.folders() : []
   }
 
@@ -31,7 +35,7 @@ export class Keeper {
     const [{ report }, steps] = [this.#round, (this.#steps ??= this.#round.run(hidden))]
     const endsAt = performance.now() + longestStepMs
     while (performance.now() < endsAt) if (steps.next().done) return { bytes: report.bytes, report }
-    if (givesWay) lowerPriority()
+    if (givesWay && process.cpuUsage(this.#usedBefore).user / 1000 > longRoundMs) lowerPriority()
     return { bytes: report.bytes }
   }
 

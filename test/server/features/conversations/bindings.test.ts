@@ -1,7 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { serveInProcess } from '../../../support/serve-in-process.js'
+import { transcriptOf } from '../../../support/transcripts.js'
 import { until } from '../../../support/until.js'
 import { createAgentScene } from './scene.js'
 
@@ -124,6 +125,28 @@ t.test('a closed pane keeps its conversation, which outlasts the record until it
       ['saved', false, false],
     ],
   )
+})
+
+t.test('a conversation that has only its kept copy does not expire', async (t) => {
+  const settings = 'closed_limit = 1\nconversation_limit = 0'
+  const scene = await createAgentScene(t, ['a', 'b', 'c', 'd'], { settings })
+  const { home, herdr, retrace, base, report, inStep, conversations } = scene
+  const talk = transcriptOf(home, 'claude')
+  talk.say('Keep me')
+  await report({ herdrPaneId: 'w2:p1', sessionId: talk.id })
+  await retrace.send('PUT', `${base}/saves/kept`)
+  await until(async () => (await retrace.get('/v1/status')).keptTranscripts?.conversations)
+  rmSync(talk.path)
+  await retrace.send('DELETE', `${base}/saves/kept`)
+  await report({ herdrPaneId: 'w3:p1', sessionId: 'uncopied' })
+  for (const workspace_id of ['w2', 'w3', 'w4'])
+    await herdr.call('workspace.close', { workspace_id }).then(inStep)
+  const listed = await conversations()
+  t.same(
+    listed.map(({ sessionId, paneId }) => [sessionId, paneId]),
+    [[talk.id, undefined]],
+  )
+  t.match((await retrace.cli(['show', listed[0].id])).stdout, 'Keep me')
 })
 
 t.test('a bad session id is refused, when reported and when loaded', async (t) => {
