@@ -67,7 +67,7 @@ function pure(layer) {
 const withOwnFiles = [
   'platform/outside/**',
   'main.ts',
-  'agents/reading/*',
+  'agents/{carrying,reading}/*',
   'settings/{read,settings-file}.ts',
   '{copies,process,search,store,ssh}/**',
   'features/{inbox/*,output/last-lines-file,setup/invitation,status/routes}.ts',

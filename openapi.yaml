@@ -226,6 +226,12 @@ components:
           pattern: ^/[^\u0000]*$
           maxLength: 4096
           description: Instead of the recorded directory.
+        account:
+          type: string
+          pattern: ^/[^\u0000]*$
+          maxLength: 4096
+          description: The folder of another of its agent's accounts. It is copied there,
+            and belongs there from then on.
         restart:
           type: boolean
           description: If it is running and idle, end it first.
@@ -255,6 +261,62 @@ components:
         fresh:
           type: boolean
           description: Nothing had been said in it, so the agent began a new one.
+        notes:
+          type: array
+          items:
+            type: string
+          description: "For people: what differs from where it was before."
+    CarryRequest:
+      type: object
+      required:
+        - fromPartition
+        - id
+      properties:
+        fromPartition:
+          type: string
+          description: A partition of the host that has it.
+        id:
+          type: string
+          minLength: 1
+          maxLength: 4096
+          description: Any id that it has there.
+        cwd:
+          type: string
+          pattern: ^/[^\u0000]*$
+          maxLength: 4096
+          description: Its folder here. If none is found without it, the answer is
+            `directory_missing`.
+        account:
+          type: string
+          pattern: ^/[^\u0000]*$
+          maxLength: 4096
+          description: The folder of another of its agent's accounts. It is copied there,
+            and belongs there from then on.
+        fromHerdrPaneId:
+          type: string
+          pattern: ^w[0-9A-Z]+:p[0-9A-Z]+$
+          description: As for a resume.
+      additionalProperties: false
+    AgentAccount:
+      type: object
+      required:
+        - folder
+        - current
+      properties:
+        folder:
+          type: string
+        current:
+          type: boolean
+          description: The conversation belongs to it.
+    AgentAccountList:
+      type: object
+      required:
+        - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/AgentAccount"
     Parked:
       type: object
       required:
@@ -4196,6 +4258,70 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Forked"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/conversations/{id}/accounts:
+    get:
+      operationId: listAccounts
+      summary: List the accounts of a conversation's agent that have been seen on its
+        host
+      tags:
+        - conversations
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AgentAccountList"
+        default:
+          description: A problem.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/partitions/{partition}/conversations/carry:
+    post:
+      operationId: carryConversation
+      summary: Copy another host's conversation to this one, and resume it
+      tags:
+        - conversations
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/CarryRequest"
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: partition
+          required: true
+          description: A partition id, such as `local` or `local~work`, or its uid.
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Resumed"
         default:
           description: A problem.
           content:

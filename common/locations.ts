@@ -47,6 +47,8 @@ export function locate(env: NodeJS.ProcessEnv = process.env) {
     search: join(home, 'search'),
     indexing: join(home, 'indexing.json'),
     copies: join(home, 'transcripts'),
+    /** Conversations on their way to an account. */
+    carrying: join(home, 'carrying'),
     /** The hooks' reports; the copies of the hooks that profiles read; and launches that wait for a shell. */
     shells: join(home, 'shells'),
     shellHooks: join(home, 'hooks'),

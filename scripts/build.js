@@ -25,6 +25,7 @@ const { outputFiles } = await build({
   entryPoints: {
     server: 'server/main.ts',
     'transcript-reader': 'server/search/reader-main.ts',
+    'transcript-carrier': 'server/search/carrier-main.ts',
     'copy-keeper': 'server/copies/keeper-main.ts',
     'search-worker': 'server/search/worker-main.ts',
     retrace: 'plugin/cli/main.ts',

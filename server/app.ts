@@ -101,9 +101,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   historyRoutes(app, context, history)
   importRoutes(app, context)
   const recoveryActions = addRecovery(app, context)
-  const conversationActions = addConversations(app, { ...context, whileParking }, (partition, id) =>
-    search.recordIdOf(partition, id),
-  )
+  const conversationActions = addConversations(app, { ...context, whileParking }, search)
   const { resolve } = search
   const outputs = { ...output, commandsIn: (pane: PaneKey) => journal.inPane(pane) }
   const read = showRoutes(app, context, resolve, outputs)

@@ -2,6 +2,7 @@ import type { Logger } from 'pino'
 import { herdrSettingsOrNone } from '../common/herdr-config.js'
 import type { Locations } from '../common/locations.js'
 import { Agents } from './agents/agents.js'
+import { Transport } from './agents/carrying/transport.js'
 import { Transcripts } from './agents/transcripts.js'
 import { Copies } from './copies/copies.js'
 import { openPanes } from './model/tree.js'
@@ -28,6 +29,7 @@ import { openIndexing } from './store/indexing.js'
 import { concludeInterruptedMoves } from './store/moves.js'
 
 const slowestReadMs = 10_000
+const slowestCarryMs = 300_000
 
 /** Opens the store and builds what the features work with. Nothing watches herdr or the settings yet. */
 export async function openServices(locations: Locations, log: Logger) {
@@ -70,7 +72,9 @@ export async function openServices(locations: Locations, log: Logger) {
     ignoring,
     (conversation) => copies.of(conversation),
   )
-  const resumer = new Resumer(sessions, new AgentStarts(agents, transcripts, settings), launcher, settings)
+  const transport = new Transport(locations.carrying, new Worker('transcript-carrier', [], slowestCarryMs))
+  const starts = new AgentStarts(agents, transcripts, settings)
+  const resumer = new Resumer(sessions, starts, launcher, transport, settings)
   forgetting.register(approvalsStore(approvals))
   forgetting.register(launcher)
   settingsFile.on('changed', () => {
@@ -85,6 +89,7 @@ export async function openServices(locations: Locations, log: Logger) {
     hosts,
     agents,
     transcripts,
+    transport,
     copies,
     approvals,
     hooked,

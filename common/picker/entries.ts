@@ -6,6 +6,7 @@ import type { ShownHit } from './hits.js'
 export interface ShownEntry {
   section: 'open' | 'closed' | 'lost' | 'conversations' | 'saves'
   action: 'focus' | 'reopen' | 'restore' | 'resume' | 'copy' | 'none'
+  partition?: string
   offerId?: string
   showId?: string
   conversationId?: string
@@ -50,6 +51,11 @@ export const canBeParked = ({ action, conversationId, parked, offerId }: ShownEn
 
 export const canBeForked = ({ action, conversationId }: ShownEntry) =>
   action !== 'none' && action !== 'copy' && conversationId !== undefined
+
+export const isOnOtherHost = ({ partition }: ShownEntry) => partition?.startsWith('ssh:') === true
+
+/** To another account, or from another host to this one. */
+export const canBeMoved = (entry: ShownEntry) => canBeForked(entry) || entry.hit?.kind === 'conversation'
 
 export const canBeRead = ({ previewId, hit }: ShownEntry) => (previewId ?? hit) !== undefined
 

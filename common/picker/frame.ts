@@ -1,6 +1,15 @@
 import { printable } from '../text.js'
 import { headOf, widthOf, wrapWords } from '../width.js'
-import { canBeForked, canBeParked, canBeRead, filterNames, verbOf, withTilde } from './entries.js'
+import {
+  canBeForked,
+  canBeMoved,
+  canBeParked,
+  canBeRead,
+  filterNames,
+  isOnOtherHost,
+  verbOf,
+  withTilde,
+} from './entries.js'
 import type { Filter, ShownEntry } from './entries.js'
 import { fittingKeys } from './keys.js'
 import type { List, ListState } from './list.js'
@@ -83,6 +92,8 @@ function keysFor(entry: ShownEntry | undefined, { query, within }: View, width: 
     [within === 'pane' ? '^t widen' : '^t narrow', 5],
     [entry && canBeParked(entry) && '^z park', 3],
     [entry && canBeForked(entry) && '^o fork', 4],
+    [entry && canBeMoved(entry) && isOnOtherHost(entry) && '^l resume here', 1],
+    [entry && canBeMoved(entry) && !isOnOtherHost(entry) && '^l account', 7],
     [entry?.forgettable && '^d forget', 2],
     [entry && canBeRead(entry) && (entry.unread ? '^s mark read' : '^s mark'), 6],
     ['esc close', 0],

@@ -1,14 +1,15 @@
-import { resolve } from 'node:path'
 import { text } from 'node:stream/consumers'
-import type { Command } from 'commander'
+import { InvalidArgumentError, type Command } from 'commander'
 import { messageOf } from '../../common/errors.js'
 import { bodyOf, connect, type SlimClient, type Schemas } from '../client/client.js'
 import { conversationsOf, offersOf, type PartitionPath } from '../client/lists.js'
-import { identify } from '../present/ids.js'
+import { identify, identifyOnHosts } from '../present/ids.js'
 import { callerIn, partitionPath } from '../present/partition.js'
 import { addCommand, ago, Misuse, pathSegment, print, printList, type CommonOptions } from './command.js'
 import { offerCommand, runOffer } from './offers.js'
+import { folderOf, resumeHere } from './resume-here.js'
 
+type ResumeOptions = CommonOptions & { cwd?: string; restart?: boolean; account?: string; here?: boolean }
 type ReportOptions = CommonOptions & { session?: string; transcript?: string; title?: string }
 
 function rowOf(conversation: Schemas['Conversation']): string[] {
@@ -79,6 +80,37 @@ async function chosenConversation(named: string | undefined, options: CommonOpti
   }
 }
 
+function accountOf(text: string): string {
+  if (!text) throw new InvalidArgumentError('It must not be empty.')
+  return folderOf(text)
+}
+
+function printResumed(options: CommonOptions, resumed: Schemas['Resumed'], elsewhere = ''): void {
+  const outcome = resumed.fresh ? 'Nothing had been said in it, so a fresh agent started' : resumed.outcome
+  print(options, resumed, [`${outcome} in ${resumed.herdrPaneId}${elsewhere}.`, ...(resumed.notes ?? [])])
+}
+
+async function resume(named: string | undefined, options: ResumeOptions): Promise<void> {
+  const { cwd, restart, account, here } = options
+  if (here && named === undefined) throw new Misuse('Name the conversation that is to come here.')
+  const far = here && named !== undefined && (await identifyOnHosts(connect(), named, options))
+  if (far) return printResumed(options, await resumeHere(connect(), far, options))
+
+  const { client, path, herdrPaneId, found, id, elsewhere } = await chosenConversation(named, options)
+  if (!id && account) throw new Error(`No conversation is known in ${named ?? 'this pane'}.`)
+  if (found?.kind === 'command') return offerCommand(client, { ...path, id: found.id }, options)
+  const ownOffer = async () => (await offersOf(client, path)).find((each) => each.herdrPaneId === herdrPaneId)
+  const offerId = id ? undefined : found ? found.offerId : (await ownOffer())?.id
+  if (offerId) return runOffer(client, { ...path, id: offerId }, options, herdrPaneId)
+  if (!id) throw new Error(`${named ?? 'This pane'} has had no agent conversation, and has no offer.`)
+  const request = {
+    params: { path: { ...path, id } },
+    body: { cwd, restart, account, fromHerdrPaneId: herdrPaneId },
+  }
+  const resumed = await bodyOf(client.POST('/v1/partitions/{partition}/conversations/{id}/resume', request))
+  printResumed(options, resumed, elsewhere)
+}
+
 export function addConversationCommands(program: Command): void {
   addCommand(program, 'conversations', 'list agent conversations, the current ones first').action(
     async (options: CommonOptions) => {
@@ -90,30 +122,11 @@ export function addConversationCommands(program: Command): void {
 
   addCommand(program, 'resume', 'resume an agent conversation, or run an offer')
     .argument('[id]', `as for "retrace show", or from "offers"; default: this pane's`, pathSegment)
-    .option('--cwd <directory>', 'instead of the recorded one', (path) => resolve(path))
+    .option('--cwd <directory>', 'instead of the recorded one', folderOf)
     .option('--restart', 'end its idle agent first, and start that as it was launched')
-    .action(
-      async (named: string | undefined, options: CommonOptions & { cwd?: string; restart?: boolean }) => {
-        const { client, path, herdrPaneId, found, id, elsewhere } = await chosenConversation(named, options)
-        if (found?.kind === 'command') return offerCommand(client, { ...path, id: found.id }, options)
-        const ownOffer = async () =>
-          (await offersOf(client, path)).find((each) => each.herdrPaneId === herdrPaneId)
-        const offerId = id ? undefined : found ? found.offerId : (await ownOffer())?.id
-        if (offerId) return runOffer(client, { ...path, id: offerId }, options, herdrPaneId)
-        if (!id) throw new Error(`${named ?? 'This pane'} has had no agent conversation, and has no offer.`)
-        const request = {
-          params: { path: { ...path, id } },
-          body: { cwd: options.cwd, restart: options.restart, fromHerdrPaneId: herdrPaneId },
-        }
-        const resumed = await bodyOf(
-          client.POST('/v1/partitions/{partition}/conversations/{id}/resume', request),
-        )
-        const outcome = resumed.fresh
-          ? 'Nothing had been said in it, so a fresh agent started'
-          : resumed.outcome
-        print(options, resumed, [`${outcome} in ${resumed.herdrPaneId}${elsewhere}.`])
-      },
-    )
+    .option('--account <directory>', 'carry on under this account of its agent', accountOf)
+    .option('--here', "copy another host's conversation to this one, and carry on here")
+    .action(resume)
 
   addOnConversation(
     program,

@@ -49,6 +49,8 @@ const examples: Record<string, [string, string][]> = {
   resume: [
     ['', "resume this pane's conversation"],
     ['ID --restart', 'as it was launched, after herdr resumed it'],
+    ['ID --account ~/.claude-work', 'carry on under another account'],
+    ['ID --here', "carry on with another host's"],
   ],
   park: [['ID', 'free its memory until it is resumed']],
   fork: [['ID', 'try another way beside it']],

@@ -719,6 +719,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/partitions/{partition}/conversations/{id}/accounts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the accounts of a conversation's agent that have been seen on its host */
+        get: operations["listAccounts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/partitions/{partition}/conversations/carry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Copy another host's conversation to this one, and resume it */
+        post: operations["carryConversation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/partitions/{partition}/ids/{id}": {
         parameters: {
             query?: never;
@@ -1044,6 +1078,8 @@ export interface components {
         ResumeRequest: {
             /** @description Instead of the recorded directory. */
             cwd?: string;
+            /** @description The folder of another of its agent's accounts. It is copied there, and belongs there from then on. */
+            account?: string;
             /** @description If it is running and idle, end it first. */
             restart?: boolean;
             /** @description For a command that runs in the conversation's own pane. The answer comes first, and the resume when it has exited. */
@@ -1057,6 +1093,28 @@ export interface components {
             partition: string;
             /** @description Nothing had been said in it, so the agent began a new one. */
             fresh?: boolean;
+            /** @description For people: what differs from where it was before. */
+            notes?: string[];
+        };
+        CarryRequest: {
+            /** @description A partition of the host that has it. */
+            fromPartition: string;
+            /** @description Any id that it has there. */
+            id: string;
+            /** @description Its folder here. If none is found without it, the answer is `directory_missing`. */
+            cwd?: string;
+            /** @description The folder of another of its agent's accounts. It is copied there, and belongs there from then on. */
+            account?: string;
+            /** @description As for a resume. */
+            fromHerdrPaneId?: string;
+        };
+        AgentAccount: {
+            folder: string;
+            /** @description The conversation belongs to it. */
+            current: boolean;
+        };
+        AgentAccountList: {
+            items: components["schemas"]["AgentAccount"][];
         };
         Parked: {
             herdrPaneId: string;
@@ -3915,6 +3973,75 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Forked"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listAccounts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentAccountList"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    carryConversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A partition id, such as `local` or `local~work`, or its uid. */
+                partition: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CarryRequest"];
+            };
+        };
+        responses: {
+            /** @description Default Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Resumed"];
                 };
             };
             /** @description A problem. */

@@ -2,6 +2,7 @@ import type { Key } from 'node:readline'
 import { messageOf } from '../../common/errors.js'
 import {
   canBeForked,
+  canBeMoved,
   canBeParked,
   canBeRead,
   firstEntries,
@@ -94,7 +95,7 @@ export class Picker {
   async #press(key: Key): Promise<boolean> {
     const name = `${key.ctrl ? '^' : ''}${key.name}`
     if (isEscape(key)) return false
-    const isAct = isEnter(key) || ['^x', '^d', '^z', '^o', '^r', '^s'].includes(name)
+    const isAct = isEnter(key) || ['^x', '^d', '^z', '^o', '^l', '^r', '^s'].includes(name)
     const entry = isAct && this.#results.selected < 0 ? await this.#firstName() : this.#results.chosen
     if (isEnter(key)) {
       const isWoken = entry && isWokenByEnter(entry, this.#query.text)
@@ -107,6 +108,7 @@ export class Picker {
     if (name === '^d') return !entry?.forgettable || this.#orExplain(this.#forget(entry))
     if (name === '^z') return !entry || !canBeParked(entry) || this.#orExplain(this.#park(entry))
     if (name === '^o') return !entry || !canBeForked(entry) || this.#orExplain(this.#fork(entry))
+    if (name === '^l') return !entry || !canBeMoved(entry) || this.#orExplain(this.#move(entry))
 
     if (moves[name] && key.shift) this.#previews.scroll(entry, moves[name])
     else if (moves[name]) this.#results.move(moves[name])
@@ -221,6 +223,17 @@ export class Picker {
     return false
   }
 
+  async #move(entry: PickerEntry): Promise<boolean> {
+    const { move } = await import('./moving.js')
+    const lines = await move(this.#client, entry, {
+      ask: (...question) => this.#ask(...question),
+      work: (work) => this.#work(work, 'Working…'),
+    })
+    if (lines?.length && !(await this.#reportIfOutOfSight({ lines })))
+      await this.#ask(lines, 'any key closes')
+    return lines === undefined
+  }
+
   async #forget(entry: PickerEntry): Promise<boolean> {
     const { label, detail, note, action, hit } = entry
     const kind = hit ? `${hit.kind} in` : entry.kind
@@ -277,9 +290,9 @@ export class Picker {
     })
   }
 
-  async #ask(lines: string[], keys: string): Promise<Key> {
+  async #ask(lines: string[], keys: string, goesOn = false): Promise<Key> {
     // What was typed ahead was no answer to this.
-    this.#terminal.dropKeys()
+    if (!goesOn) this.#terminal.dropKeys()
     this.#show({ lines, keys })
     return this.#terminal.nextKey().finally(() => (this.#dialog = undefined))
   }

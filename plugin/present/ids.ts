@@ -50,3 +50,30 @@ export async function identify(client: SlimClient, id: string, options: CommonOp
   const detail = [`Nothing is known by the id or name ${JSON.stringify(id)}.`, ...troubles].join(' ')
   throw new ProblemError({ title: 'Not Found', status: 404, code: 'record_not_found', detail })
 }
+
+/** What an id stands for on another host, even if this one has it too. Nothing if none has it, and all have answered. */
+export async function identifyOnHosts(
+  client: SlimClient,
+  id: string,
+  options: CommonOptions,
+): Promise<Identified | undefined> {
+  const { items } = await bodyOf(client.GET('/v1/partitions'))
+  const isAsked = (each: Schemas['Partition']) =>
+    options.partition ? [each.id, each.uid].includes(options.partition) : each.status !== 'retired'
+  const answers = await Promise.allSettled(
+    items
+      .filter((each) => each.host && isAsked(each))
+      .map((each) => identify(client, id, { partition: each.id })),
+  )
+  const found = answers.flatMap((each) => (each.status === 'fulfilled' ? each.value : []))
+  const hosts = new Set(found.map(({ partition }) => items.find((each) => each.id === partition)?.host))
+  if (hosts.size > 1 || found.filter(({ byHerdr }) => byHerdr).length > 1) {
+    const names = found.map(({ partition }) => partition).join(', ')
+    throw new Misuse(`Several herdrs have ${JSON.stringify(id)}. Choose with --partition: ${names}.`)
+  }
+  const failures = answers.flatMap((each) => (each.status === 'rejected' ? (each.reason as Error) : []))
+  const trouble = failures.find((error) => !(error instanceof ProblemError) || error.problem.status !== 404)
+  if (!found[0] && trouble) throw trouble
+  // Only the partition that has its record knows its pane.
+  return found.find(({ paneId }) => paneId) ?? found[0]
+}

@@ -13,10 +13,32 @@ export interface Generation {
   idScript: string
 }
 
+/** An agent's own way to get a conversation out of its database, and into one. */
+export interface Exporting {
+  /** The program's names, and where below the home folder its installers put it. */
+  programs: string
+  folders: string
+  /** The name of an export as a part. One of the agent's forms reads it. */
+  nameOf: (sessionId: string) => string
+  export: (sessionId: string, generation: number) => string[]
+  import: (file: string, generation: number) => string[]
+  /** Whether an import adds to a conversation that is there. */
+  canAppend: (generation: number) => boolean
+}
+
 /** How a conversation is put where its agent looks. */
 export interface Carrying {
   /** The folder of the files that a transcript refers to. */
-  sideFolderOf?: (transcript: string) => string
+  sideFolderOf?: (transcript: string) => string | undefined
+  /** Below an account: where the transcripts of a working folder lie. */
+  folderFor?: (cwd: string) => string
+  /** The field of the first line that names the working folder, for an agent that goes back there. */
+  folderField?: string
+  /** The flags that name the working folder, for an agent that would ask which to use. */
+  folderFlags?: string[]
+  /** The flags that say where its transcripts are. */
+  storeFlags?: string[]
+  exporting?: Exporting
 }
 
 /** All that retrace knows of one agent. With an account and `transcripts` it is searched, and with `inputIn` it is parked. */

@@ -32,6 +32,8 @@ export const problemStatuses = {
   transcript_missing: 409,
   transcript_unreadable: 409,
   agent_not_idle: 409,
+  conversation_running: 409,
+  not_carried: 409,
   cursor_expired: 410,
   body_too_large: 413,
   draft_too_large: 413,

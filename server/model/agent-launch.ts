@@ -13,6 +13,8 @@ const WrapperSchema = Type.Object({
   kept,
   /** It is known only to pass its arguments on, so it runs without approval. */
   isPlain: Type.Optional(Type.Boolean()),
+  /** It is known not to choose the agent's account. */
+  leavesAccount: Type.Optional(Type.Boolean()),
 })
 
 /** How an agent was started. A running agent and a conversation both have these fields. */

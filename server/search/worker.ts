@@ -41,7 +41,7 @@ export class Worker {
   #isClosed = false
 
   constructor(
-    private readonly program: 'copy-keeper' | 'search-worker' | 'transcript-reader',
+    private readonly program: 'copy-keeper' | 'search-worker' | 'transcript-carrier' | 'transcript-reader',
     private readonly args: string[] = [],
     private readonly deadlineMs = longestCallMs,
   ) {}

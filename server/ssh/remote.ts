@@ -1,6 +1,7 @@
+import type { Readable } from 'node:stream'
 import type { Static } from 'typebox'
 import { Check } from 'typebox/schema'
-import { errors, Pool } from 'undici'
+import { Client, errors, Pool } from 'undici'
 import { messageOf } from '../../common/errors.js'
 import { faultOfShape } from '../../common/json-shape.js'
 import type { Draft } from '../model/draft.js'
@@ -47,6 +48,7 @@ function requireOurFormat({ version, format }: Static<typeof ReleaseSchema>): vo
 /** The retrace server at the far end of a tunnel. It never states our version, which would make an older one stop. */
 export class Remote {
   readonly #pool: Pool
+  readonly #socketPath: string
   readonly #signal: AbortSignal
 
   constructor(socketPath: string, signal: AbortSignal) {
@@ -55,6 +57,7 @@ export class Remote {
       connections: 32,
       maxResponseSize: largestReplyBytes,
     })
+    this.#socketPath = socketPath
     this.#signal = signal
     signal.addEventListener('abort', () => void this.#pool.destroy())
   }
@@ -74,6 +77,18 @@ export class Remote {
         throw new BadReply(`is larger than ${largestReplyBytes} bytes`)
       throw this.#unavailable(error)
     }
+  }
+
+  /** A reply of any length. It may be long in starting, so the end of the link is what ends that wait. */
+  async download(path: string): Promise<{ status: number; body: Readable }> {
+    const client = new Client('http://localhost', { socketPath: this.#socketPath })
+    const request = { method: 'GET', path, signal: this.#signal, headersTimeout: 0, bodyTimeout: 60_000 }
+    const reply = client.request(request)
+    client.close().catch(() => undefined)
+    const { statusCode, body } = await reply.catch((error: unknown) =>
+      Promise.reject(this.#unavailable(error)),
+    )
+    return { status: statusCode, body }
   }
 
   /** The stream of changes, which fails when even its heartbeats stop. */

@@ -23,7 +23,7 @@ function keyIn(file) {
 /** A loopback port in front of sshd, where a test can cut or freeze the network. */
 async function createWire(home, serve) {
   const open = new Set()
-  const wire = { isCut: false, isFrozen: false, bytes: 0, attempts: 0 }
+  const wire = { isCut: false, isFrozen: false, bytes: 0, attempts: 0, cutsAtBytes: Infinity }
   const listener = createServer({ noDelay: true }, (near) => {
     wire.attempts += 1
     if (wire.isCut) return near.destroy()
@@ -34,6 +34,7 @@ async function createWire(home, serve) {
     ]) {
       open.add(from)
       from.on('data', (chunk) => wire.isFrozen || ((wire.bytes += chunk.length), to.write(chunk)))
+      from.on('data', () => wire.bytes > wire.cutsAtBytes && wire.cut())
       from.on('error', () => {}).on('close', () => open.delete(from) && (wire.isFrozen || to.destroy()))
     }
   })
@@ -48,6 +49,7 @@ async function createWire(home, serve) {
     mend() {
       if (wire.isFrozen) dropAll()
       wire.isCut = wire.isFrozen = false
+      wire.cutsAtBytes = Infinity
     },
   })
 }

@@ -24,7 +24,11 @@ const firstQuestions: [RegExp, string[]][] = [
   [/2\. Trust all/, ['2', '\r']],
 ]
 
-export async function createDesk(t, program, { names = ['a', 'b'], herdrResumes = false, ...options } = {}) {
+export async function createDesk(
+  t,
+  program,
+  { names = ['a', 'b'], herdrResumes = false, wordsSaid = 0, ...options } = {},
+) {
   const model = await startMockModel(t)
   const scene = await createShellScene(t, {
     names,
@@ -36,7 +40,7 @@ export async function createDesk(t, program, { names = ['a', 'b'], herdrResumes 
     },
     ...options,
   })
-  return deskAt(scene, program, { model, names, wordsSaid: 0 })
+  return deskAt(scene, program, { model, names, wordsSaid })
 }
 
 function deskAt(scene, program, shared) {
@@ -55,7 +59,8 @@ function deskAt(scene, program, shared) {
     createAccount(home, program, { ...setUp, name }),
   )
   if (!areReal) installStandIn(scene, agent)
-  else if (program !== agent) symlinkSync(realPathOf(program), join(home.directory('bin'), agent))
+  // The server runs opencode too, and finds it there.
+  else if (agent === 'opencode') symlinkSync(realPathOf(program), join(home.directory('bin'), agent))
 
   const waitFor = (paneId, check, what) =>
     until(check, what, slowestMs).catch(async (error) => {

@@ -79,7 +79,7 @@ export async function afterHerdrsResume(t, program) {
 }
 
 export async function withoutTranscript(t, program) {
-  const desk = await createDesk(t, program)
+  const desk = await createDesk(t, program, { settings: 'keep_transcripts = "never"' })
   await desk.begin('w1:p1')
   const [unprompted] = desk.traits.namesSessionFirst
     ? [await desk.waitFor('w1:p1', () => desk.conversationIn('w1:p1'), 'its session')]

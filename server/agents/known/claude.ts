@@ -57,9 +57,12 @@ export const claude: Adapter = {
     table: 'mcpServers',
   },
   transcripts: claudeTranscripts,
-  // Subagents' transcripts, and tools' long results.
-  carrying: { sideFolderOf: (transcript) => transcript.replace(/\.jsonl$/, '') },
   cleanUp: { setting: 'cleanupPeriodDays', days: daysKept },
+  carrying: {
+    // Subagents' transcripts, and tools' long results. `memory` beside them is no conversation's.
+    sideFolderOf: (transcript) => /^(.*\/(?!memory\.)[^/]+)\.jsonl$/is.exec(transcript)?.[1],
+    folderFor: (cwd) => `projects/${cwd.replace(/[^a-z\d]/gi, '-').slice(0, 200)}`,
+  },
   processFile: (pid) => `sessions/${pid}.json`,
   integration: (account) => join(account, 'hooks/herdr-agent-state.sh'),
   namesSessionFirst: true,

@@ -107,25 +107,28 @@ function recordsOfVersion1(database: AgentDatabase, sessionId: string): ParsedRe
     })
 }
 
+const spokenTypes = ['user', 'assistant', 'shell']
+
+function parseVersion2({ type, time, text, content, command }: JsonFields): Parsed {
+  const at = timeIn(fieldsIn(time).created)
+  if (type === 'user') return { speaker: 'user', at, text: textIn(text) }
+  if (type === 'shell') return { speaker: 'user', at, tools: [shellCall(textIn(command) ?? '')] }
+  if (type === 'assistant') return parseParts({ role: type, time }, listIn(content))
+  return { isQuiet: /^(idle|system|synthetic|.*-switched)$/.test(textIn(type) ?? '') }
+}
+
 function recordsOfVersion2(database: AgentDatabase, sessionId: string): ParsedRecords {
   const sql = 'SELECT id, type FROM session_message WHERE session_id = ? ORDER BY seq'
   const hasParts = database.has('session_part')
   return database.all<{ id: string; type: string }>(sql, sessionId).map(({ id, type }) => (): Parsed => {
-    if (!['user', 'assistant', 'shell'].includes(type))
-      return { isQuiet: /^(idle|system|synthetic|.*-switched)$/.test(type) }
-    const [{ time, text, content, command } = {}] = dataOf(
-      database,
-      'SELECT data FROM session_message WHERE id = ?',
-      id,
-    )
-    const at = timeIn(fieldsIn(time).created)
-    if (type === 'user') return { speaker: 'user', at, text: textIn(text) }
-    if (type === 'shell') return { speaker: 'user', at, tools: [shellCall(textIn(command) ?? '')] }
+    if (!spokenTypes.includes(type)) return parseVersion2({ type })
+    const [message] = dataOf(database, 'SELECT data FROM session_message WHERE id = ?', id)
     // A reply's parts may be kept apart from it, and those count.
-    const parts = hasParts
-      ? dataOf(database, 'SELECT data FROM session_part WHERE message_id = ? ORDER BY ordinal', id)
-      : []
-    return parseParts({ role: type, time }, parts.length > 0 ? parts : listIn(content))
+    const parts =
+      hasParts && type === 'assistant'
+        ? dataOf(database, 'SELECT data FROM session_part WHERE message_id = ? ORDER BY ordinal', id)
+        : []
+    return parseVersion2({ ...message, type, ...(parts.length > 0 && { content: parts }) })
   })
 }
 
@@ -170,6 +173,21 @@ function parseFolders(text: string, { path, side }: FileContext): ParsedRecords 
   return [{ isQuiet: true }, ...pathsIn('message', sessionId).map((path) => () => parseMessage(path))]
 }
 
+/** What either version prints as an export, which is how a conversation is kept and carried. */
+function parseExport(text: string): ParsedRecords {
+  const { info, messages } = jsonIn(text)
+  const { id, directory, location, title } = fieldsIn(info)
+  const facts = {
+    sessionId: textIn(id),
+    cwd: textIn(directory ?? fieldsIn(location).directory),
+    title: titleIn(title),
+    generation: location ? 2 : undefined,
+  }
+  const parse = (each: JsonFields) =>
+    location ? parseVersion2(each) : parseParts(fieldsIn(each.info), listIn(each.parts))
+  return [facts, ...listIn(messages).map(parse)]
+}
+
 export const opencodeTranscripts: TranscriptForms = {
   version: 2,
   movedBy: { variable: 'OPENCODE_DB', within: 'opencode' },
@@ -187,5 +205,6 @@ export const opencodeTranscripts: TranscriptForms = {
       beside: ({ path, side }) => side.parsed(path, sessionIn),
       parse: parseFolders,
     },
+    { kind: 'document', files: ['opencode/exports/*.export'], parse: parseExport },
   ],
 }

@@ -4,6 +4,10 @@ import { model, session, skipPermissions } from '../flag-lists.js'
 import { boxBesideBar } from '../input-box.js'
 import { opencodeTranscripts } from './opencode-transcripts.js'
 
+/** Without plugins, and without the shared server, which has the usual account. */
+const command = (verb: string, operand: string, generation: number) =>
+  generation === 1 ? [verb, operand, '--pure'] : ['session', verb, operand, '--standalone']
+
 export const opencode: Adapter = {
   flags: {
     names: 'opencode2 open-code opencode-ai',
@@ -26,6 +30,16 @@ export const opencode: Adapter = {
   accountVariable: 'XDG_DATA_HOME',
   defaultAccount: '.local/share',
   transcripts: opencodeTranscripts,
+  carrying: {
+    exporting: {
+      programs: 'opencode opencode2',
+      folders: '.opencode/bin .local/bin .bun/bin bin',
+      nameOf: (sessionId) => `opencode/exports/${sessionId}.export`,
+      export: (sessionId, generation) => command('export', sessionId, generation),
+      import: (file, generation) => command('import', file, generation),
+      canAppend: (generation) => generation === 1,
+    },
+  },
   generations: {
     // Its sessions keep their own model and agent.
     2: {

@@ -95,7 +95,11 @@ export const pi: Adapter = {
       { ...piLines, isConversation: (file) => !isOmps(file), beside: ({ path }) => ({ sessionId: path }) },
     ],
   },
-  carrying: {},
+  carrying: {
+    folderFor: (cwd) => `sessions/--${cwd.slice(1).replace(/[/\\:]/g, '-')}--`,
+    folderField: 'cwd',
+    storeFlags: ['--agent-dir', '--session-dir'],
+  },
   integration: (account) => join(account, 'extensions/herdr-agent-state.ts'),
   namesSessionFirst: true,
   failsWithinMs: 4000,

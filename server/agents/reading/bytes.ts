@@ -10,7 +10,7 @@ export interface Bytes {
   fingerprint(position: number): string
 }
 
-export const bytesAt = (bytes: Bytes, position: number, length: number) =>
+export const bytesAt = (bytes: Pick<Bytes, 'read'>, position: number, length: number) =>
   bytes.read(Buffer.allocUnsafe(length), position)
 
 /** Of a larger file this much of each end is compared, and its inode, which most editors change. */
@@ -46,6 +46,12 @@ export function bytesOfFile(path: string): Bytes {
   }
   return bytes
 }
+
+export const bytesOfBuffer = (content: Buffer): Bytes => ({
+  size: content.length,
+  fingerprint: (end) => createHash('sha1').update(content.subarray(0, end)).digest('base64url'),
+  read: (into, position) => into.subarray(0, content.subarray(position).copy(into)),
+})
 
 /** One after the other. Of each, only its `size` counts. */
 export function joined(parts: Bytes[]): Bytes {

@@ -1,11 +1,14 @@
 // The files that make up one conversation: all that its agent needs in order to resume it. Only a worker opens them.
 import { lstatSync, statSync } from 'node:fs'
-import { basename, join, relative } from 'node:path'
-import { adapters } from '../adapters.js'
+import { basename, dirname, join, relative } from 'node:path'
+import { adapters, formsOf } from '../adapters.js'
+import type { DatabaseForm, Form } from '../forms.js'
 import type { TranscriptAddress } from '../messages.js'
-import { bytesOfFile, type Bytes } from './bytes.js'
+import { bytesOfBuffer, bytesOfFile, type Bytes } from './bytes.js'
 import { contentOf, linksOf } from './chain.js'
+import { databaseAt } from './database.js'
 import { side } from './disk.js'
+import { Exporter } from './exporting.js'
 import { formOf } from './open.js'
 
 /** One file of a conversation, as it was when it was opened. It holds nothing that needs closing. */
@@ -31,32 +34,52 @@ function filesIn(path: string): string[] {
   return stats?.isFile() ? [path] : []
 }
 
-/** Throws if the transcript cannot be read. */
-export function partsOf({ agent, account, path, sessionId }: TranscriptAddress): ConversationParts {
-  const form = formOf(agent, path)
-  if (form.kind !== 'lines') throw new Error(`retrace knows no way to copy this conversation of ${agent}.`)
-  const nameOf = (file: string) => {
-    const name = relative(account, file)
-    // A setting may have put it outside the account.
-    return name.startsWith('../')
-      ? join(form.files[0]?.replace(/\/[^/]*$/, '').replaceAll('*', '-') ?? '', basename(file))
-      : name
+function exportOf(
+  { agent, account, path, sessionId }: TranscriptAddress,
+  form: DatabaseForm,
+  program?: string,
+): Part {
+  const [session] = form.sessions(databaseAt(path), sessionId)
+  const content = new Exporter({ agent, account, path }, session?.generation, program).export(sessionId)
+  return {
+    ...bytesOfBuffer(content),
+    name: adapters.get(agent)?.carrying?.exporting?.nameOf(sessionId) ?? '',
+    role: 'transcript',
+    changedAt: session?.changedAt ?? Date.now(),
   }
+}
+
+function partsInFiles({ agent, account, path }: TranscriptAddress, form: Form): Part[] {
+  // A setting may have put it outside the account.
+  const usualFolder = dirname(form.files[0] ?? '').replaceAll('*', '-')
   const partOf = (file: string, role: Part['role']): Part => {
+    const within = relative(account, file)
+    const name = within.startsWith('../') ? join(usualFolder, basename(file)) : within
     const bytes = role === 'side' ? bytesOfFile(file) : contentOf(file)
-    const name = role === 'side' ? nameOf(file) : nameOf(file).replace(/\.zst$/, '')
     return {
-      name,
+      name: role === 'side' ? name : name.replace(/\.zst$/, ''),
       role,
       size: bytes.size,
       read: (into, at) => bytes.read(into, at),
       changedAt: statSync(file).mtimeMs,
     }
   }
+  const bases = form.kind === 'lines' ? linksOf(form, account, path).slice(1) : []
   const sideFolder = adapters.get(agent)?.carrying?.sideFolderOf?.(path)
-  const parts = [
-    ...linksOf(form, account, path).map((link, index) => partOf(link.path, index ? 'base' : 'transcript')),
+  return [
+    partOf(path, 'transcript'),
+    ...bases.map((base) => partOf(base.path, 'base')),
     ...(sideFolder ? filesIn(sideFolder) : []).map((file) => partOf(file, 'side')),
   ]
+}
+
+/** Throws with the reason. For a database it runs the agent, as `program` if that will do, which takes seconds. */
+export function partsOf(address: TranscriptAddress, program?: string): ConversationParts {
+  const { agent, path, sessionId } = address
+  const form = formOf(agent, path)
+  const hasDatabase = formsOf(agent).some(({ kind }) => kind === 'database')
+  if (form.kind === 'document' && hasDatabase)
+    throw new Error(`This conversation of ${agent} is spread over files that retrace does not copy.`)
+  const parts = form.kind === 'database' ? [exportOf(address, form, program)] : partsInFiles(address, form)
   return { agent, sessionId, parts }
 }

@@ -21,6 +21,7 @@ export interface Resumed {
   herdrPaneId: string
   partition: string
   fresh?: boolean
+  notes?: string[]
 }
 
 export interface ResumeOptions {

@@ -7,6 +7,7 @@ import { IdParams, noContent, PartitionParams } from '../../http/schemas.js'
 import { isApplication } from '../../model/records.js'
 import { isOpen } from '../../model/tree.js'
 import type { Partition } from '../../store/partition.js'
+import { resumeInAccount } from './carrying/other-account.js'
 import { describe } from './describe.js'
 import { heldConversations, withoutRepeats, type Held } from './listing.js'
 import { park, type Parking } from './park.js'
@@ -103,12 +104,9 @@ export function conversationRoutes(app: App, context: Parking, recordIdOf: Recor
     },
     async ({ params, body }) => {
       const held = await heldAt(params)
-      return (body.restart ? restart : resume)(
-        context,
-        await requireSession(context, params.partition),
-        held,
-        body,
-      )
+      const session = await requireSession(context, params.partition)
+      const moved = await resumeInAccount(context, session, held, body)
+      return moved ?? (body.restart ? restart : resume)(context, session, held, body)
     },
   )
 

@@ -79,10 +79,17 @@ export const ConversationReport = named(
   }),
 )
 
+const account = Type.Optional(
+  absolutePath(
+    "The folder of another of its agent's accounts. It is copied there, and belongs there from then on.",
+  ),
+)
+
 export const ResumeRequest = named(
   'ResumeRequest',
   exactly({
     cwd: Type.Optional(absolutePath('Instead of the recorded directory.')),
+    account,
     restart: Type.Optional(Type.Boolean({ description: 'If it is running and idle, end it first.' })),
     fromHerdrPaneId: Type.Optional(
       herdrPaneId(
@@ -103,8 +110,34 @@ export const Resumed = named(
     fresh: Type.Optional(
       Type.Boolean({ description: 'Nothing had been said in it, so the agent began a new one.' }),
     ),
+    notes: Type.Optional(
+      Type.Array(Type.String(), { description: 'For people: what differs from where it was before.' }),
+    ),
   }),
 )
+
+export const CarryRequest = named(
+  'CarryRequest',
+  exactly({
+    fromPartition: Type.String({ description: 'A partition of the host that has it.' }),
+    id: Type.String({ minLength: 1, maxLength: 4096, description: 'Any id that it has there.' }),
+    cwd: Type.Optional(
+      absolutePath('Its folder here. If none is found without it, the answer is `directory_missing`.'),
+    ),
+    account,
+    fromHerdrPaneId: Type.Optional(herdrPaneId('As for a resume.')),
+  }),
+)
+
+export const AgentAccount = named(
+  'AgentAccount',
+  Type.Object({
+    folder: Type.String(),
+    current: Type.Boolean({ description: 'The conversation belongs to it.' }),
+  }),
+)
+
+export const AgentAccountList = listOf('AgentAccountList', AgentAccount)
 
 export const Parked = named('Parked', Type.Object({ herdrPaneId: Type.String(), offerId: Type.String() }))
 

@@ -2,43 +2,16 @@ import type { FastifyReply, FastifyRequest } from 'fastify'
 import { messageOf } from '../../../common/errors.js'
 import { requirePartition, type App, type Context } from '../../http/context.js'
 import { callersPartitionHeader, type Forwarding } from '../../http/forwarding.js'
+import { homeFor, requireOnline, type Home } from '../../http/homes.js'
 import { describePartition } from '../../http/partitions.js'
 import { Problem } from '../../http/problem.js'
-import { homeOf, mirrorName } from '../../model/mirror.js'
-import type { Link } from '../../ssh/link.js'
+import { mirrorName } from '../../model/mirror.js'
 import { parse } from '../../ssh/replies.js'
 import { packSource, sourceOf } from '../../store/restore-source.js'
 import { withTimeout } from '../../timing/timeout.js'
 
 /** A slow copy of something else must not hold back an acknowledgement. */
 const longestCatchUpMs = 5000
-
-interface Home {
-  host: string
-  link?: Link
-  /** What the partition is called there. */
-  address: string
-}
-
-/** Nothing for a partition whose home is here. A name reaches whatever bears it there now, mirrored yet or not. */
-function homeFor({ catalog, hosts }: Context, address: string): Home | undefined {
-  const [named, partition] = [homeOf(address), catalog.find(address)]
-  const mirror = partition?.records.data.mirror
-  const ownLink = named && hosts.linkOf(named.host)
-  if (named && ownLink?.remote) return { host: named.host, link: ownLink, address: named.homeName }
-  if (!partition || !mirror)
-    return named && ownLink && { host: named.host, link: ownLink, address: named.homeName }
-  if (mirror.retired && !named)
-    throw new Problem(
-      'partition_offline',
-      `${mirror.host} no longer has this partition. It can be read, and restored from.`,
-    )
-  return {
-    host: mirror.host,
-    link: (!mirror.retired && hosts.linkTo(partition)) || ownLink,
-    address: mirror.homeUid,
-  }
-}
 
 /** Sends each write or action on a mirror to its home, and each read that a mirror cannot answer. */
 export function addForwarding(app: App, context: Context): void {
@@ -59,13 +32,8 @@ function forwardToHome(context: Context) {
     const home = homeFor(context, address)
     if (!home) return undefined
 
-    const { host, link } = home
-    const remote = link?.remote
-    if (!link || !remote) {
-      link?.hurry()
-      const why = link ? (link.problems[0] ?? 'It has not answered yet.') : 'It is no longer a listed host.'
-      throw new Problem('partition_offline', `${host} is offline, so nothing was done. ${why}`)
-    }
+    const { host } = home
+    const { link, remote } = requireOnline(home)
     const sent = await translated(
       context,
       home,

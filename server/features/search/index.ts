@@ -71,18 +71,26 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
       const recorded = recordsOfTranscript(catalog, id)
       const own = recorded.find((each) => each.partition === partition)
       if (own) return own.conversation.id
-      const { agent, sessionId, path, cwd, title, account } = await requireTranscript(id)
+      // The index may still have it in the account or the folder that it was carried from.
+      const latest = recorded[0]?.conversation
+      const indexed = await requireTranscript(id)
+      const { agent, title, account } = indexed
+      const {
+        sessionId,
+        transcriptPath: path = indexed.path,
+        cwd = indexed.cwd,
+      } = latest ?? { sessionId: indexed.sessionId }
       const report = {
         agent,
         sessionId,
-        sessionKind: sessionId === path ? ('path' as const) : ('id' as const),
+        sessionKind: sessionId.startsWith('/') ? ('path' as const) : ('id' as const),
         transcriptPath: path,
         cwd,
         title,
       }
       // Claude Code keeps its login elsewhere once the variable is set, even to the default.
-      const launch = recorded[0]
-        ? agentLaunchOf(recorded[0].conversation)
+      const launch = latest
+        ? agentLaunchOf(latest)
         : {
             account: account === transcripts.accountOf({ agent }) ? undefined : account,
             env: transcripts.variablesFor({ agent, account, path, sessionId }),

@@ -3,6 +3,7 @@ import { dirname } from 'node:path'
 import type { Generation } from '../../agents/adapter.js'
 import { accountOf, adapters } from '../../agents/adapters.js'
 import type { Agents } from '../../agents/agents.js'
+import type { Destination } from '../../agents/carrying/transport.js'
 import { listed } from '../../agents/flags.js'
 import type { Transcript } from '../../agents/messages.js'
 import type { Transcripts } from '../../agents/transcripts.js'
@@ -21,6 +22,8 @@ export interface AgentStart {
   /** The same agent with no conversation. An approval is for this, so that it holds for the next conversation too. */
   bare: Launch
   transcript?: Transcript
+  /** Its transcript has gone, and this copy is put back before it starts. */
+  putsBack?: { copy: string; to: Destination }
   /** Why it cannot come back at all. */
   refusal?: { code: 'transcript_missing' | 'directory_missing'; reason: string }
   /** Its wrapper may do anything, so a restore runs it only once that is approved. */
@@ -69,9 +72,10 @@ export class AgentStarts {
     const { agent, sessionId, isUnprompted, wrapper } = conversation
     const command = this.agents.resumeCommand(agent, sessionId)
     if (!command) return undefined
-    const found = await this.transcripts.find(conversation)
+    const found = await this.transcripts.findToRead(conversation)
     const transcript = typeof found === 'string' ? undefined : found
     const start = await this.#start(conversation, 'resume', command, cwd, transcript)
+    if (transcript?.copy) return this.#fromCopy({ ...start, transcript }, transcript.copy, cwd)
     if (transcript) return { ...start, transcript, refusal: await this.#refusalOf(transcript, start) }
     if (found === 'unknown') return start
 
@@ -98,7 +102,27 @@ export class AgentStarts {
     if (!resume) return undefined
     const start = await this.#start(conversation, 'fork', command, cwd, resume.transcript)
     const empty = { code: 'transcript_missing', reason: 'nothing has been said in it yet' } as const
-    return { ...start, refusal: resume.kind === 'fresh' ? empty : resume.refusal }
+    return { ...start, putsBack: resume.putsBack, refusal: resume.kind === 'fresh' ? empty : resume.refusal }
+  }
+
+  async #fromCopy(
+    start: AgentStart & { transcript: Transcript },
+    copy: string,
+    cwd: string,
+  ): Promise<AgentStart> {
+    const { conversation, transcript } = start
+    const { agent, id, sessionId, sessionKind, env, path: program } = conversation
+    const { carrying } = adapters.get(agent) ?? {}
+    if (!carrying) {
+      const reason = `its transcript is gone, and retrace cannot put back one of ${agent}. To read its copy: retrace show ${id}`
+      return { ...start, refusal: { code: 'transcript_missing', reason } }
+    }
+    const account = this.transcripts.accountOf(conversation) ?? ''
+    const [database] = carrying.exporting ? this.transcripts.movedStoresOf({ agent, account, env }) : []
+    const path = sessionKind === 'path' ? sessionId : database
+    // An import gives a conversation the folder in which it runs.
+    const refusal = await this.#refusalOf({ ...transcript, cwd }, start)
+    return { ...start, refusal, putsBack: { copy, to: { account, cwd, path, program } } }
   }
 
   /** For a transcript that is there, and that its agent would not resume. */
@@ -124,7 +148,7 @@ export class AgentStarts {
     transcript?: Transcript,
   ): Promise<AgentStart> {
     const { agent, sessionId, path = '', account, wrapper, unknownFlags } = conversation
-    const { accountVariable, variablesFor, generations } = adapters.get(agent) ?? {}
+    const { accountVariable, variablesFor, generations, carrying } = adapters.get(agent) ?? {}
     // An upgrade can move the program, and then the pane's shell has to find it.
     const program = path && (await files.isProgram(path)) ? path : name
     const env = {
@@ -139,9 +163,18 @@ export class AgentStarts {
       .flatMap(({ name, words = [] }) =>
         !generation || listed(generation.flags).includes(name) ? words : [],
       )
-    const isUsual = transcript?.account === accountOf(agent, process.env as Variables, this.transcripts.home)
+    const isUsual =
+      this.transcripts.accountOf(conversation) ===
+      accountOf(agent, process.env as Variables, this.transcripts.home)
     if (generation && !isUsual && !flags.includes(generation.ownServerFlag))
       flags.push(generation.ownServerFlag)
+    const { folderFlags = [] } = carrying ?? {}
+    const [folderFlag] = flags.some((word) => folderFlags.includes(word.split('=')[0] ?? ''))
+      ? []
+      : folderFlags
+    // The agent would ask whether to go back to its folder, even if that is not there.
+    const hasLeft =
+      folderFlag && transcript?.cwd && transcript.cwd !== cwd && !(await files.isFolder(transcript.cwd))
     const launchWith = (args: string[]) =>
       launchOfAgent({ wrapper, env, unknownFlags }, [program, ...args], cwd)
     const [, ...resuming] = this.agents.resumeCommand(agent, '') ?? []
@@ -155,7 +188,7 @@ export class AgentStarts {
               generation,
               launchWith([...flags, ...resuming.slice(0, -1)]),
             )
-          : launchWith([...args, ...flags]),
+          : launchWith([...args, ...flags, ...(hasLeft ? [folderFlag, cwd] : [])]),
       bare: launchWith(flags),
       needsApproval: wrapper && !wrapper.isPlain,
     }

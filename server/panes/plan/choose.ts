@@ -7,7 +7,7 @@ import type { Pane } from '../../model/workspace.js'
 import type { Session } from '../../sessions/session.js'
 import type { Resumer } from '../agents/resumer.js'
 import { offerIdOf } from '../offers/ids.js'
-import { alreadyRunning, type NewOffer, type Step } from '../step.js'
+import { alreadyRunning, commandText, type NewOffer, type Step } from '../step.js'
 import type { Picks, Request, What, Wish } from '../wish.js'
 import { decide, type Decision, type Evidence, type Policy } from './decide.js'
 
@@ -41,7 +41,9 @@ async function ofJob(chooser: ChoosingMeans, pane: Pane, job: Job, how: Wish['ho
   const cwd = pane.interrupted?.cwd ?? pane.cwd ?? ''
   const evidence = { how, job: { ...job, cwd } }
   if (foreignHost && job.program.agent) {
-    const reason = `its conversation resumes only on ${foreignHost}, which has the transcript`
+    const { sessionId } = conversationOf(pane, job.program) ?? {}
+    const cure = sessionId ? `. To bring it: ${commandText(['retrace', 'resume', sessionId, '--here'])}` : ''
+    const reason = `its conversation is on ${foreignHost}${cure}`
     return { evidence, decision: { action: 'shell', reason } }
   }
   const conversation = policy.relaunch === 'safe' ? conversationOf(pane, job.program) : undefined

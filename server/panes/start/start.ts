@@ -154,6 +154,12 @@ function startAgent(
     // herdr may have started it since the plan.
     const running = start.kind !== 'fork' && (await resumer.findRunning(conversation))
     if (running) return { ...step, ...alreadyRunning(running) }
+    const problem = await resumer.putBack(start)
+    if (problem)
+      return failed(
+        `was not started: its transcript is gone, and its copy could not be put back. ${problem.replace(/\.$/, '')}`,
+        'transcript_missing',
+      )
     const resumption = await resumer.start(session, pane, start, decision.bare, delivery)
     const { result } = resumption
     if (result === 'resumed') {

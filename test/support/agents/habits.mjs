@@ -65,6 +65,44 @@ const codexEvent = (type, text) => ({
   payload: { type: 'item_completed', item: { type, content: [{ type: 'text', text }] } },
 })
 
+/** opencode's commands that draw no screen. */
+const opencodeChores = {
+  '--version': () => console.log('1.19.5'),
+  export(account, id) {
+    const opened = database(account)
+    const query = `SELECT message.id, message.data AS message, part.data AS part
+      FROM message JOIN part ON message.id = message_id WHERE session_id = ? ORDER BY message.rowid`
+    const messages = opened
+      .prepare(query)
+      .all(id)
+      .map(({ id, message, part }) => ({ info: { id, ...JSON.parse(message) }, parts: [JSON.parse(part)] }))
+    const [info] = opened.prepare('SELECT * FROM session WHERE id = ?').all(id)
+    console.log(JSON.stringify({ info, messages }))
+  },
+  import(account, file) {
+    const [opened, { info, messages }] = [database(account), JSON.parse(readFileSync(file, 'utf8'))]
+    opened.prepare('INSERT OR REPLACE INTO session VALUES (?, ?, ?)').run(info.id, cwd, info.title)
+    for (const {
+      info: { id, ...message },
+      parts,
+    } of messages)
+      if (
+        opened
+          .prepare('INSERT OR IGNORE INTO message VALUES (?, ?, ?)')
+          .run(id, info.id, JSON.stringify(message)).changes
+      )
+        opened.prepare('INSERT INTO part VALUES (?, ?, ?)').run(id, id, JSON.stringify(parts[0]))
+  },
+  session(account, _delete, id) {
+    const opened = database(account)
+    opened
+      .prepare('DELETE FROM part WHERE message_id IN (SELECT id FROM message WHERE session_id = ?)')
+      .run(id)
+    opened.prepare('DELETE FROM message WHERE session_id = ?').run(id)
+    opened.prepare('DELETE FROM session WHERE id = ?').run(id)
+  },
+}
+
 const valueAfter = (args, flag) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined)
 
 export const habits = {
@@ -132,6 +170,7 @@ export const habits = {
     earlier: (args) => ({ id: valueAfter(args, '--session'), isFork: args.includes('--fork') }),
     failsAfterMs: 1000,
     forksAfterMs: 1000,
+    chores: opencodeChores,
     box: (typed, isEmpty) => [
       '┃',
       `┃ ${typed || (isEmpty ? 'Ask anything...' : '')}`,

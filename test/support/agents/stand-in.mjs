@@ -12,6 +12,10 @@ const [, program, ...args] = process.argv
 const agent = basename(program)
 const habit = habits[agent]
 const { account } = habit
+if (habit.chores?.[args[0]]) {
+  habit.chores[args[0]](account, ...args.slice(1))
+  process.exit()
+}
 if (habit.hidesArguments) process.title = agent
 
 const earlier = habit.earlier(args)

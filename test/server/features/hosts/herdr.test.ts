@@ -46,7 +46,7 @@ t.test('actions reach the herdr there, and forgetting closes nothing', { skip },
 })
 
 t.test(
-  'a conversation outlasts a lost link and its agent, and resumes only on its own host',
+  'a conversation outlasts a lost link and its agent, and a restore leaves it on its own host',
   { skip },
   async (t) => {
     const there = await createAgentScene(t, ['api', 'web'])
@@ -74,7 +74,7 @@ t.test(
       {
         cwd: laptop.home.directory('api'),
         action: 'shell',
-        reason: 'resumes only on devbox, which has the transcript',
+        reason: 'is on devbox. To bring it: retrace resume chat-1 --here',
       },
       { workspaceLabel: 'web', code: 'directory_missing' },
     ])

@@ -1,0 +1,61 @@
+// Resuming under another account: the conversation is copied there, and its records follow.
+import { Problem } from '../../../http/problem.js'
+import { files } from '../../../platform/outside/files.js'
+import { withDeadline } from '../../../sessions/deadline.js'
+import type { Session } from '../../../sessions/session.js'
+import { heldConversations, type Held } from '../listing.js'
+import { park, type Parking } from '../park.js'
+import { foreseeStart, resume, type ResumeOptions, type Resumed } from '../resume.js'
+import {
+  amendEverywhere,
+  launchIn,
+  lyingIn,
+  notCarried,
+  originOf,
+  requireAccount,
+  requireCarriable,
+} from './belonging.js'
+
+/** Nothing unless an account is chosen that the conversation does not have already. */
+export async function resumeInAccount(
+  context: Parking,
+  session: Session,
+  named: Held,
+  choice: ResumeOptions & { account?: string; restart?: boolean },
+): Promise<Resumed | undefined> {
+  const { resumer, transcripts, transport } = context
+  const { conversation: asked } = named
+  if (choice.account === undefined) return undefined
+  const account = await requireAccount(choice.account)
+  const [own, wanted] = await Promise.all(
+    [transcripts.accountOf(asked) ?? '', account].map((each) => files.usableDirectory(each)),
+  )
+  if (own === wanted) return undefined
+  requireCarriable(asked.agent)
+  const held = () =>
+    heldConversations(session.partition).find(({ conversation }) => conversation.id === asked.id)
+  const findRunning = () =>
+    withDeadline(() => session.recorder.refresh().then(() => resumer.findRunning(asked)))
+
+  const { what } = await foreseeStart(context, session, asked, choice.cwd)
+  if (choice.restart && (await findRunning())) await park(context, session, named)
+  await resumer.inTurn(asked, async () => {
+    if (await findRunning())
+      throw new Problem(
+        'conversation_running',
+        `${asked.agent} is running with it. Park it first, or add --restart.`,
+      )
+    const conversation = held()?.conversation ?? asked
+    const { found, origin } = await originOf(context, conversation)
+    const to = { account, cwd: what.cwd, isNewFolder: what.cwd !== found.cwd, program: conversation.path }
+    const path = await transport.put(origin, to).catch(notCarried)
+    await amendEverywhere(context, conversation, {
+      ...launchIn(context, conversation, account),
+      ...lyingIn(path, conversation),
+    })
+  })
+  const moved = held()
+  if (!moved) throw new Problem('record_not_found', 'That conversation has been forgotten meanwhile.')
+  const resumed = await resume(context, session, moved, choice)
+  return { ...resumed, notes: [`It belongs to the account ${account} now.`] }
+}
