@@ -1958,8 +1958,8 @@ components:
       properties:
         id:
           type: string
-          description: Its conversation's, else its pane's. `GET …/records/{id}/text`
-            reads it.
+          description: Its conversation's or its failed command's, else its pane's. `GET
+            …/records/{id}/text` reads it.
         state:
           type: string
           enum:

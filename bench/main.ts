@@ -29,6 +29,7 @@ import { search } from './search.js'
 import { shellHook } from './shell-hook.js'
 import { status } from './status.js'
 import { throughput } from './throughput.js'
+import { unreadDelay, unreadIdle, unreadKey } from './unread.js'
 
 const benchmarks = {
   accuracy,
@@ -47,6 +48,9 @@ const benchmarks = {
   picker,
   'first-hit': firstHit,
   reading,
+  'unread-delay': unreadDelay,
+  'unread-key': unreadKey,
+  'unread-idle': unreadIdle,
   status,
   drafts,
   hosts,

@@ -5,21 +5,14 @@ import { join } from 'node:path'
 /** Codex's daemon and an agent's tasks outlive their panes. They end with the namespace of processes. */
 const namespaces = ['--net', '--pid', '--kill-child', '--mount-proc', '--map-root-user']
 
-/** `size` is the number of times that each agent is woken. The agents can reach nothing but this trial's mock model. */
-export async function agents(_t, { size }) {
-  const { AGENTS_PATH, HERDR_BIN, PATH, AGENTS_ONLY = '' } = process.env
+/** Runs a program whose agents can reach nothing but its mock model. */
+export function inNamespaces(file, args) {
+  const { AGENTS_PATH, HERDR_BIN, PATH } = process.env
   ok(
     AGENTS_PATH && HERDR_BIN,
     'Set HERDR_BIN, and AGENTS_PATH to the folders with the agents, Node 22 and Bun.',
   )
-  const program = [
-    process.execPath,
-    '--import',
-    'tsx',
-    join(import.meta.dirname, 'agents/run.ts'),
-    String(size),
-    ...AGENTS_ONLY.split(' '),
-  ]
+  const program = [process.execPath, '--import', 'tsx', file, ...args.map(String)]
   const { status } = spawnSync(
     'unshare',
     [...namespaces, 'sh', '-c', 'ip link set lo up && "$@"; exit', 'sh', ...program],
@@ -29,5 +22,13 @@ export async function agents(_t, { size }) {
     },
   )
   equal(status, 0, 'A check failed, or the network namespace could not be made.')
+}
+
+/** `size` is the number of times that each agent is woken. */
+export async function agents(_t, { size }) {
+  inNamespaces(join(import.meta.dirname, 'agents/run.ts'), [
+    size,
+    ...(process.env.AGENTS_ONLY ?? '').split(' '),
+  ])
   return { summary: 'Every check held.' }
 }

@@ -20,7 +20,9 @@ const trials = {
   soak: ['soak', 1200],
   scale: ['scale', 1000],
   year: ['year', 52],
+  unread: ['unread', 2000],
   agents: ['agents', 5],
+  'unread-agents': ['unreadAgents', 125],
 }
 
 const { values, positionals } = parseArgs({

@@ -9,10 +9,10 @@ import { addCommand, columns, Misuse, pathSegment, print, type CommonOptions } f
 
 function entryLines(entries: Schemas['UnreadEntry'][]): string[] {
   const headings = columns(
-    entries.map(({ state, since, id, commandId, label, name, agent, title, elsewhere }) => [
+    entries.map(({ state, since, id, label, name, agent, title, elsewhere }) => [
       stateWords[state],
       age(since),
-      commandId ?? id,
+      id,
       [clip(label, 40), name ?? agent, title && clip(title, 40), elsewhere].filter(Boolean).join(' · '),
     ]),
   )
@@ -28,8 +28,11 @@ export function addUnreadCommands(program: Command): void {
     async (options: CommonOptions) => {
       const socket = process.env.HERDR_SOCKET_PATH
       const query = { herdrSocket: socket && resolve(socket) }
-      const all = await bodyOf(connect().GET('/v1/unread', { params: { query } }))
-      const items = all.items.filter(({ partition }) => partition === (options.partition ?? partition))
+      const client = connect()
+      const path = options.partition && { partition: options.partition }
+      const only = path && (await bodyOf(client.GET('/v1/partitions/{partition}', { params: { path } })))
+      const all = await bodyOf(client.GET('/v1/unread', { params: { query } }))
+      const items = all.items.filter(({ partition }) => !only || partition === only.id)
       print(options, { ...all, items }, items.length > 0 ? entryLines(items) : ['Nothing is unread.'])
       for (const note of options.json ? [] : all.notes) console.error(`retrace: ${printable(note)}`)
     },

@@ -1881,7 +1881,7 @@ export interface components {
             otherProgram?: string;
         };
         UnreadEntry: {
-            /** @description Its conversation's, else its pane's. `GET …/records/{id}/text` reads it. */
+            /** @description Its conversation's or its failed command's, else its pane's. `GET …/records/{id}/text` reads it. */
             id: string;
             /** @enum {string} */
             state: "waiting" | "cut_off" | "finished" | "failed" | "marked";

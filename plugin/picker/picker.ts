@@ -15,6 +15,7 @@ import type { Schemas, SlimClient } from '../client/client.js'
 import { isEnter, isEscape } from '../ui/keyboard.js'
 import type { RecoveryReport } from '../ui/report.js'
 import { asConversation, listEntries, type Narrowing, type PickerEntry } from './entries.js'
+import type { NextKey } from './next-key.js'
 import { Previews } from './previews.js'
 import { QueryEditor } from './query.js'
 import type { Reader } from './reader/reader.js'
@@ -85,8 +86,9 @@ export class Picker {
   }
 
   /** Only the reader, for something unread that no pane here shows. */
-  async readOnly(item: Schemas['UnreadEntry']): Promise<void> {
-    await this.#read(entryOfUnread(item)).catch((error: unknown) =>
+  async readOnly(item: Schemas['UnreadEntry'], nextKey?: NextKey): Promise<void> {
+    this.#terminal.takesFirst = nextKey?.takes
+    await this.#read(entryOfUnread(item), nextKey?.name).catch((error: unknown) =>
       this.#ask([messageOf(error)], 'any key closes'),
     )
   }
@@ -144,7 +146,7 @@ export class Picker {
     return chosen?.hit ? undefined : chosen
   }
 
-  async #read(entry: PickerEntry): Promise<boolean> {
+  async #read(entry: PickerEntry, nextKey?: string): Promise<boolean> {
     const { text: query } = this.#query
     const [target, hit] = [asConversation(entry), this.#results.hitOf(entry)]
     const { Reader } = await import('./reader/index.js')
@@ -155,6 +157,7 @@ export class Picker {
       query,
       hit,
       verb: verbOf(target, query),
+      nextKey,
     }
     const reader = new Reader(this.#client, this.#terminal, reading, () => this.#draw())
     await this.#work(reader.open(), 'Reading…')

@@ -6,6 +6,8 @@ const { stdin, stdout } = process
 
 /** The whole screen and the keyboard, until the process exits. */
 export class Terminal {
+  /** Sees each key as it is pressed, and says whether it has used it up. */
+  takesFirst?: (key: Key) => boolean
   readonly #keys: Key[] = []
   #wake?: () => void
   #painted: string[] = []
@@ -61,6 +63,7 @@ export class Terminal {
   #receive(key: Key): void {
     if (key.name === 'paste-start' || key.name === 'paste-end')
       return void (this.#isPasting = key.name === 'paste-start')
+    if (!this.#isPasting && this.takesFirst?.(key)) return
     if (this.#isWorking && !this.#isPasting && isEscape(key)) process.exit()
     // `plugin/launch` has made the terminal raw, so Enter is a carriage return and a line feed is Ctrl+J.
     if (key.name === 'enter' && stdin.isTTY) key = { ...key, name: 'j', ctrl: true }

@@ -10,14 +10,14 @@ export function entryOfUnread(item: Schemas['UnreadEntry']): PickerEntry {
   const { id, paneId, paneState, commandId, partition, elsewhere, label, name, agent, line, title } = item
   const section = (['open', 'closed', 'lost'] as const).find((each) => each === paneState) ?? 'closed'
   const where =
-    id !== paneId && item.action !== 'focus'
+    id !== paneId && !commandId && item.action !== 'focus'
       ? ({ id, kind: 'conversation', section: 'conversations', action: 'resume' } as const)
       : ({ id: paneId ?? id, kind: 'pane', section, action: ways[section] } as const)
   return {
     ...{ ...where, partition, revision: '', elsewhere, label },
     detail: [name ?? agent, line ?? title].filter(Boolean).join(': '),
     contents: title ? [title] : undefined,
-    previewId: commandId ?? id,
+    previewId: id,
     unread: item.state,
     unreadSince: item.since,
   }

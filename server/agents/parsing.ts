@@ -64,7 +64,11 @@ export function callOf(toolName: unknown, given: unknown): ParsedCall {
   const patch = command ?? (edits ? (plain ?? firstOf(['patchText', 'patch', 'input'])) : undefined)
   const files = [...new Set([(edits && firstOf(pathFields)) || [], patchedIn(patch)].flat())]
   const input =
-    command ?? textIn(files.join(', ')) ?? firstOf([...tellingFields, ...Object.keys(fields)]) ?? plain
+    command ??
+    textIn(files.join(', ')) ??
+    textIn(listIn(fields.questions)[0]?.question) ??
+    firstOf([...tellingFields, ...Object.keys(fields)]) ??
+    plain
   return { name, input: input ?? '', files: files.length > 0 ? files : undefined, command }
 }
 

@@ -86,6 +86,11 @@ export class Popups {
     })
   }
 
+  /** Ends this popup of ours, if it is open. */
+  close(entrypoint: string): Promise<void> {
+    return this.#inTurn(() => (this.#running()?.entrypoint === entrypoint ? this.#close() : undefined))
+  }
+
   /** Ends an unasked popup that the user has left behind in its tab, where it would block every other. */
   closeIfOutOfSight(entrypoint: string): Promise<void> {
     return this.#inTurn(async () => {

@@ -37,7 +37,7 @@ const FollowedTurnSchema = Type.Object({
 export const UnreadSchema = Type.Object({
   /** Nothing from before this is unread. */
   begunAt: Type.Optional(storedTime),
-  /** A subject has one at most, and besides that its mark. */
+  /** A subject may have several, and shows the most urgent. */
   items: Type.Array(UnreadItemSchema),
   turns: Type.Array(FollowedTurnSchema),
 })
@@ -72,10 +72,12 @@ export function withoutItems(unread: Unread, goes: (item: UnreadItem) => boolean
   return unread.items.some(goes) ? { ...unread, items: unread.items.filter((item) => !goes(item)) } : unread
 }
 
-/** In place of the subject's earlier state. A mark and a state do not replace each other. */
+const isEndOfTurn = ({ state }: UnreadItem) => state === 'finished' || state === 'cut_off'
+
+/** In place of the subject's earlier one of that kind. A question that comes and goes must not take a reply with it. */
 export function withItem(unread: Unread, item: UnreadItem): Unread {
   const isRival = (each: UnreadItem) =>
-    isSameSubject(each, item) && (each.state === 'marked') === (item.state === 'marked')
+    isSameSubject(each, item) && (each.state === item.state || (isEndOfTurn(each) && isEndOfTurn(item)))
   if (unread.items.some((each) => isRival(each) && each.state === item.state && each.state !== 'failed'))
     return unread
   return { ...unread, items: [...withoutItems(unread, isRival).items, item].slice(-mostItems) }

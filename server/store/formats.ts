@@ -27,7 +27,13 @@ export const recordsFormat: Format<StoredRecords> = {
 
 export const visitsFormat: Format<Visits> = { schema: VisitsSchema, migrations: {} }
 
-export const unreadFormat: Format<Unread> = { schema: UnreadSchema, migrations: {} }
+export const unreadFormat: Format<Unread> = {
+  schema: UnreadSchema,
+  migrations: {},
+  // A backup must not bring back the state of something that has been forgotten.
+  forgets: (older, newer) =>
+    older.items.some((item) => !newer.items.some((each) => each.since === item.since)),
+}
 
 export const savesFormat: Format<Saves> = {
   schema: SavesSchema,

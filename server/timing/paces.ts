@@ -10,6 +10,8 @@ const paces = {
   step: [stepMs, 250],
   /** Whether programs still run. */
   programEnds: [stepMs / 4, 250],
+  /** Whether agents that work have stopped. */
+  agentsAtWork: [stepMs / 4, 250],
   /** The search for new herdr sessions. */
   discovery: [2 * stepMs, 250],
   /** The longest pause between tries to reach a herdr. */

@@ -60,7 +60,7 @@ t.test(
     const finish = await desk.work('w4:p1')
     await listed('b finished')
     const { transcriptPath } = await desk.conversationIn('w2:p1')
-    const content = 'Fixed the login. (disable recaps in /config)'
+    const content = 'Fixed the login. (turn off recaps in /config)'
     appendFileSync(transcriptPath, jsonLines([{ type: 'system', subtype: 'away_summary', content }]))
     await desk.observed()
     await herdr.saved()
@@ -202,17 +202,12 @@ ${await client.screen()}`)
   for (const workspace of ['w4', 'w3', 'w2', 'w4']) await press('shift+f', workspace)
   await press('a', 'w2')
   await desk.listed('d waiting', 'c waiting')
-  /** A notice may be a popup, which would take the next key. */
-  const toggleMark = async (notice) => {
-    await client.press('shift+m')
-    await eventually(t, client.screen, notice)
-    await client.send('esc')
-    await until(async () => !(await client.screen()).includes(notice))
-  }
-  await toggleMark('Marked as unread.')
+  // No notice stands between the two presses.
+  await client.press('shift+m')
   await desk.listed('d waiting', 'c waiting', 'b marked')
-  await toggleMark('Marked as read.')
+  await client.press('shift+m')
   await desk.listed('d waiting', 'c waiting')
+  await eventually(t, client.screen, 'Marked as')
   for (const pane_id of ['w3:p1', 'w4:p1']) await desk.press(pane_id, '\x03')
   await until(async () => (await desk.states()).every((state) => state.endsWith('cut_off')))
   for (const id of ['w3', 'w4']) await desk.retrace.cli(['mark', id, '--read'])

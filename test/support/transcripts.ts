@@ -131,7 +131,7 @@ export function transcriptOf(
   }
 }
 
-/** Claude Code's stand-in stores only what it is told. */
+/** Adds a reply of the test's own to a conversation of Claude Code. */
 export function answerIn({ transcriptPath, sessionId: id, cwd }, text) {
   appendFileSync(
     transcriptPath,

@@ -11,7 +11,6 @@ import { createAccount, environmentFor, traitsOf } from './accounts.js'
 import { startMockModel } from './mock-model.js'
 
 export const areReal = Boolean(process.env.AGENTS_PATH)
-const slowestMs = areReal ? 90_000 : 15_000
 
 export const realPathOf = (program) =>
   process.env.AGENTS_PATH.split(':')
@@ -27,29 +26,30 @@ const firstQuestions: [RegExp, string[]][] = [
 export async function createDesk(
   t,
   program,
-  { names = ['a', 'b'], herdrResumes = false, wordsSaid = 0, ...options } = {},
+  { names = ['a', 'b'], herdrResumes = false, isReal = areReal, wordsSaid = 0, ...options } = {},
 ) {
   const model = await startMockModel(t)
   const scene = await createShellScene(t, {
     names,
-    simulated: !areReal,
+    simulated: !isReal,
     config: `${keysConfig}\n[session]\nresume_agents_on_restore = ${herdrResumes}`,
     env: {
       ...environmentFor(model.url),
-      PATH: [process.env.AGENTS_PATH ?? [], process.env.PATH].flat().join(':'),
+      IN_REAL_HERDR: (options.simulated === false && process.env.HERDR_BIN) || '',
+      PATH: [isReal ? process.env.AGENTS_PATH : [], process.env.PATH].flat().join(':'),
     },
     ...options,
   })
-  return deskAt(scene, program, { model, names, wordsSaid })
+  return deskAt(scene, program, { model, names, isReal, wordsSaid })
 }
 
 function deskAt(scene, program, shared) {
   const traits = traitsOf(program)
   const { agent, accountVariable, flagInSecond = '' } = traits
-  const { model, names } = shared
+  const { model, names, isReal } = shared
   const { home, herdr, retrace, base, press, screenOf } = scene
   const install = (agent, variables, account) =>
-    areReal
+    isReal
       ? execFileSync(resolve(process.env.HERDR_BIN), ['integration', 'install', agent], {
           env: { ...home.env, ...variables },
         })
@@ -58,12 +58,12 @@ function deskAt(scene, program, shared) {
   const [account, second] = [undefined, 'second'].map((name) =>
     createAccount(home, program, { ...setUp, name }),
   )
-  if (!areReal) installStandIn(scene, agent)
+  if (!isReal) installStandIn(scene, agent)
   // The server runs opencode too, and finds it there.
   else if (agent === 'opencode') symlinkSync(realPathOf(program), join(home.directory('bin'), agent))
 
   const waitFor = (paneId, check, what) =>
-    until(check, what, slowestMs).catch(async (error) => {
+    until(check, what, isReal ? 90_000 : 15_000).catch(async (error) => {
       throw new Error(
         `${error.message}. The screen of ${paneId}:\n${(await screenOf(paneId)).trimEnd().slice(-2500)}`,
       )
@@ -79,6 +79,7 @@ function deskAt(scene, program, shared) {
   const desk = {
     ...scene,
     agent,
+    isReal,
     traits,
     model,
     account,

@@ -2,10 +2,9 @@ import { createDesk } from './desk.js'
 import { keysConfig } from '../../test/support/scene.js'
 import { until } from '../../test/support/until.js'
 
-const config = `${keysConfig}\n[session]\nresume_agents_on_restore = false\n[ui.toast]\ndelivery = "herdr"`
-
 /** Agents to talk to, and what is unread of them. The first workspace has the focus. */
-export async function createUnreadDesk(t, options = {}, agent = 'claude') {
+export async function createUnreadDesk(t, { herdrResumes = false, ...options } = {}, agent = 'claude') {
+  const config = `${keysConfig}\n[session]\nresume_agents_on_restore = ${herdrResumes}\n[ui.toast]\ndelivery = "herdr"`
   const desk = await createDesk(t, agent, { config, ...options })
   const unread = async () => (await desk.retrace.get('/v1/unread')).items
   const states = async () => (await unread()).map(({ label, state }) => `${label.split(' ')[0]} ${state}`)

@@ -21,6 +21,8 @@ export interface Reading extends TextAddress {
   hit?: Schemas['SearchHit']
   /** What Enter does, if anything. */
   verb?: string
+  /** The key that goes on to the next unread thing, if that opened it. */
+  nextKey?: string
 }
 
 /** The next page is fetched when so few items are left before it. */
@@ -288,9 +290,10 @@ export class Reader {
 
   #keys(width: number): string {
     const { items, look } = this.#document
-    const { verb } = this.reading
+    const { verb, nextKey } = this.reading
     return fittingKeys(width, [
       [verb && `enter ${verb}`, 0],
+      [nextKey && `${nextKey} next`, 0],
       ['↑↓ scroll', 4],
       [this.#pattern.source !== patternOf([]).source && 'n N matches', 1],
       ['/ find', 3],

@@ -101,7 +101,10 @@ function parse(line: JsonFields, copiedFrom?: string): Parsed {
   if (line.type === 'ai-title') return { title: textIn(line.aiTitle), isQuiet: true }
   if (line.type === 'custom-title') return { title: textIn(line.customTitle), isTitleChosen: true }
   if (line.subtype === 'away_summary')
-    return { recap: textIn(line.content)?.replace(/ \(disable recaps in \/config\)$/, ''), isQuiet: true }
+    return {
+      recap: textIn(line.content)?.replace(/ \((disable|turn off) recaps in \/config\)$/, ''),
+      isQuiet: true,
+    }
   const [said, entrypoint] = [saidIn(line), textIn(line.entrypoint)]
   const cwd = textIn(line.cwd)
   if (!said.speaker) return said.isQuiet ? { isQuiet: true, cwd } : {}

@@ -4,10 +4,13 @@ import type { Subject } from '../../model/unread.js'
 import { withoutItems } from '../../model/unread.js'
 import type { CommandRow } from '../../search/tables/commands.js'
 import { transcriptIdOf } from '../../search/transcripts/ids.js'
+import { mention } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
+import { withTimeout } from '../../timing/timeout.js'
 import { noteFailure } from './failures.js'
 import { TurnFollower } from './follow-turns.js'
+import { followStoppedHerdrs } from './gone.js'
 import { isMarked, mark, markAsRead, subjectsOf } from './marks.js'
 import { nextAction, type GoTo } from './next.js'
 import { Presence } from './presence.js'
@@ -17,8 +20,14 @@ import { summariseAfterRestore } from './summary.js'
 interface UnreadMeans {
   resolve: Resolve
   goTo: GoTo
-  journal: { on(event: 'written', listener: (commands: CommandRow[]) => void): unknown }
+  journal: {
+    on(event: 'written', listener: (commands: CommandRow[]) => void): unknown
+    flush(): Promise<void>
+  }
 }
+
+/** A herdr or a disk that is stalled must not keep back what is known. */
+const longestStartMs = 4000
 
 async function forget({ catalog }: Context, { paneIds, conversations, commands }: ForgettingIntent) {
   const transcriptIds = conversations.map(transcriptIdOf)
@@ -31,43 +40,67 @@ async function forget({ catalog }: Context, { paneIds, conversations, commands }
         stored,
         (item) => goes(item) || (item.state === 'failed' && ranIn.includes(item.paneId ?? '')),
       )
-      return kept.turns.some(goes) ? { ...kept, turns: kept.turns.filter((turn) => !goes(turn)) } : kept
+      if (!kept.turns.some(goes)) return kept
+      // An agent that runs on stays known as far as it was, or its last reply would be news again.
+      const turns = kept.turns.filter(({ paneId }) => !paneIds.includes(paneId))
+      return {
+        ...kept,
+        turns: turns.map((turn) => (goes(turn) ? { ...turn, transcriptId: undefined } : turn)),
+      }
     })
 }
 
 /** Keeps what the user has yet to see, and returns the actions of its keys. */
 export function addUnread(app: App, context: Context, { resolve, goTo, journal }: UnreadMeans) {
-  const { catalog, sessions, transcripts, forgetting } = context
+  const { catalog, sessions, transcripts, forgetting, agents } = context
   const presences = new WeakMap<Session, Presence>()
-  unreadRoutes(app, context, resolve)
+  const stoppedHerdrs = followStoppedHerdrs(app, context)
+  const firstLooks = new WeakMap<Session, Promise<void>>()
+  const logFailure = (error: unknown) => app.log.warn(error)
+  let failuresNoted: Promise<unknown> | undefined
+  let start: Promise<unknown> | undefined
+  const lookAtAll = async () => {
+    await Promise.all(catalog.own().map(async (partition) => sessions.watcherOf(partition)?.connect()))
+    await Promise.all([
+      stoppedHerdrs.catchUp(),
+      ...sessions.live().map(async (session) => firstLooks.get(session)),
+    ])
+    await journal.flush()
+    await failuresNoted
+  }
+  /** The request that has started this server must not hear that nothing happened while none ran. */
+  const untilKnown = () => (start ??= withTimeout(lookAtAll().catch(logFailure), longestStartMs))
+
+  unreadRoutes(app, context, resolve, untilKnown)
   forgetting.register({ forget: (intent) => forget(context, intent) })
 
   sessions.on('attached', (session) => {
-    const turns = new TurnFollower(session, transcripts)
-    presences.set(session, new Presence(session))
-    summariseAfterRestore(context, session, () => turns.catchUp())
+    const presence = new Presence(session, agents)
+    const turns = new TurnFollower(session, transcripts, presence)
+    const catchUp = () => session.agents.step().then(() => turns.catchUp())
+    presences.set(session, presence)
+    firstLooks.set(session, catchUp().catch(session.logFailure))
+    summariseAfterRestore(context, session, catchUp)
   })
   journal.on('written', (commands) => {
     // A later line in its pane shows that a failure has been seen.
-    for (const command of new Map(
-      commands.toSorted((a, b) => a.id - b.id).map((each) => [each.paneId, each]),
-    ).values()) {
+    const lastInPanes = new Map(commands.toSorted((a, b) => a.id - b.id).map((each) => [each.paneId, each]))
+    const noted = [...lastInPanes.values()].map(async (command) => {
       const partition = catalog.find(command.uid ?? '')
       const session = partition && sessions.watcherOf(partition)?.session
-      if (partition)
-        noteFailure(partition, command, session && presences.get(session)).catch((error: unknown) =>
-          app.log.warn(error),
-        )
-    }
+      if (partition) await noteFailure(partition, command, agents, session && presences.get(session))
+    })
+    failuresNoted = Promise.all([failuresNoted, ...noted]).then(() => undefined, logFailure)
   })
 
   const toggleMark: Action = async ({ partition, herdr }, caller) => {
     const herdrPaneId = caller ?? (await herdr.focusedPane())?.herdrId ?? ''
     const subjects = subjectsOf(await resolve(partition.uid, herdrPaneId))
-    if (isMarked(partition, subjects))
-      return markAsRead(partition, subjects).then(() => ({ message: 'Marked as read.' }))
-    await mark(partition, subjects[0] ?? {})
-    return { message: 'Marked as unread.' }
+    const wasMarked = isMarked(partition, subjects)
+    await (wasMarked ? markAsRead(partition, subjects) : mark(partition, subjects[0] ?? {}))
+    // A popup would take the key with which the user moves on. The sidebar's count shows it too.
+    await mention(herdr, `Marked as ${wasMarked ? 'read' : 'unread'}.`)
+    return undefined
   }
-  return { next: nextAction(context, goTo), mark: toggleMark }
+  return { next: nextAction(context, goTo, untilKnown), mark: toggleMark }
 }

@@ -16,6 +16,7 @@ import type { UnreadEntry } from './schemas.js'
 import { conversationIn, isShownIn, paneOf } from './subjects.js'
 
 const longestLine = 200
+const askingTool = /question|ask_?user|user_input/i
 
 export const entryOrder = (a: UnreadEntry, b: UnreadEntry) =>
   unreadStates.indexOf(a.state) - unreadStates.indexOf(b.state) || Date.parse(a.since) - Date.parse(b.since)
@@ -37,7 +38,7 @@ export function entryOf(
   const { address, elsewhere, absence } = whereaboutsOf(context, partition, own)
   const isThere = pane && !absence && isOpen(pane) && isShownIn(pane, item) && !isParked(pane, conversation)
   return {
-    id: conversation?.id ?? item.transcriptId ?? item.paneId ?? '',
+    id: item.commandId ?? conversation?.id ?? item.transcriptId ?? item.paneId ?? '',
     state: item.state,
     since: isoTime(item.since),
     partition: address,
@@ -54,23 +55,29 @@ export function entryOf(
 
 const oneLine = (text = '') => clip(printable(text.replace(/\s+/g, ' ').trim()), longestLine) || undefined
 
+/** The text may be on one line already, so a heading or a list's item is known by the end of a sentence before it. */
+const withoutMarkdown = (text = '') =>
+  text
+    .slice(0, 4 * longestLine)
+    .replace(/\*\*([^\s*/][^*]*)\*\*/g, '$1')
+    .replace(/`+/g, '')
+    .replace(/\[([^\]]+)\]\([^)\s]+\)/g, '$1')
+    .replace(/(^|\n|[.:!?]\s)\s*(#{1,6}|[-*]) /g, '$1')
+
 /** A request for approval is a tool's call. A question in words ends its message. */
 function questionIn({ text, tools, speaker }: Message): string | undefined {
   const call = tools?.at(-1)
-  if (call) return `${call.name}: ${call.input}`
-  return speaker === 'agent'
-    ? text
-        .trim()
-        .split(/\n\s*\n/)
-        .at(-1)
-    : undefined
+  if (call?.input) return askingTool.test(call.name) ? call.input : `${call.name}: ${call.input}`
+  const paragraphs = speaker === 'agent' ? text.trim().split(/\n\s*\n/) : []
+  return withoutMarkdown(paragraphs.at(-1)) || call?.name
 }
 
 async function wordsOf({ transcripts }: Context, conversation: NamedConversation, { state }: UnreadItem) {
   const transcript = await transcripts.findToRead(conversation)
   if (typeof transcript === 'string') return {}
   const { title, recap, lastExchange } = transcript
-  if (state !== 'waiting') return { title, line: recap ?? (lastExchange.agent ?? lastExchange.user)?.text }
+  if (state !== 'waiting')
+    return { title, line: withoutMarkdown(recap ?? (lastExchange.agent ?? lastExchange.user)?.text) }
   const page = await transcripts.page(transcript, { limit: 1, withTools: true })
   const last = 'messages' in page ? page.messages.at(-1) : undefined
   return { title, line: last && questionIn(last) }
@@ -78,7 +85,7 @@ async function wordsOf({ transcripts }: Context, conversation: NamedConversation
 
 /** Nothing if what it is about has gone. */
 async function describe(context: Context, resolve: Resolve, entry: UnreadEntry, item: UnreadItem) {
-  const named = await resolve(entry.partition, entry.commandId ?? entry.id).catch(() => undefined)
+  const named = await resolve(entry.partition, entry.id).catch(() => undefined)
   const { conversation, command } = named ?? {}
   if (command) return { ...entry, line: oneLine(command.launch.line) }
   if (!conversation) return entry.paneId ? entry : []

@@ -29,7 +29,7 @@ const freshAnswerMs = 60_000
 
 const keyOf = ({ partition, id, state, since }: UnreadEntry) => `${partition} ${id} ${state} ${since}`
 
-export function nextAction(context: Context, goTo: GoTo): Action {
+export function nextAction(context: Context, goTo: GoTo, untilKnown: () => Promise<unknown>): Action {
   const rounds = new WeakMap<Session, Round>()
   const onePress = pLimit(1)
   let lastAnswer: (UnreadAnswer & { at: number }) | undefined
@@ -37,6 +37,7 @@ export function nextAction(context: Context, goTo: GoTo): Action {
   const press: Action = async (session, caller) => {
     const { partition, focus, herdr } = session
     const asked = listElsewhere(context.hosts).then((answer) => (lastAnswer = { ...answer, at: Date.now() }))
+    await Promise.all([untilKnown(), herdr.popups.close('reader')])
     await withDeadline(() => focus.catchUp(caller))
     const here = focus.latest?.paneId
     const last = rounds.get(session)

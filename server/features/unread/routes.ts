@@ -10,7 +10,12 @@ import { UnreadList, UnreadQuery } from './schemas.js'
 const tags = ['unread']
 const path = '/v1/partitions/:partition/records/:id'
 
-export function unreadRoutes(app: App, context: Context, resolve: Resolve): void {
+export function unreadRoutes(
+  app: App,
+  context: Context,
+  resolve: Resolve,
+  untilKnown: () => Promise<unknown>,
+): void {
   const schemaOf = (operationId: string, summary: string) => ({
     schema: { tags, operationId, summary, params: IdParams, response: noContent },
   })
@@ -35,7 +40,7 @@ export function unreadRoutes(app: App, context: Context, resolve: Resolve): void
     async ({ query: { scope, herdrSocket } }) => {
       const own = callersHerdr(context, herdrSocket)
       const [here, elsewhere] = await Promise.all([
-        listHere(context, own, resolve),
+        untilKnown().then(() => listHere(context, own, resolve)),
         scope === 'here' ? { items: [], notes: [] } : listElsewhere(context.hosts),
       ])
       return { items: [...here, ...elsewhere.items].sort(entryOrder), notes: elsewhere.notes }

@@ -5,7 +5,8 @@ import { unreadStates } from '../../model/unread.js'
 /** With no references in it, so that another host's reply can be checked against it. */
 export const UnreadEntrySchema = Type.Object({
   id: Type.String({
-    description: "Its conversation's, else its pane's. `GET …/records/{id}/text` reads it.",
+    description:
+      "Its conversation's or its failed command's, else its pane's. `GET …/records/{id}/text` reads it.",
   }),
   state: oneOf(unreadStates),
   since: timestamp('When that state began.'),

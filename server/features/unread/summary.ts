@@ -19,7 +19,7 @@ export function summariseAfterRestore(
   catchUp: () => Promise<void>,
 ): void {
   const { partition, herdr } = session
-  let tries = 0
+  let [tries, told] = [0, '']
   const tell = async () => {
     await catchUp()
     const count = (state: UnreadState) => itemsOf(partition).filter((item) => item.state === state).length
@@ -32,7 +32,9 @@ export function summariseAfterRestore(
     if (parts.length === 0) return
     const key = keyOf('next', herdrSettingsOrNone(locations))
     const how = key ? `${key} goes to each` : '"retrace unread" lists them'
-    if (!(await mention(herdr, `${parts.join(', ')}. ${how}.`)) && ++tries < mostTries) tellSoon()
+    const message = `${parts.join(', ')}. ${how}.`
+    if (message === told || (await mention(herdr, message))) told = message
+    else if (++tries < mostTries) tellSoon()
   }
   const telling = new Task(tell, { onFailure: session.logFailure })
   const tellSoon = () => telling.request(paceMs('lossRetry'))
@@ -40,5 +42,9 @@ export function summariseAfterRestore(
     tries = 0
     tellSoon()
   })
+  // With nothing left for retrace to bring back, herdr's own restore was the only one.
+  const { run, losses } = partition.records.data
+  const isRestart = session.isFirstOfRun && run.handedDownFrom === undefined
+  if (isRestart && losses.every(({ answer }) => answer)) tellSoon()
   session.once('ended', telling.stop)
 }

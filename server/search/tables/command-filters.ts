@@ -1,10 +1,10 @@
 // The commands that pass a query's filters, as SQL over their table.
+import { interruptions } from '../../model/exit-status.js'
 import type { Query } from '../text/query.js'
 import type { Database } from './database.js'
 import type { ItemTerms } from './word-search.js'
 
-/** Ctrl+C and Ctrl+Z are no failures. The statuses for a stop differ between Linux and macOS. */
-const isFailure = `json ->> 'status' > 0 AND json ->> 'status' NOT IN (130, 145, 146, 147, 148, 149, 150)`
+const isFailure = `json ->> 'status' > 0 AND json ->> 'status' NOT IN (${interruptions.join(', ')})`
 
 export const filterSchema = `
   ALTER TABLE item ADD COLUMN folder TEXT AS (coalesce(json ->> 'realCwd', json ->> '$.launch.cwd'));

@@ -151,6 +151,7 @@ export const habits = {
     }),
     newId: (account, id) => `${account}/sessions/--${cwd.replaceAll('/', '-')}--/1_${id}.jsonl`,
     reportsAtStart: true,
+    reportsStatus: true,
     hidesArguments: true,
     box: betweenRules(''),
     ...inFiles('sessions', {
@@ -171,6 +172,7 @@ export const habits = {
     failsAfterMs: 1000,
     forksAfterMs: 1000,
     chores: opencodeChores,
+    reportsStatus: true,
     box: (typed, isEmpty) => [
       '┃',
       `┃ ${typed || (isEmpty ? 'Ask anything...' : '')}`,

@@ -40,14 +40,33 @@ function reportedPane() {
 }
 const pane_id = reportedPane()
 
-function report() {
+/** Real herdr takes a session from such an agent only with its status. The simulator reads that from the screen. */
+const reportsStatus = habit.reportsStatus && process.env.IN_REAL_HERDR
+let [seq, reports, reportedState] = [Date.now() * 1000]
+
+function tellHerdr(method, more) {
   const session = id.startsWith('/') ? { agent_session_path: id } : { agent_session_id: id }
-  const params = { pane_id, source: `herdr:${agent}`, agent, session_start_source: 'resume', ...session }
-  const request = { id: '1', method: 'pane.report_agent_session', params }
-  connect(process.env.HERDR_SOCKET_PATH)
-    .on('error', () => {})
-    .resume()
-    .write(`${JSON.stringify(request)}\n`)
+  const order = reportsStatus && { seq: ++seq }
+  const params = { pane_id, source: `herdr:${agent}`, agent, ...order, ...session, ...more }
+  const send = (resolve) =>
+    connect(process.env.HERDR_SOCKET_PATH)
+      .on('error', resolve)
+      .on('data', resolve)
+      .on('close', resolve)
+      .write(`${JSON.stringify({ id: '1', method, params })}\n`)
+  reports = Promise.resolve(reports).then(() => new Promise(send))
+}
+
+function report() {
+  tellHerdr('pane.report_agent_session', { session_start_source: 'resume' })
+  reportedState = undefined
+  reportStatus()
+}
+
+function reportStatus() {
+  const state = awaitedCommand ? 'blocked' : status ? 'working' : 'idle'
+  if (!reportsStatus || !reports || state === reportedState) return
+  tellHerdr('pane.report_agent', { state: (reportedState = state) })
 }
 
 /** With the words by which herdr knows a question of each agent. */
@@ -55,6 +74,7 @@ const question = ['△ Permission required', 'Do you want to proceed?', '1. Yes'
 let [typed, status, awaitedCommand, interruption] = ['', '']
 const shown = [...said.map((word) => `› ${word}`)]
 function draw() {
+  reportStatus()
   const end = awaitedCommand ? question : [status, ...habit.box(typed, said.length === 0)]
   process.stdout.write(`${habit.title?.(status) ?? ''}\x1b[H\x1b[J${[...shown, ...end].join('\r\n')}`)
 }

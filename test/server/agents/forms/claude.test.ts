@@ -56,7 +56,7 @@ t.test("the user's words count wherever they are filed", async (t) => {
     'user: not that one',
     'user: this one',
     'user: use pnpm',
-    'agent: Which port? [AskUserQuestion ]',
+    'agent: Which port? [AskUserQuestion Which port?]',
     'user: 8080',
     'user: /review 12',
     'user: /compact keep the plan',
