@@ -2,7 +2,7 @@ import type { Logger } from 'pino'
 import { herdrSettingsOrNone } from '../common/herdr-config.js'
 import type { Locations } from '../common/locations.js'
 import { Agents } from './agents/agents.js'
-import { Transport } from './agents/carrying/transport.js'
+import { Courier } from './agents/carrying/courier.js'
 import { Transcripts } from './agents/transcripts.js'
 import { Copies } from './copies/copies.js'
 import { openPanes } from './model/tree.js'
@@ -72,9 +72,9 @@ export async function openServices(locations: Locations, log: Logger) {
     ignoring,
     (conversation) => copies.of(conversation),
   )
-  const transport = new Transport(locations.carrying, new Worker('transcript-carrier', [], slowestCarryMs))
+  const courier = new Courier(locations.carrying, new Worker('transcript-carrier', [], slowestCarryMs))
   const starts = new AgentStarts(agents, transcripts, settings)
-  const resumer = new Resumer(sessions, starts, launcher, transport, settings)
+  const resumer = new Resumer(sessions, starts, launcher, courier, settings)
   forgetting.register(approvalsStore(approvals))
   forgetting.register(launcher)
   settingsFile.on('changed', () => {
@@ -89,7 +89,7 @@ export async function openServices(locations: Locations, log: Logger) {
     hosts,
     agents,
     transcripts,
-    transport,
+    courier,
     copies,
     approvals,
     hooked,

@@ -3,7 +3,11 @@ import { spawnSync } from 'node:child_process'
 import { join } from 'node:path'
 
 /** Codex's daemon and an agent's tasks outlive their panes. They end with the namespace of processes. */
-const namespaces = ['--net', '--pid', '--kill-child', '--mount-proc', '--map-root-user']
+const namespaces = [
+  ...['--net', '--pid', '--kill-child', '--mount-proc'],
+  // An sshd that takes itself for root needs other users, which a namespace of users lacks.
+  ...(process.getuid() === 0 ? [] : ['--map-current-user', '--keep-caps']),
+]
 
 /** Runs a program whose agents can reach nothing but its mock model. */
 export function inNamespaces(file, args) {

@@ -9,7 +9,7 @@ import { addCommand, ago, Misuse, pathSegment, print, printList, type CommonOpti
 import { offerCommand, runOffer } from './offers.js'
 import { folderOf, resumeHere } from './resume-here.js'
 
-type ResumeOptions = CommonOptions & { cwd?: string; restart?: boolean; account?: string; here?: boolean }
+type ResumeFlags = CommonOptions & { cwd?: string; restart?: boolean; account?: string; here?: boolean }
 type ReportOptions = CommonOptions & { session?: string; transcript?: string; title?: string }
 
 function rowOf(conversation: Schemas['Conversation']): string[] {
@@ -90,7 +90,7 @@ function printResumed(options: CommonOptions, resumed: Schemas['Resumed'], elsew
   print(options, resumed, [`${outcome} in ${resumed.herdrPaneId}${elsewhere}.`, ...(resumed.notes ?? [])])
 }
 
-async function resume(named: string | undefined, options: ResumeOptions): Promise<void> {
+async function resume(named: string | undefined, options: ResumeFlags): Promise<void> {
   const { cwd, restart, account, here } = options
   if (here && named === undefined) throw new Misuse('Name the conversation that is to come here.')
   const far = here && named !== undefined && (await identifyOnHosts(connect(), named, options))

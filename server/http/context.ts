@@ -4,7 +4,7 @@ import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from 'fasti
 import type { Warning } from '../../common/internal.js'
 import type { Locations } from '../../common/locations.js'
 import type { Agents } from '../agents/agents.js'
-import type { Transport } from '../agents/carrying/transport.js'
+import type { Courier } from '../agents/carrying/courier.js'
 import type { Transcripts } from '../agents/transcripts.js'
 import type { Copies } from '../copies/copies.js'
 import { herdrSocketOf, isApplication } from '../model/records.js'
@@ -52,7 +52,7 @@ export interface Context {
   hosts: Hosts
   agents: Agents
   transcripts: Transcripts
-  transport: Transport
+  courier: Courier
   copies: Copies
   approvals: Approvals
   hooked: HookedShells

@@ -2,7 +2,7 @@
 import { formOf } from '../reading/open.js'
 import { openCopy } from '../reading/copies.js'
 import { partsOf, type ConversationParts } from '../reading/parts.js'
-import type { Destination, Origin } from './transport.js'
+import type { Landing, Origin } from './courier.js'
 import { requireOwnNames } from './names.js'
 import { partsInParcel, writeParcel } from './parcel.js'
 import { putExport } from './put-export.js'
@@ -18,7 +18,7 @@ function open(origin: Origin): ConversationParts {
 /** Each call writes its drafts in a folder that the server makes and removes. */
 export class Carrier {
   /** Returns the file or database that has it now. */
-  put(drafts: string, origin: Origin, to: Destination): string {
+  put(drafts: string, origin: Origin, to: Landing): string {
     const conversation = open(origin)
     const transcript = requireOwnNames(conversation)
     const form = formOf(conversation.agent, transcript.name)

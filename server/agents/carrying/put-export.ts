@@ -5,7 +5,7 @@ import { Exporter } from '../reading/exporting.js'
 import { listTranscripts } from '../reading/listing.js'
 import { OpenTranscript } from '../reading/open.js'
 import type { ConversationParts, Part } from '../reading/parts.js'
-import type { Destination } from './transport.js'
+import type { Landing } from './courier.js'
 import { writeDraft } from './drafts.js'
 
 function read(address: TranscriptAddress) {
@@ -20,7 +20,7 @@ function read(address: TranscriptAddress) {
 export function putExport(
   { agent, sessionId }: ConversationParts,
   exported: Part,
-  to: Destination,
+  to: Landing,
   drafts: string,
 ): string {
   const { account, cwd, program, path } = to

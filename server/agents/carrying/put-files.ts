@@ -10,7 +10,7 @@ import { pathsLike, stampOf, statsOf } from '../reading/disk.js'
 import { listTranscripts } from '../reading/listing.js'
 import type { ConversationParts, Part } from '../reading/parts.js'
 import { piecesOf, publish, writeDraft, type Content } from './drafts.js'
-import type { Destination } from './transport.js'
+import type { Landing } from './courier.js'
 
 const longestHeaderBytes = 1024 * 1024
 
@@ -57,7 +57,7 @@ function placementsOf(
   { agent, sessionId, parts }: ConversationParts,
   transcript: Part,
   form: LinesForm,
-  to: Destination,
+  to: Landing,
 ): Placement[] {
   const { folderFor, folderField } = adapters.get(agent)?.carrying ?? {}
   const known = form.files.flatMap((pattern) => pathsLike(to.account, pattern))
@@ -109,7 +109,7 @@ export function putFiles(
   conversation: ConversationParts,
   transcript: Part,
   form: LinesForm,
-  to: Destination,
+  to: Landing,
   drafts: string,
 ): string {
   const placements = placementsOf(conversation, transcript, form, to)

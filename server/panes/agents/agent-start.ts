@@ -3,7 +3,7 @@ import { dirname } from 'node:path'
 import type { Generation } from '../../agents/adapter.js'
 import { accountOf, adapters } from '../../agents/adapters.js'
 import type { Agents } from '../../agents/agents.js'
-import type { Destination } from '../../agents/carrying/transport.js'
+import type { Landing } from '../../agents/carrying/courier.js'
 import { listed } from '../../agents/flags.js'
 import type { Transcript } from '../../agents/messages.js'
 import type { Transcripts } from '../../agents/transcripts.js'
@@ -23,7 +23,7 @@ export interface AgentStart {
   bare: Launch
   transcript?: Transcript
   /** Its transcript has gone, and this copy is put back before it starts. */
-  putsBack?: { copy: string; to: Destination }
+  putsBack?: { copy: string; to: Landing }
   /** Why it cannot come back at all. */
   refusal?: { code: 'transcript_missing' | 'directory_missing'; reason: string }
   /** Its wrapper may do anything, so a restore runs it only once that is approved. */

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { messageOf } from '../../../common/errors.js'
 import { shortHash } from '../../../common/hash.js'
-import type { Transport } from '../../agents/carrying/transport.js'
+import type { Courier } from '../../agents/carrying/courier.js'
 import { agentLaunchOf } from '../../model/agent-launch.js'
 import { amend } from '../../model/amend.js'
 import { allConversations, bind, conversationOf } from '../../model/bindings.js'
@@ -36,7 +36,7 @@ export class Resumer {
     private readonly sessions: Sessions,
     readonly starts: AgentStarts,
     private readonly launcher: Launcher,
-    private readonly transport: Transport,
+    private readonly courier: Courier,
     private readonly settings: { resumes_per_second: number },
   ) {}
 
@@ -61,9 +61,7 @@ export class Resumer {
 
   /** Puts back the copy of a transcript that has gone. Returns why it could not, as a sentence. */
   async putBack({ putsBack }: AgentStart): Promise<string | undefined> {
-    return (
-      putsBack && this.transport.put({ copy: putsBack.copy }, putsBack.to).then(() => undefined, messageOf)
-    )
+    return putsBack && this.courier.put({ copy: putsBack.copy }, putsBack.to).then(() => undefined, messageOf)
   }
 
   /** Starts the agent in a pane, watches it come up, and binds the conversation to its process. `bare` is for an empty one. */

@@ -6,7 +6,7 @@ import { runProgram } from '../../../platform/outside/programs.js'
 const slowestGitMs = 5000
 const commit = Type.String({ pattern: '^[0-9a-f]{40,64}$' })
 
-export const CheckoutSchema = Type.Object({
+export const CodeStateSchema = Type.Object({
   /** The folder's path within it. */
   below: Type.String(),
   branch: Type.Optional(Type.String({ maxLength: 300 })),
@@ -16,7 +16,7 @@ export const CheckoutSchema = Type.Object({
   remotes: Type.Array(Type.String()),
 })
 
-export type Checkout = Static<typeof CheckoutSchema>
+export type CodeState = Static<typeof CodeStateSchema>
 
 /** Nothing if git fails, is slow or is not there. */
 async function git(folder: string, ...args: string[]): Promise<string | undefined> {
@@ -24,7 +24,7 @@ async function git(folder: string, ...args: string[]): Promise<string | undefine
   return result && !result.hasFailed ? result.stdout.replace(/\n$/, '') : undefined
 }
 
-export async function headOf(folder: string): Promise<Pick<Checkout, 'branch' | 'commit'>> {
+export async function headOf(folder: string): Promise<Pick<CodeState, 'branch' | 'commit'>> {
   const [branch, commit] = await Promise.all([
     git(folder, 'symbolic-ref', '--quiet', '--short', 'HEAD'),
     git(folder, 'rev-parse', '--quiet', '--verify', 'HEAD'),
@@ -45,7 +45,7 @@ async function remotesOf(folder: string): Promise<string[]> {
   )
 }
 
-export async function checkoutOf(folder: string): Promise<Checkout | undefined> {
+export async function checkoutOf(folder: string): Promise<CodeState | undefined> {
   const below = await git(folder, 'rev-parse', '--show-prefix')
   if (below === undefined) return undefined
   const firstCommit =
@@ -53,7 +53,10 @@ export async function checkoutOf(folder: string): Promise<Checkout | undefined> 
   return { below, firstCommit, remotes: await remotesOf(folder), ...(await headOf(folder)) }
 }
 
-export async function isSameRepository(folder: string, { remotes, firstCommit }: Checkout): Promise<boolean> {
+export async function isSameRepository(
+  folder: string,
+  { remotes, firstCommit }: CodeState,
+): Promise<boolean> {
   if ((await remotesOf(folder)).some((remote) => remotes.includes(remote))) return true
   return firstCommit !== undefined && (await git(folder, 'cat-file', '-e', firstCommit)) !== undefined
 }

@@ -7,7 +7,7 @@ import { panesIn } from '../../../model/tree.js'
 import { pathWithin } from '../../../panes/plan/moved-folders.js'
 import { filesAtAGlance, orIfUnknown } from '../../../platform/outside/files.js'
 import { repositoryAround } from '../../../platform/repositories.js'
-import { headOf, isSameRepository, type Checkout } from './checkouts.js'
+import { headOf, isSameRepository, type CodeState } from './checkouts.js'
 
 const mostFoldersTried = 300
 
@@ -29,7 +29,7 @@ export async function firstFolder(paths: (string | undefined)[]): Promise<string
 }
 
 /** That folder in each checkout of the repository that panes have been in here. Only those on its branch, if any are. */
-export async function foldersInRepository({ catalog }: Context, far: Checkout): Promise<string[]> {
+export async function foldersInRepository({ catalog }: Context, far: CodeState): Promise<string[]> {
   const records = catalog.own().map(({ records }) => records.data)
   const used = [
     ...records
@@ -54,7 +54,7 @@ export async function foldersInRepository({ catalog }: Context, far: Checkout): 
 
 /** Nothing if the code here is at the same point. */
 export async function differenceFrom(
-  far: Checkout,
+  far: CodeState,
   host: string,
   folder: string,
 ): Promise<string | undefined> {

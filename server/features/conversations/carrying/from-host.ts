@@ -98,7 +98,7 @@ function launchHere({ agents, transcripts }: Context, far: Departing, cwd: strin
 }
 
 export async function resumeFromHost(context: Context, session: Session, asked: Asked): Promise<Resumed> {
-  const { catalog, resumer, transcripts, transport } = context
+  const { catalog, resumer, transcripts, courier } = context
   const home = homeFor(context, asked.fromPartition)
   if (!home)
     throw new Problem(
@@ -145,7 +145,7 @@ export async function resumeFromHost(context: Context, session: Session, asked: 
       throw refusalOf(home, asked, jsonIn(String(answer)))
     }
     const to = { account, cwd, isNewFolder: cwd !== far.firstCwd, program: known?.path }
-    const path = await transport.receive(open, { agent, sessionId }, to).catch(notCarried)
+    const path = await courier.receive(open, { agent, sessionId }, to).catch(notCarried)
 
     const launch = known ? agentLaunchOf(known) : launchHere(context, far, cwd)
     const isSameAccount = known && transcripts.accountOf(known) === account

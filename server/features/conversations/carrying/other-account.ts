@@ -23,7 +23,7 @@ export async function resumeInAccount(
   named: Held,
   choice: ResumeOptions & { account?: string; restart?: boolean },
 ): Promise<Resumed | undefined> {
-  const { resumer, transcripts, transport } = context
+  const { resumer, transcripts, courier } = context
   const { conversation: asked } = named
   if (choice.account === undefined) return undefined
   const account = await requireAccount(choice.account)
@@ -48,7 +48,7 @@ export async function resumeInAccount(
     const conversation = held()?.conversation ?? asked
     const { found, origin } = await originOf(context, conversation)
     const to = { account, cwd: what.cwd, isNewFolder: what.cwd !== found.cwd, program: conversation.path }
-    const path = await transport.put(origin, to).catch(notCarried)
+    const path = await courier.put(origin, to).catch(notCarried)
     await amendEverywhere(context, conversation, {
       ...launchIn(context, conversation, account),
       ...lyingIn(path, conversation),

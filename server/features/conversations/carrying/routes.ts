@@ -12,8 +12,8 @@ import { sendingRoutes } from './sending.js'
 const path = '/v1/partitions/:partition/conversations'
 
 export function carryingRoutes(app: App, context: Context, resolve: Resolve): void {
-  app.addHook('onReady', () => context.transport.tidy().catch((error: unknown) => app.log.warn(error)))
-  app.addHook('onClose', () => context.transport.close())
+  app.addHook('onReady', () => context.courier.tidy().catch((error: unknown) => app.log.warn(error)))
+  app.addHook('onClose', () => context.courier.close())
   sendingRoutes(app, context, resolve)
 
   app.get(

@@ -7,7 +7,7 @@ import { agentLaunchOf, type AgentLaunch } from '../../../model/agent-launch.js'
 import { ConversationSchema } from '../../../model/conversation.js'
 import { withDeadline } from '../../../sessions/deadline.js'
 import { notCarried, originOf, requireCarriable } from './belonging.js'
-import { checkoutOf, CheckoutSchema } from './checkouts.js'
+import { checkoutOf, CodeStateSchema } from './checkouts.js'
 
 export const sendingPath = '/internal/conversations'
 
@@ -20,13 +20,13 @@ export const DepartingSchema = Type.Object({
   /** The folder that its transcript names, which is another if it has been moved before. */
   firstCwd: Type.Optional(Type.String()),
   home: Type.String(),
-  checkout: Type.Optional(CheckoutSchema),
+  checkout: Type.Optional(CodeStateSchema),
 })
 
 export type Departing = Static<typeof DepartingSchema>
 
 export function sendingRoutes(app: App, context: Context, resolve: Resolve): void {
-  const { ignoring, resumer, sessions, transcripts, transport } = context
+  const { ignoring, resumer, sessions, transcripts, courier } = context
   const schema = { hide: true, querystring: Type.Object({ address: Type.String(), id: Type.String() }) }
 
   const requireAtRest = async ({ address, id }: Static<typeof schema.querystring>) => {
@@ -61,6 +61,6 @@ export function sendingRoutes(app: App, context: Context, resolve: Resolve): voi
     const { origin } = await requireAtRest(query)
     const open = () => reply.hijack().raw.writeHead(200, { 'content-type': 'application/gzip' })
     // Once it has begun, the other host notices a failure by the early end.
-    await transport.send(origin, open).catch((error: unknown) => reply.sent || notCarried(error))
+    await courier.send(origin, open).catch((error: unknown) => reply.sent || notCarried(error))
   })
 }

@@ -14,7 +14,7 @@ export type Origin =
   | { copy: string }
   | { parcel: string; agent: string; sessionId: string }
 
-export interface Destination {
+export interface Landing {
   account: string
   /** The folder in which it is to resume, and whether it was in another. */
   cwd: string
@@ -36,14 +36,14 @@ async function* upToLargest(pieces: AsyncIterable<Buffer>) {
 }
 
 /** Each call fails with the reason, as a sentence. */
-export class Transport {
+export class Courier {
   constructor(
     private readonly folder: string,
     private readonly worker: ReadingWorker,
   ) {}
 
   /** Returns the file or database that has it now. */
-  put(origin: Origin, to: Destination): Promise<string> {
+  put(origin: Origin, to: Landing): Promise<string> {
     return this.#withDrafts((drafts) => this.worker.call('put', [drafts, origin, to]) as Promise<string>)
   }
 
@@ -59,7 +59,7 @@ export class Transport {
   receive(
     open: () => Promise<Readable>,
     of: { agent: string; sessionId: string },
-    to: Destination,
+    to: Landing,
   ): Promise<string> {
     return this.#withDrafts(async (drafts) => {
       const parcel = join(drafts, 'parcel')
