@@ -16,6 +16,7 @@ export class Keeper {
   #steps?: Steps
   #usedBefore?: NodeJS.CpuUsage
   #isLocked = false
+  #hasGivenWay = false
 
   constructor(private readonly folder: string) {}
 
@@ -30,13 +31,17 @@ export class Keeper {
   }
 
   /** Goes on for a moment, and has a `report` once the round is over. With `givesWay`, a long one lowers its priority for good. */
-  work(hidden: string[], givesWay: boolean): { bytes: number; report?: RoundReport } {
+  work(hidden: string[], givesWay: boolean): { bytes: number; report?: RoundReport; hasGivenWay: boolean } {
     if (!this.#round) throw new Error('Its worker has ended.')
     const [{ report }, steps] = [this.#round, (this.#steps ??= this.#round.run(hidden))]
     const endsAt = performance.now() + longestStepMs
-    while (performance.now() < endsAt) if (steps.next().done) return { bytes: report.bytes, report }
-    if (givesWay && process.cpuUsage(this.#usedBefore).user / 1000 > longRoundMs) lowerPriority()
-    return { bytes: report.bytes }
+    let isOver = false
+    while (!isOver && performance.now() < endsAt) isOver = steps.next().done ?? false
+    if (!isOver && givesWay && process.cpuUsage(this.#usedBefore).user / 1000 > longRoundMs) {
+      lowerPriority()
+      this.#hasGivenWay = true
+    }
+    return { bytes: report.bytes, report: isOver ? report : undefined, hasGivenWay: this.#hasGivenWay }
   }
 
   expiring(accounts: Account[], withinDays: number, withFolders: boolean) {

@@ -24,6 +24,8 @@ export interface Chosen {
   id: string
   whereabouts?: Whereabouts
   cwd?: string
+  /** Its agent's program, for an export. */
+  program?: string
   /** Its agent is in the middle of a turn, so an export would soon be out of date. */
   isWorking?: boolean
 }
@@ -95,6 +97,7 @@ export class CopyRound {
   readonly #originals = new Originals()
   readonly #chosen: Set<string>
   readonly #due: Wanted[]
+  #everyOriginal?: Map<string, ListedTranscript>
   #hidden = new Set<string | undefined>()
 
   constructor(
@@ -171,20 +174,22 @@ export class CopyRound {
   }
 
   #wanted(): Wanted[] {
-    const { chosen, copies, accounts, forgotten, only } = this.order
+    const { chosen, copies, forgotten, only } = this.order
     if (copies === 'none') return []
-    let everyOriginal: Map<string, ListedTranscript> | undefined
-    const all = () => (everyOriginal ??= this.#originals.allIn(accounts))
     const named = chosen.flatMap(({ whereabouts, ...its }) => {
       if (only && its.id !== only.id) return []
-      const original = whereabouts ? this.#find(whereabouts) : all().get(its.id)
+      const original = whereabouts ? this.#find(whereabouts) : this.#all().get(its.id)
       return original ? { ...its, original, isChosen: true } : []
     })
     if (copies !== 'all' || only) return named
     // An export runs the agent, which is too much to do unasked for each of its conversations.
     const passedOver = new Set([...forgotten, ...named.map(({ id }) => id)])
-    const others = [...all()].filter(([id, original]) => !passedOver.has(id) && !hasDatabase(original))
+    const others = [...this.#all()].filter(([id, original]) => !passedOver.has(id) && !hasDatabase(original))
     return [...named, ...others.map(([id, original]) => ({ id, original, isChosen: false }))]
+  }
+
+  #all(): Map<string, ListedTranscript> {
+    return (this.#everyOriginal ??= this.#originals.allIn(this.order.accounts))
   }
 
   #find(whereabouts: Whereabouts): ListedTranscript | undefined {
@@ -212,7 +217,9 @@ export class CopyRound {
   /** Returns whether it went. */
   *#dropUnlessLast(id: string): Steps<boolean> {
     const copy = this.#held.get(id)
-    const original = copy && this.#find(copy.origin)
+    if (!copy || this.order.silent.includes(copy.origin.account)) return false
+    // It may have been put back in another account.
+    const original = this.#find(copy.origin) ?? this.#all().get(id)
     if (!original) return false
     try {
       if (
@@ -263,7 +270,7 @@ export class CopyRound {
       }
       const manner = { isRewritten: formOf(agent, path).kind !== 'lines', isThorough: order.only?.isThorough }
       const writer = new CopyWriter(join(this.folder, id), this.#held.get(id), room)
-      this.#hold(id, yield* writer.write(facts, partsOf(origin).parts, manner))
+      this.#hold(id, yield* writer.write(facts, partsOf(origin, wanted.program).parts, manner))
       delete report.problems[id]
       report.hasChanged = true
     } catch (error) {

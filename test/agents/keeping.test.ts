@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import Database from 'libsql'
 import t from 'tap'
 import { openCopy } from '../../server/agents/reading/copies.js'
 import { createDesk } from '../../trials/agents/desk.js'
 import { needs } from '../support/real-shells.js'
+import { searchIn } from '../support/search.js'
 import { eventually } from '../support/until.js'
 
 const options = needs('bash')
@@ -53,3 +55,21 @@ t.test('a saved conversation is kept current, and loses its copy with the save',
   await desk.retrace.cli(['forget', '--save', 'today'])
   await eventually(t, () => keptBy(desk), [])
 })
+
+t.test(
+  'a conversation in a database is kept by its export, and found after its deletion',
+  options,
+  async (t) => {
+    const desk = await createDesk(t, 'opencode')
+    const [word] = await desk.converse('w2:p1')
+    const { id, transcriptPath } = await desk.conversationIn('w2:p1')
+    await desk.on('w2:p1', 'park')
+    const database = new Database(transcriptPath, { timeout: 2000 })
+    database.exec('DELETE FROM session; DELETE FROM message; DELETE FROM part')
+    t.match((await desk.retrace.cli(['show', id])).stdout, word)
+    await desk.retrace.stop()
+    rmSync(desk.retrace.locations.search, { recursive: true, force: true })
+    await desk.retrace.serve()
+    t.match(await searchIn(desk.retrace).found(word, 'conversation'), { snippet: word })
+  },
+)

@@ -214,10 +214,10 @@ export class Keeping {
       const order = await orderOf(this.context, this.#chosen(), await this.accounts(), { only, last })
       const hidden = await hiddenAmong(ignoring, await worker.call('plan', [order, ignoring.hasFolders]))
       for (;;) {
-        const { bytes, report } = await worker.call('work', [hidden, !only])
+        const { bytes, report, hasGivenWay } = await worker.call('work', [hidden, !only])
         this.bytes = bytes
         // One that has lowered its priority would keep parking waiting.
-        if (report && !only && this.isBusy) await worker.stop()
+        if (report && hasGivenWay) await worker.stop()
         if (report) return report
         if (this.#steps++ % stepsPerRefresh === 0) copies.refresh()
       }

@@ -48,7 +48,7 @@ export async function orderOf(
   const working = workingIn(context)
   const chosen = [...conversations].flatMap(([id, conversation]): Chosen | [] => {
     if (!conversation) return { id }
-    const { agent, sessionId, cwd, transcriptPath } = conversation
+    const { agent, sessionId, cwd, transcriptPath, path: program } = conversation
     const folder = transcripts.accountOf(conversation)
     if (!folder || !transcripts.canRead(conversation)) return []
     const account = resolve(folder)
@@ -58,6 +58,7 @@ export async function orderOf(
     return {
       id,
       cwd,
+      program,
       isWorking: working.includes(id),
       whereabouts: { agent, account, moved, sessionId, path },
     }

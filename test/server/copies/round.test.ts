@@ -133,6 +133,18 @@ t.test('a shorter original replaces nothing, and its copy outlasts its reason', 
   t.same(have(talk), [false], 'it goes once the original has all of it again')
 })
 
+t.test('a copy goes once its original is in another account', async (t) => {
+  const { home, begin, keep, have } = createStore(t)
+  const talk = begin()
+  const account = join(home.path, 'work')
+  keep([talk])
+  renameSync(join(home.path, '.claude'), account)
+  keep([])
+  t.same(have(talk), [true])
+  keep([], { accounts: [{ agent: 'claude', account }] })
+  t.same(have(talk), [false])
+})
+
 t.test('what a rewritten original has lost is set aside, wherever the change is', async (t) => {
   const { begin, keep } = createStore(t)
   const talk = begin()

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import t from 'tap'
 import { openCopy } from '../../../../server/agents/reading/copies.js'
 import { dayMs, minuteMs, settableClock } from '../../../support/clock.js'
+import { liveProcesses } from '../../../support/herdr/processes.js'
 import { createHome } from '../../../support/home.js'
 import { retraceIn } from '../../../support/retrace.js'
 import { searchIn } from '../../../support/search.js'
@@ -81,6 +82,33 @@ t.test('a marked conversation is found and read, masked, after its transcript ha
   t.same([kept(), await search('claudeword'), traces('claudeword')], [ids.slice(1).sort(), [], []])
 })
 
+t.test('a conversation that its agent writes whole follows that, and is read from its copy', async (t) => {
+  const { home, serve, idOf, holds, shown, kept, retrace } = createScene(t, 'keep_transcripts = "all"')
+  const project = home.directory('.gemini/tmp/project')
+  const path = join(home.directory('.gemini/tmp/project/chats'), 'session-1-one.json')
+  const write = (...said) =>
+    writeFileSync(
+      path,
+      JSON.stringify({ sessionId: 'one', messages: said.map((content) => ({ type: 'user', content })) }),
+    )
+  writeFileSync(join(project, '.project_root'), '/code/app')
+  write('opening')
+  await serve()
+  const id = await idOf('opening')
+  await holds(id, 'opening')
+  write('opening', 'closing')
+  await holds(id, 'closing')
+  await eventually(
+    t,
+    () => readdirSync(join(retrace.locations.copies, kept()[0])).length,
+    2,
+    'no earlier one stays',
+  )
+  rmSync(project, { recursive: true })
+  await eventually(t, () => shown(id), ['opening', 'closing'])
+  t.has(await retrace.get(`${base}/records/${id}/text`), { cwd: '/code/app' })
+})
+
 t.test('a copy goes with its reason, and waits for a change of setting', async (t) => {
   const { home, retrace, serve, idOf, mark, kept, warnings, forget } = createScene(
     t,
@@ -131,6 +159,22 @@ t.test('a folder that is ignored, even through a link, has no copies', async (t)
   await eventually(t, async () => (await retrace.send('GET', `${base}/records/${id}/text`)).status, 404)
 })
 
+t.test('forgetting does not wait for a round that hangs, and copying goes on after it', async (t) => {
+  const { home, retrace, serve, idOf, holds, kept, forget } = createScene(t, 'keep_transcripts = "all"')
+  transcriptOf(home, 'claude').say('doomed')
+  await serve()
+  const doomed = await idOf('doomed')
+  await holds(doomed, 'doomed')
+  const isKeeper = ({ command }) => command.includes('copy-keeper.js') && command.includes(home.path)
+  process.kill((await liveProcesses()).find(isKeeper).pid, 'SIGSTOP')
+  transcriptOf(home, 'claude').say('later')
+  retrace.configure('keep_transcripts = "all"\ntranscript_megabytes = 3000')
+  await retrace.get('/v1/status')
+  await forget('app:editor', doomed)
+  t.same(kept().includes(doomed), false)
+  await eventually(t, kept, [await idOf('later')])
+})
+
 t.test('status says that the cap is reached', async (t) => {
   const { home, retrace, serve, kept, warnings } = createScene(
     t,
@@ -179,9 +223,10 @@ t.test("doctor counts what will be deleted within a week, by the agent's own set
   age(gemini, 25)
   await serve()
   const will = (agent, count) => `${agent} will delete ${count} within a week, and retrace has no copy.`
-  t.same(await expiring(), [will('claude', '2 conversations'), will('gemini', '1 conversation')])
-  t.match(
-    (await retrace.cli(['doctor'])).stdout,
+  await eventually(t, expiring, [will('claude', '2 conversations'), will('gemini', '1 conversation')])
+  await eventually(
+    t,
+    async () => (await retrace.cli(['doctor'])).stdout,
     /warning +transcripts +claude will delete 2.*\n.*keep_transcripts = "all"/,
   )
 
@@ -189,12 +234,12 @@ t.test("doctor counts what will be deleted within a week, by the agent's own set
   const id = await idOf('aged24days')
   await mark(id)
   await holds(id, 'aged24days')
-  t.same(await expiring(), [will('claude', '1 conversation')])
+  await eventually(t, expiring, [will('claude', '1 conversation')])
   writeFileSync(join(home.path, '.claude/settings.json'), '{"cleanupPeriodDays": 7}')
-  t.same(await expiring(), [will('claude', '3 conversations')])
+  await eventually(t, expiring, [will('claude', '3 conversations')])
   retrace.configure('ignore_folders = ["/private"]\nkeep_transcripts = "all"')
-  await eventually(t, async () => (await retrace.get('/v1/status')).keptTranscripts.conversations >= 5, true)
-  t.notMatch((await expiring()).join(), 'will delete')
+  await eventually(t, async () => (await retrace.get('/v1/status')).keptTranscripts.conversations, 6)
+  await eventually(t, expiring, [])
 })
 
 t.test('setup is told about how much space all copies would take', async (t) => {
@@ -202,7 +247,10 @@ t.test('setup is told about how much space all copies would take', async (t) => 
   transcriptOf(home, 'codex').tool(randomBytes(500_000).toString('hex'))
   transcriptOf(home, 'pi').tool('x'.repeat(1e6))
   await serve()
-  const { conversations, bytes } = await retrace.post('/internal/setup/copies')
+  const { conversations, bytes } = await until(async () => {
+    const space = await retrace.post('/internal/setup/copies')
+    return space.conversations > 1 && space
+  })
   t.equal(conversations, 2)
   t.ok(bytes > 4e5 && bytes < 7e5, `${bytes} is about the 500,000 that cannot be compressed`)
 })
