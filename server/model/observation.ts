@@ -60,6 +60,8 @@ export interface LastReport {
   unseen?: Program
   /** The line before the last prompt, likewise, if it ended and was not suspended. */
   ended?: JobEnd & { program: Program }
+  /** Of what was seen in the foreground with no line: the jobs that a later report followed, and the shells that report. */
+  passedPids: number[]
   /** The suspended and background jobs at the last prompt, likewise. */
   otherJobs: Program[]
   /** The last such jobs that ended without coming to the foreground, each with when the shell noticed. */

@@ -1,10 +1,11 @@
 // What a pane lacks once its shell has died, and which of that is proven to have been cut off.
+import { isSameJson } from '../model/json.js'
 import type { Job } from '../model/job.js'
 import type { Foreground, LastReport } from '../model/observation.js'
-import { isSameProgram, withKnownLine, type Program } from '../model/program.js'
+import { isSameJob, isSameProgram, withKnownLine, type Program } from '../model/program.js'
 import { jobsOf, setJobs } from '../model/to-run.js'
 import type { HerdrPane } from '../model/workspace.js'
-import { endedJob, jobsCutShort, jobsIn, knownPrograms } from './jobs.js'
+import { endedJob, isNestedShell, jobsCutShort, jobsIn, knownPrograms } from './jobs.js'
 import { programIn } from './pane-facts.js'
 
 interface Witnesses {
@@ -18,6 +19,8 @@ interface Witnesses {
 
 /** A close hangs up on the job first, so the shell may still report its end. */
 const closeWindowMs = 300
+/** herdr waits up to 750 ms for each pane that it closes, and ends a worktree's shells this long before it reports the removal. */
+export const slowestCloseMs = 5000
 /** A pane that is never restored gathers what each restart took. */
 const mostLacking = 20
 
@@ -33,13 +36,23 @@ export function noteLastRead(pane: HerdrPane, foreground: Foreground | undefined
   pane.program = program
 }
 
-/** What was in the foreground at the end, by the witness that knows best. */
-function lastProgram(pane: HerdrPane, { isWatched, report }: Witnesses): Program | undefined {
+/**
+ * What was in the foreground at the end, by the witness that knows best. Where the records and the hook name different
+ * jobs, the `other` is left out only if the hook tells what became of it.
+ */
+function lastPrograms(
+  pane: HerdrPane,
+  { isWatched, report }: Witnesses,
+): { last?: Program; other?: Program } {
   const { program: recorded } = pane
-  const running = report?.running && asKnown(pane, report.running)
-  if (!report || (isWatched && !report.isIntact)) return recorded
-  if (recorded && !recorded.startId) return isWatched || recorded.agent ? recorded : (running ?? recorded)
-  return running ?? (report.isIntact || report.ended ? undefined : recorded)
+  if (!report) return { last: recorded }
+  const running = report.running && asKnown(pane, report.running)
+  if (!recorded) return { last: running }
+  if (recorded.startId && (report.isIntact || report.ended)) return { last: running }
+  const isPassed = recorded.startId ? running : report.passedPids.includes(recorded.pid ?? 0)
+  const isLast = !isPassed && (isWatched || recorded.agent || !running)
+  const [last, other] = isLast ? [recorded, running] : [running, recorded]
+  return other && !isSameJob(other, last) && !(isPassed && isNestedShell(other)) ? { last, other } : { last }
 }
 
 /** The records know more of a job than its line says. */
@@ -48,16 +61,16 @@ function asKnown(pane: HerdrPane, reported: Program): Program {
   return known ? withKnownLine(known, [reported]) : reported
 }
 
-function foregroundJob(pane: HerdrPane, witnesses: Witnesses): Job | undefined {
+function foregroundJob(pane: HerdrPane, program: Program, witnesses: Witnesses): Job | undefined {
   const { isWatched, report, savedAgent } = witnesses
-  const program = lastProgram(pane, witnesses)
-  const line = program?.typed?.line ?? ''
-  if (!program || onlyEndsShell.test(line)) return undefined
-  const isHeard = report?.isIntact && program.startId && program.startId === report.running?.startId
+  const line = program.typed?.line ?? ''
+  if (onlyEndsShell.test(line)) return undefined
+  const isReported = program.startId !== undefined && program.startId === report?.running?.startId
   const mayEndPane = endsShell.test(line) || (program.pid !== undefined && program.pid === pane.shellPid)
-  // A job that was seen before the last line is no longer in the foreground.
-  const isOutdated = report?.unseen && program.kept !== 'hidden'
-  if ((isWatched && !isOutdated) || isHeard)
+  // The hook has tried to report since the job was last seen, so the job may have ended or been suspended.
+  const isOutdated = report && program.startId && !isReported
+  const isSeen = isWatched && !isOutdated && isSameJob(program, pane.program)
+  if (isSeen || (isReported && report?.isIntact))
     return { state: 'lacking', program, proof: mayEndPane ? 'wanted' : 'cut off' }
   return {
     state: 'lacking',
@@ -69,7 +82,8 @@ function foregroundJob(pane: HerdrPane, witnesses: Witnesses): Job | undefined {
 /** Moves what ran in the pane to what it lacks. */
 export function strand(pane: HerdrPane, witnesses: Witnesses, at: number): void {
   const { report } = witnesses
-  const foreground = foregroundJob(pane, witnesses)
+  const { last, other } = lastPrograms(pane, witnesses)
+  const foreground = last && foregroundJob(pane, last, witnesses)
   // An intact report says what became of each job of its shell, and is newer than the records.
   const isReported = ({ startId }: Program) => startId && report?.isIntact
   const aside = [
@@ -95,7 +109,8 @@ export function strand(pane: HerdrPane, witnesses: Witnesses, at: number): void 
   const inForeground = foreground?.proof
     ? [foreground, ...unseen]
     : [...unseen, ...(foreground ? [foreground] : [])]
-  const lacking = [inForeground, aside, jobsOf(pane, 'lacking')]
+  const inDoubt: Job[] = other ? [{ state: 'lacking', program: other }] : []
+  const lacking = [inForeground, inDoubt, aside, jobsOf(pane, 'lacking')]
   setJobs(pane, [...lacking, lastEnded || [], endedAside, earlierEnded].flat())
   pane.program = undefined
   lackCutShort(pane, at, closeWindowMs)
@@ -103,8 +118,18 @@ export function strand(pane: HerdrPane, witnesses: Witnesses, at: number): void 
 
 /** Adds to what the pane lacks the jobs that ended just before `at`. */
 export function lackCutShort(pane: HerdrPane, at: number, windowMs?: number): void {
-  const cutShort = jobsCutShort(pane, at, windowMs)
-  const lacking = [...cutShort.map((job): Job => ({ ...job, state: 'lacking' })), ...jobsOf(pane, 'lacking')]
+  lack(pane, jobsCutShort(pane, at, windowMs))
+}
+
+/** herdr tells of a close only when every process has gone, so that may have ended a job well before `at`. */
+export function lackAfterSlowClose(pane: HerdrPane, at: number): void {
+  const inDoubt = jobsCutShort(pane, at, slowestCloseMs).filter(({ proof, wasAside }) => proof ?? wasAside)
+  if (inDoubt.length > 0) lack(pane, inDoubt, { proof: undefined })
+}
+
+function lack(pane: HerdrPane, cutShort: Job[], change: Partial<Job> = {}): void {
+  const added = cutShort.map((job): Job => ({ ...job, ...change, state: 'lacking' }))
+  const lacking = [...added, ...jobsOf(pane, 'lacking')]
     .toSorted((a, b) => +!!a.wasAside - +!!b.wasAside)
     .filter(({ program }, index, all) => !all.slice(0, index).some((job) => isRepeat(job.program, program)))
   setJobs(pane, [
@@ -113,5 +138,10 @@ export function lackCutShort(pane: HerdrPane, at: number, windowMs?: number): vo
   ])
 }
 
-const isRepeat = (one: Program, other: Program) =>
-  isSameProgram(one, other) && one.typed?.cwd === other.typed?.cwd && (!one.agent || one.pid === other.pid)
+function isRepeat(one: Program, other: Program): boolean {
+  const contextOf = ({ typed, cwd, env }: Program) => (typed ? [typed.cwd, typed.env] : [cwd, env])
+  return (
+    isSameProgram(one, other) &&
+    (one.agent ? one.pid === other.pid : isSameJson(contextOf(one), contextOf(other)))
+  )
+}

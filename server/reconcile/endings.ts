@@ -6,11 +6,8 @@ import { mintId, type HerdrRecords } from '../model/records.js'
 import { endedTogether, isOfThisStart, openPanes, panesIn } from '../model/tree.js'
 import { indexedByEnded } from '../model/versions.js'
 import type { HerdrPane } from '../model/workspace.js'
-import { lackCutShort } from './cut-off.js'
+import { lackAfterSlowClose, lackCutShort, slowestCloseMs } from './cut-off.js'
 import { jobsCutShort } from './jobs.js'
-
-/** herdr ends a worktree's shells up to this long before it reports the removal. */
-const removalWindowMs = 5000
 
 /** The id of the loss that was unfolding at `at`, or of a new one. */
 export function lossAt(next: HerdrRecords, at: number): string {
@@ -36,12 +33,14 @@ export function explainEndings(next: HerdrRecords, endEvents: Map<string, EndEve
     const containers = [tab, workspace].filter((container) => endedTogether(pane, container))
     const speakers = pane.ended.cause === 'unknown' ? [pane, ...containers] : [pane]
     const last = endEvents.get(workspace.herdrId)
-    const wasRemoved = last?.cause === 'removal' && last.at - pane.ended.at <= removalWindowMs
+    const wasRemoved = last?.cause === 'removal' && last.at - pane.ended.at <= slowestCloseMs
     const event = wasRemoved ? last : speakers.map(({ herdrId }) => endEvents.get(herdrId)).find(Boolean)
     if (!event || pane.ended.cause === 'close') continue
     const cause = event.cause === 'exit' ? 'exit' : 'close'
     pane.ended = { ...pane.ended, cause, at: Math.min(pane.ended.at, event.at), heardAt: event.at }
-    if (cause === 'close') amend(pane, { state: 'closed', lossId: undefined })
+    if (cause !== 'close') continue
+    amend(pane, { state: 'closed', lossId: undefined })
+    lackAfterSlowClose(pane, pane.ended.at)
   }
 }
 

@@ -13,7 +13,7 @@ import type { HerdrPane } from '../model/workspace.js'
 const catchesSignals = /^(g?n?vim?(\.\w+)?|view|less|nano|man)$/
 
 /** Of a hidden job only the name is known, and a line that is between its programs has no arguments. */
-const isNestedShell = (program: Program) =>
+export const isNestedShell = (program: Program) =>
   program.kept === 'whole' && program.argv !== undefined && isInteractiveShell(program)
 
 /** The job for a program that has ended, if a shutdown may have done that. Only a shell's hook knows the status. */

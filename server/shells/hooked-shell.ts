@@ -44,7 +44,8 @@ export class HookedShell {
   isImpostor = false
   /** The last lines that this server has read, oldest first. */
   recent: Start[] = []
-  #hasBeenRead = false
+  /** When its file had last been written, at the last reading. */
+  #writtenAt?: number
   /** The lines that search has yet to hear of, or whose end it has. */
   readonly #unsent = new Set<Start>()
 
@@ -72,12 +73,13 @@ export class HookedShell {
     const { entries, writtenAt } = taken
     const news: News = { hasChanged: entries.length > 0, started: [], lost: 0 }
     // A file that only grew is in the middle of an entry, unless the notes are older than it.
-    const hasFailed = !taken.isIntact && (taken.size < taken.readUpTo || !this.#hasBeenRead)
-    if (hasFailed && entries.length === 0 && state.name && (this.isIntact || !this.#hasBeenRead)) {
+    const hasFailed = !taken.isIntact && (taken.size < taken.readUpTo || this.#writtenAt === undefined)
+    // Each report that fails empties the file again, which only its time shows.
+    if (hasFailed && entries.length === 0 && state.name && (this.isIntact || writtenAt !== this.#writtenAt)) {
       loseTrack(state, writtenAt)
       news.hasChanged = true
     }
-    this.#hasBeenRead = true
+    this.#writtenAt = writtenAt
     this.isIntact = taken.isIntact || (this.isIntact && !hasFailed && !notes.hasEnded)
     notes.readUpTo = taken.readUpTo
     if (entries.length > 0) notes.keepsLines = notes.hasEnded || !isWatched
@@ -135,7 +137,8 @@ export class HookedShell {
       return takeEntries(this.path, readUpTo, this.options.variables)
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') this.options.onFailure(error)
-      return { entries: [], readUpTo, size: 0, isIntact: false, writtenAt: Date.now(), createdAt: Date.now() }
+      const writtenAt = this.#writtenAt ?? Date.now()
+      return { entries: [], readUpTo, size: 0, isIntact: false, writtenAt, createdAt: writtenAt }
     }
   }
 

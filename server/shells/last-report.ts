@@ -108,6 +108,10 @@ export function lastReportAmong(shells: HookedShell[]): LastReport | undefined {
     running: running && programOfLine(running),
     unseen: lastHeard && !lastHeard.seen ? programOfLine({ pid: 0, start: lastHeard }) : undefined,
     ended: end && program && { ...end, program },
+    passedPids: shells.flatMap((each, index) => {
+      const { stranger } = each.state
+      return [stranger?.isPassed ? stranger.pid : [], index > 0 ? each.pid : []].flat()
+    }),
     otherJobs: listed.flatMap((job) => (!job.missedAt && programOfLine(job)) || []),
     endedAside: endedAside.flatMap(({ job, at }) => {
       const program = programOfLine(job)

@@ -59,12 +59,17 @@ export class PanePrograms {
 
     let program: Program | undefined
     if (inner.program) {
+      const running = shell?.state.running
       const origin = shell ? await originOf(job, shell) : {}
       program = origin
         ? await this.programs.of(members, inner.program, { ...origin, firstPid })
         : lineOf(shell)
       if (!program) return undefined
-      if (shell && origin?.made) noteSighting(shell, origin.made, program.name)
+      // The job says nothing of a line that has begun since it was found in the foreground.
+      if (shell && origin && shell.state.running === running) {
+        if (origin.made) noteSighting(shell, origin.made, program.name)
+        else noteStranger(shell, program)
+      }
     }
     const foreground = { ...inner, shellPid: firstPid, hook: shell && hookFactsOf(shell) }
     // A loop or a function runs in the shell itself, and between its programs only the hook knows of it.
@@ -144,44 +149,41 @@ async function activeShell(
     if (!inner || !running || jobs.some(({ pid }) => pid === inner.pid && running.does !== 'fg')) return false
     return running.does !== undefined || running.proof !== 'proven'
   }
-  const parent = await parentOf(paneJob)
+  const { parent } = (await firstProcessOf(paneJob)) ?? {}
   const own = shells.filter((shell, index) => !passesOn(shell, index))
   return own.find(({ pid }) => pid === parent) ?? own[0]
 }
 
-async function parentOf({
+async function firstProcessOf({
   foreground_processes: members,
   foreground_process_group_id: group,
 }: HerdrForeground) {
   const member = members?.find(({ pid }) => pid === group) ?? members?.toSorted((a, b) => a.pid - b.pid)[0]
-  return member && (await processOf(member.pid))?.parent
+  return member && processOf(member.pid)
 }
 
-/** Which of the shell's lines made the job in its foreground. Nothing if the job has ended since it was listed. */
+/** Which of the shell's lines made the job in its foreground. Nothing if the job has left it since it was listed. */
 async function originOf(
   job: HerdrForeground,
   shell: HookedShell,
 ): Promise<Omit<JobOrigin, 'firstPid'> | undefined> {
   const pid = leaderOf(job)
-  const { running, jobs, isHistoryOff } = shell.state
+  const { running, jobs, isHistoryOff, resumedPid } = shell.state
   const known = jobs.find((each) => each.pid === pid) ?? jobs.find(({ start }) => start?.seen?.pid === pid)
-  // A list from before Ctrl+Z would pass the next line off as an `fg`.
-  const seemsResumed = known && running && shell.state.resumedPid !== pid
-  if (seemsResumed && (await processOf(pid))?.isStopped) return undefined
+  if (known?.start && known.pid === resumedPid) return { shell, made: known }
+  if (!known?.start && running?.seen?.pid === pid) return { shell, made: { pid, start: running } }
+  // The list is older than the hook's report, so the job goes with that report only if it still has the terminal.
+  const first = await firstProcessOf(job)
+  if (!first || first.group !== first.foregroundGroup || shell.state.running !== running) return undefined
   if (known?.start) return { shell, made: known }
-  if (running?.seen?.pid === pid) return { shell, made: { pid, start: running } }
-  // The list is older than the hook's report. A job that is still there cannot be that of a line that has ended.
-  const parent = await parentOf(job)
-  if (parent === undefined || shell.state.running !== running) return undefined
-  const isChild = running?.execs ? pid === shell.pid : parent === shell.pid || pid === shell.pid
+  const isChild = running?.execs ? pid === shell.pid : first.parent === shell.pid || pid === shell.pid
   if (!running || known || !isChild || running.does === 'shell')
     return { isHidden: isHistoryOff || running?.proof === 'hidden' }
   if (running.does !== 'fg') return { shell, made: { pid, start: running } }
   // A function that was suspended goes on with its next program, and zsh lists it under a pid of its own.
-  const resumedPid = shell.state.resumedPid ?? running.resumes
   return {
     shell,
-    made: jobs.find((each) => each.pid === resumedPid && isJobAlive(each.pid)),
+    made: jobs.find((each) => each.pid === (resumedPid ?? running.resumes) && isJobAlive(each.pid)),
     isHidden: [running, ...jobs.map(({ start }) => start)].some((start) => start && start.proof !== 'proven'),
   }
 }
@@ -193,11 +195,19 @@ function noteSighting(shell: HookedShell, made: ShellJob, name: string): void {
   if (start === state.running) {
     if (start.seen?.pid === pid && start.seen.name === name) return
     start.seen = { pid, name }
+    state.resumedPid = undefined
   } else {
     if (!state.running || !state.jobs.includes(made) || state.resumedPid === pid) return
     state.resumedPid = pid
     made.name = name
   }
+  shell.save()
+}
+
+function noteStranger(shell: HookedShell, { pid }: Program): void {
+  const { state } = shell
+  if (!pid || (state.stranger?.pid === pid && !state.stranger.isPassed)) return
+  state.stranger = { pid }
   shell.save()
 }
 

@@ -39,6 +39,11 @@ export interface ShellState {
   lastHeard?: Start
   /** The job that the running line was seen to bring to the foreground. */
   resumedPid?: number
+  /**
+   * The last job in the foreground that no line is known to have made, such as one of a nested shell without the hook.
+   * It is passed once the shell has gone on, unless a signal made it.
+   */
+  stranger?: { pid: number; isPassed?: boolean }
   ended?: { job: ShellJob & { start: Start }; status: number; at: number; ranMs: number }
   jobs: ShellJob[]
   /**
@@ -74,6 +79,7 @@ export function loseTrack(state: ShellState, at: number): void {
   if (start?.seen?.pid && !jobs.some(({ pid }) => pid === start.seen?.pid))
     jobs.push({ ...start.seen, start, isOnly: true, wasInForeground: true })
   if (start?.proof === 'proven' && !start.does) state.lastHeard = start
+  if (state.stranger) state.stranger.isPassed = true
   Object.assign(state, { running: unknownStart(at), resumedPid: undefined, ended: undefined })
 }
 
@@ -102,6 +108,7 @@ export function advance(state: ShellState, entry: HookEntry, at: number, start?:
     const ranMs = Math.max(at - (job?.start?.at ?? at), entry.durationMs ?? 0)
     state.ended = job?.start && { job: { ...job, start: job.start }, status, at, ranMs }
   } else if (start) state.ended = undefined
+  if (state.stranger && (start || !signalled.includes(status))) state.stranger.isPassed = true
 
   const ends = gone.map((job) => ({ job, at, status: job.pid === state.ended?.job.pid ? status : undefined }))
   const isOwnEnd = start && running && !running.does && added.length === 0

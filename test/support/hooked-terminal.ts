@@ -63,7 +63,7 @@ export async function createHookedTerminal(
 
   const runs = new Set()
   const openTerminals = ['terminal']
-  let hooked, programs
+  let hooked, jobPrograms, programs
   function startServer() {
     hooked?.stop()
     const [agents, variables] = [new Agents({}), ['PORT', 'CLAUDE_CONFIG_DIR']]
@@ -76,7 +76,8 @@ export async function createHookedTerminal(
       openTerminals: () => openTerminals,
       onFailure: (error) => t.error(error),
     })
-    programs = new PanePrograms(agents, hooked, new JobPrograms(agents, ignoring, variables, home.path))
+    jobPrograms = new JobPrograms(agents, ignoring, variables, home.path)
+    programs = new PanePrograms(agents, hooked, jobPrograms)
     hooked.on('ran', (run) => runs.add(run)).start()
   }
   startServer()
@@ -125,6 +126,16 @@ export async function createHookedTerminal(
     write,
     read,
     list: () => foregroundJob(pid),
+    /** Reads a listed job as a busy machine does: `meanwhile` comes after the hook's report, and before the job's details. */
+    async readSlowly(job, meanwhile) {
+      let delay
+      jobPrograms.of = async (...args) => {
+        await (delay ??= meanwhile())
+        return JobPrograms.prototype.of.apply(jobPrograms, args)
+      }
+      await read(job)
+      await (delay ??= meanwhile())
+    },
     press,
     crash,
     startServer,

@@ -96,7 +96,9 @@ export async function plan(means: Means, session: Session, request: Request, man
       return { ...step, skip: { code: 'already_open', reason: 'it is running' } }
     // An offer needs nothing of a pane that is there.
     if (open && wish.what && step.decision.action !== 'run') return step
-    if (arrivals.has(session, pane.id) || (open && !open.interrupted && !step.decision.launch))
+    if (arrivals.has(session, pane.id))
+      return { ...step, skip: { code: 'already_open', reason: 'retrace is already at work there' } }
+    if (open && !open.interrupted && !step.decision.launch)
       return { ...step, skip: { code: 'already_open', reason: step.decision.reason ?? 'it is open' } }
 
     const occupant = open && !step.followsCaller ? await occupantOf(session, open, step) : undefined

@@ -11,7 +11,8 @@ export class Foregrounds {
   /** Several reads at a time, because waking up costs us more than a read does. */
   readonly #atOnce = pLimit(50)
   /** By terminal id, each with its fingerprint from just before herdr was asked. */
-  readonly #known = new Map<string, { foreground: Foreground; fingerprint?: string }>()
+  readonly #known = new Map<string, { foreground: Foreground; fingerprint?: string; turn: number }>()
+  #turns = 0
   #usualShell?: string
 
   constructor(herdr: Herdr) {
@@ -65,8 +66,11 @@ export class Foregrounds {
     fingerprint: string | undefined,
     routine: boolean,
   ): Promise<Foreground | undefined> {
+    const turn = ++this.#turns
     const foreground = await this.#atOnce(() => this.#herdr.foreground(pane, routine))
-    if (foreground) this.#known.set(pane.terminalId, { foreground, fingerprint })
+    // A slow read must not bring back a job that a later one has seen end.
+    const isLatest = turn > (this.#known.get(pane.terminalId)?.turn ?? 0)
+    if (foreground && isLatest) this.#known.set(pane.terminalId, { foreground, fingerprint, turn })
     this.#usualShell ??= foreground?.shell
     return foreground
   }

@@ -8,7 +8,7 @@ const line = (text, startId = text) => ({
   typed: { cwd: '/', line: text, kept: 'whole' },
 })
 const deploy = { ...line('deploy'), argv: ['deploy'], pid: 900 }
-const intact = { isIntact: true, cwd: '/', otherJobs: [], endedAside: [] }
+const intact = { isIntact: true, cwd: '/', otherJobs: [], endedAside: [], passedPids: [] }
 
 /** What a pane that ran `program` lacks after a restart, as [line, proof]. */
 function lackingAfterRestart(program, { isWatched = false, report = undefined, lastRead = undefined } = {}) {
@@ -54,6 +54,24 @@ t.test('a job is cut off only if the server or its hook can say so', async (t) =
         ['deploy', undefined],
       ],
     ],
+    [
+      'a report that failed after the server last saw the job',
+      { ...running(undefined, { isIntact: false }), isWatched: true },
+      [['deploy', undefined]],
+    ],
+    [
+      'one that failed before',
+      { ...running(line('deploy'), { isIntact: false }), isWatched: true },
+      [['deploy', 'cut off']],
+    ],
+    [
+      'a later line, after which the hook wrote half a report',
+      { ...running(line('serve'), { isIntact: false }), isWatched: true },
+      [
+        ['serve', undefined],
+        ['deploy', undefined],
+      ],
+    ],
     ['a later line', running(line('serve')), [['serve', 'cut off']]],
     ['the same line again', running(line('deploy', 'later')), [['deploy', 'cut off']]],
     ['a later prompt', endedWith(0, 1000), []],
@@ -75,6 +93,52 @@ t.test('a job is cut off only if the server or its hook can say so', async (t) =
     ['one that did so long before', endedAside(31_000), []],
   ])
     t.same(lackingAfterRestart(deploy, witnesses), lacking, name)
+})
+
+t.test('a job that no reported line made hides no line, and is hidden by none', async (t) => {
+  const inner = { name: 'deploy', argv: ['deploy'], pid: 900 }
+  const lacking = (isWatched, report) =>
+    lackingAfterRestart(inner, { isWatched, report: () => ({ ...intact, ...report }) }).map((job) =>
+      job.join(' ').trim(),
+    )
+  t.same(lacking(true, {}), ['deploy cut off'])
+  t.same(lacking(true, { running: line('nix-shell') }), ['deploy cut off', 'nix-shell'])
+  t.same(lacking(false, { running: line('nix-shell') }), ['nix-shell cut off', 'deploy'])
+  t.same(lacking(true, { running: line('serve'), passedPids: [900] }), ['serve cut off', 'deploy'])
+  t.same(lacking(true, { passedPids: [900] }), ['deploy'])
+})
+
+t.test('one command in two folders, or with other variables, is two jobs', async (t) => {
+  const world = new World()
+  const job = (pid, more) => ({ name: 'serve', argv: ['serve'], cwd: '/api', pid, ...more })
+  const otherJobs = [job(901, { cwd: '/web' }), job(902, { env: { PORT: '1' } }), job(903)]
+  const pane = world.add({ program: job(900), otherJobs })
+  world.look()
+  world.restart()
+  world.look()
+  t.same(
+    world.recordOf(pane).toRun.map(({ program }) => program.pid),
+    [900, 901, 902],
+  )
+})
+
+t.test('what a slow close has ended is offered', async (t) => {
+  const lackingAfterClose = (status, agoMs) => {
+    const world = new World()
+    const [pane] = [world.add({ program: deploy }), world.add()]
+    world.look()
+    const { id } = world.recordOf(pane)
+    const report = endedWith(status, 60_000, agoMs).report(world.now)
+    report.endedAside = [{ program: line('serve'), at: world.now - agoMs }]
+    world.end(pane, 'close')
+    world.look({ lastReports: new Map([[id, report]]) })
+    const lacking = world.find(id).pane.toRun.filter(({ state }) => state === 'lacking')
+    return lacking.map(({ program, proof }) => [program.name, proof].join(' ').trim())
+  }
+  t.same(lackingAfterClose(129, 100), ['deploy cut off', 'serve'])
+  t.same(lackingAfterClose(129, 850), ['deploy', 'serve'])
+  t.same(lackingAfterClose(0, 850), ['serve'], 'the user had quit it')
+  t.same(lackingAfterClose(129, 10_000), [])
 })
 
 t.test('the last read of a pane counts, though no snapshot had it', async (t) => {

@@ -47,6 +47,18 @@ t.test('herdr is asked again only when a shell or its program has stirred', { sk
   t.strictSame([await asks(), await asks(), await asks()], [true, true, true], 'it has a child')
 })
 
+t.test('a slow read does not replace a later one', async (t) => {
+  const answers = []
+  const foregrounds = new Foregrounds({ foreground: () => new Promise((answer) => answers.push(answer)) })
+  const [slow, later] = [foregrounds.read(pane), foregrounds.read(pane)]
+  await until(() => answers.length === 2)
+  answers[1]({ shell: 'bash' })
+  await later
+  answers[0]({ program: { name: 'deploy' } })
+  await slow
+  t.strictSame(foregrounds.lastOf(pane), { shell: 'bash' })
+})
+
 t.test("a pid that is not a pane's first process here proves nothing", async (t) => {
   for (const { asks } of [watching(process.pid), watching(5_000_000)])
     t.strictSame([await asks(), await asks(), await asks()], [true, true, true])

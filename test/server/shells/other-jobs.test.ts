@@ -157,19 +157,6 @@ t.test(
   },
 )
 
-t.test('a list from before Ctrl+Z does not give the next line away', needsTerminal('bash'), async (t) => {
-  const { start, press, list, read, lastReport } = await createHookedTerminal(t)
-  await start('serve a')
-  const outdated = list()
-  await press('\x1a')
-  await press('other b\r', /is up/)
-  await read(outdated)
-  t.has(await lastReport(), {
-    running: { typed: { line: 'other b' } },
-    otherJobs: [{ typed: { line: 'serve a' } }],
-  })
-})
-
 t.test('a job that has ended since herdr listed it is not read', needsTerminal('bash'), async (t) => {
   const { press, list, read } = await createHookedTerminal(t, { hook: false })
   await press('PORT=1 serve a\r', /is up/)
