@@ -4,22 +4,18 @@ import { until } from '../../test/support/until.js'
 import { tagIn } from './lines.js'
 import { isLive, judgeOtherCommand, judgePlan, judgeReturn, noteShown, serverAgeMs } from './oracle.js'
 
-/**
- * herdr and the server have to outlive an automatic restore by five seconds, or the next start shows the checklist.
- * Without the hook, a change in a pane out of focus is found within three seconds. Tests run at shorter paces.
- */
-const waitsOf = ({ scene }) =>
-  scene.home.env.RETRACE_TEST_PACES
-    ? { probationMs: 3500, sweepMs: 1500 }
-    : { probationMs: 6500, sweepMs: 4000 }
+/** Without the hook, a change in a pane out of focus is found within three seconds. Tests run at shorter paces. */
+const sweepMsOf = ({ scene }) => (scene.home.env.RETRACE_TEST_PACES ? 1500 : 4000)
+/** Only a restore that hangs takes this long. */
+const longestRestoreMs = 60_000
 
 export const inEach = (panes, step) => Promise.all(panes.map((pane) => pane.attempt(() => step(pane))))
 
-export const outliveProbation = (round) =>
-  delay(
-    round.setUp.restoresAutomatically
-      ? Math.max(0, round.restoredAt + waitsOf(round).probationMs - Date.now())
-      : 0,
+export const outliveProbation = ({ server }) =>
+  until(
+    async () => !(await server.isOnProbation()),
+    'the last automatic restore to be outlived',
+    longestRestoreMs,
   )
 
 function noteAll(round, panes, step) {
@@ -31,7 +27,7 @@ function noteAll(round, panes, step) {
 export async function letServerWatch(round) {
   const { scene, server, panes } = round
   // A server on a full disk learns that it cannot write only once it has something to write.
-  if (server.trouble === 'out of disk') await server.watch(waitsOf(round).sweepMs, async () => false)
+  if (server.trouble === 'out of disk') await server.watch(sweepMsOf(round), async () => false)
   if (server.trouble) return
   const jobs = panes.flatMap((pane) => pane.jobs)
   const unseen = jobs.filter((job) => isLive(job) && (!job.isSeen || job.hasMovedUnseen))
@@ -42,7 +38,7 @@ export async function letServerWatch(round) {
     const programs = JSON.stringify((await scene.panes()).map(({ program }) => program))
     return unseen.every((job) => showsInApi(job) && programs.includes(job.tag))
   }
-  await server.watch(waitsOf(round).sweepMs, areRecorded)
+  await server.watch(sweepMsOf(round), areRecorded)
   for (const job of unseen) Object.assign(job, { isSeen: true, hasMovedUnseen: false })
 }
 
@@ -51,6 +47,7 @@ async function beforeCut(round) {
   const needsWatching = round.panes.some(({ jobs }) => jobs.some(({ isLineKnown }) => !isLineKnown))
   if (needsWatching || round.dice.oneIn(2)) await letServerWatch(round)
   round.cuts += 1
+  round.evidence.keep('before a cut')
 }
 
 async function locate({ scene, panes }) {
@@ -126,6 +123,7 @@ export async function closeAndReopen(round) {
     pane.herdrId = undefined
     counts.closes += 1
   }
+  round.evidence.keep('after the closes')
   await server.recover()
   await scene.inStep()
   for (const pane of panes) await recover(round, 'reopen', { id: pane.id })
@@ -154,28 +152,37 @@ async function startAgain(round) {
   if (server.trouble === 'out of disk' || dice.oneIn(2)) await server.recover()
   if (!server.trouble)
     await until(async () => (await scene.summary()).status === 'offline', 'retrace to miss herdr')
+  const isRestoreDue = !(await server.isOnProbation())
+  round.evidence.keep('while herdr is down')
   await scene.herdr.start()
   await server.recover()
   await scene.inStep()
   await locate(round)
   counts.reboots += 1
+  round.evidence.keep('after the start')
+  if (round.setUp.restoresAutomatically) await awaitAutomaticRestore(round, isRestoreDue)
 }
 
 /** An automatic restore has no reply, so what it runs is judged as it comes. */
 async function awaitAutomaticRestore(round, isDue) {
-  const { scene, panes } = round
+  const { scene, server, panes } = round
   const askedAt = Date.now()
   const hasWork = async () => (await scene.restore({ dryRun: true })).outcome !== 'nothing'
+  // A dry run leaves out what is under way.
+  const isDone = async () => !(await hasWork()) && !(await server.isRestoring()) && !(await hasWork())
   noteAll(round, panes, 'wait for auto_restore')
-  await until(async () => !(await hasWork()), 'auto_restore', isDue ? 12_000 : 3000).catch(
-    () => isDue && panes[0].report({ kind: 'auto_restore did not restore', detail: '' }),
-  )
-  await round.server.watch()
+  if (isDue)
+    await until(isDone, 'auto_restore', longestRestoreMs).catch(() =>
+      panes[0].report({ kind: 'auto_restore did not restore', detail: '' }),
+    )
+  else await outliveProbation(round)
+  await server.watch()
   await locate(round)
   await inEach(panes, async (pane) => {
     if (!pane.herdrId) return
     const isAwaited = isDue && pane.jobs.some(({ mustRunAgain }) => mustRunAgain)
-    await until(() => pane.unclaimed()[0], 'a run', isAwaited ? 10_000 : 0).catch(() => {})
+    const isIdle = async () => !isAwaited && round.setUp.prompt.test(await pane.screen())
+    await until(async () => pane.unclaimed()[0] ?? isIdle(), 'a run or a prompt').catch(() => {})
     const [run] = pane.unclaimed()
     const job = pane.jobs.findLast(({ tag }) => tag === run?.tag)
     const isWholeLine = job?.isLineKnown && run.name !== 'less'
@@ -196,7 +203,6 @@ async function restoreAll(round) {
     const only = items.filter(({ code }) => code === 'ambiguous').map(({ id }) => id)
     if (only.length > 0) await recover(round, 'restore', { lossId, only })
   }
-  round.restoredAt = Date.now()
 }
 
 export async function reboot(round) {
@@ -211,7 +217,6 @@ export async function reboot(round) {
   for (const pane of panes) pane.cutOff({ mustRunAgain: (job) => !server.trouble && !exitsCleanly(job) })
   await startAgain(round)
 
-  if (setUp.restoresAutomatically) await awaitAutomaticRestore(round, true)
   if (sequel !== 'none') {
     const isAfterReply = sequel === 'crash' && !setUp.restoresAutomatically
     const end = sequel === 'crash' ? scene.herdr.crash : scene.herdr.stop
@@ -220,7 +225,6 @@ export async function reboot(round) {
     for (const pane of panes) pane.cutOff({ mustRunAgain: () => !isAfterReply })
     if (isAfterReply) for (const job of panes.flatMap(({ jobs }) => jobs)) job.mustRunAgain = false
     await startAgain(round)
-    if (setUp.restoresAutomatically) await awaitAutomaticRestore(round, false)
   }
   await restoreAll(round)
   await judgeReturns(round, panes)

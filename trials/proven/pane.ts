@@ -42,6 +42,7 @@ export class Pane {
   note(step) {
     const { trouble } = this.round.server
     this.steps.push(trouble ? `${step}  (server ${trouble})` : step)
+    this.round.evidence.note(`${this.label} ${this.id} ${this.herdrId}`, this.steps.at(-1))
   }
 
   jobIn = (state) => this.jobs.findLast((job) => job.state === state)
@@ -50,15 +51,25 @@ export class Pane {
   unclaimed = () => this.round.log.unclaimed().filter(({ herdrId }) => herdrId === this.herdrId)
 
   /** Waits for a prompt on a screen that is no longer `before`. */
-  prompt = (before?) =>
-    until(async () => {
-      const screen = await this.screen()
-      return screen !== before && this.round.setUp.prompt.test(screen) && screen
-    }, 'a prompt')
+  prompt = (before?, timeoutMs?) =>
+    until(
+      async () => {
+        const screen = await this.screen()
+        return screen !== before && this.round.setUp.prompt.test(screen) && screen
+      },
+      'a prompt',
+      timeoutMs,
+    )
+
+  /** The same, beside a job that starts or goes on. zsh drops a prompt if news of a child interrupts its writing. */
+  async promptBesideJob(before?) {
+    if (this.round.setUp.shell !== 'zsh') return this.prompt(before)
+    await this.prompt(before, 2000).catch(() => this.press('\r').then(() => this.prompt(before)))
+  }
 
   async report(violation) {
     if (!violation?.kind) return
-    const { setUp, violations } = this.round
+    const { setUp, violations, evidence, panes } = this.round
     const screen = await this.screen().catch(() => '(gone)')
     const indented = (lines) => lines.map((line) => `    ${line}`)
     const report = [
@@ -68,6 +79,7 @@ export class Pane {
       ...indented(this.steps.slice(-stepsShown)),
       '  screen:',
       ...indented(screen.split('\n').slice(-rowsShown)),
+      `  more in ${await evidence.save(panes)}`,
     ]
     violations.push({ kind: violation.kind, report: report.join('\n') })
   }
@@ -135,7 +147,8 @@ export class Pane {
       this.jobs.push(Object.assign(job, { isHidden: isHidden && isHooked, wasMeantHidden: isHidden }))
       this.#begin(job, runs, startedAt, text)
     }
-    if (!this.jobIn('foreground')) await this.prompt(before)
+    if (keys.endsWith('&')) await this.promptBesideJob(before)
+    else if (!this.jobIn('foreground')) await this.prompt(before)
     return this.jobs.at(-1)
   }
 
@@ -221,6 +234,7 @@ export class Pane {
       Object.assign(meant, { state: 'finished', mayLookCutOff: true })
     Object.assign(job, { isSeen: true, isApproved: job.isApproved || approves })
     this.#begin(job, runs, askedAt, command)
+    if (job.state === 'background' && isComplete) await this.promptBesideJob()
     Object.assign(this.shell, { hasRun: true, lastLine: undefined })
     return job
   }

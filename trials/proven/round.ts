@@ -4,6 +4,7 @@ import { packageRoot } from '../../common/release.js'
 import { createShellScene } from '../../test/support/real-shells.js'
 import { keysConfig } from '../../test/support/scene.js'
 import { closeAndReopen, letServerWatch, outliveProbation, reboot } from './cuts.js'
+import { keepEvidence } from './evidence.js'
 import { Pane } from './pane.js'
 import { startServer } from './server.js'
 import { diceOf, setUpOf } from './set-up.js'
@@ -47,17 +48,18 @@ export async function playRound(t, { size, seed, setUpFolder, counts: totals, vi
   })
   if (existsSync(setUp.home ?? '')) cpSync(setUp.home, scene.home.path, { recursive: true })
   scene.home.directory('elsewhere')
+  const server = await startServer(scene, root, setUp)
   let [tags, labels] = [0, 0]
   const round = {
     setUp,
     scene,
     violations,
     log: installStandIns(scene),
-    server: await startServer(scene, root, setUp),
+    server,
     dice: diceOf(seed * 100),
     counts: Object.fromEntries(Object.keys(totals).map((name) => [name, 0])),
     cuts: 0,
-    restoredAt: 0,
+    evidence: keepEvidence(scene, server, seed),
     newTag: () => `job${++tags}x`,
     newLabel: () => `pane${++labels}`,
     search: async (tag) =>

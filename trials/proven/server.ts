@@ -1,9 +1,10 @@
 // The server of a round, and the troubles that it can be in.
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { delay } from '../../bench/support.js'
+import { internalPaths } from '../../common/internal.js'
 import { retraceIn, run } from '../../test/support/retrace.js'
 import { until } from '../../test/support/until.js'
 
@@ -35,6 +36,8 @@ export async function startServer(scene, root, { restoresAutomatically }) {
   await retrace.serve()
   if (restoresAutomatically) await scene.link(root)
 
+  const { partitions } = retrace.locations
+  const partitionFolder = join(partitions, await until(() => readdirSync(partitions)[0]))
   const filler = join(folder, 'filler')
   const limitFiles = async (bytes) =>
     execFileSync('prlimit', [`--pid=${await retrace.pid()}`, `--fsize=${bytes}:`])
@@ -54,6 +57,7 @@ export async function startServer(scene, root, { restoresAutomatically }) {
   }
 
   const server = {
+    partitionFolder,
     trouble: undefined,
     troubles: Object.keys(troubles),
 
@@ -73,6 +77,17 @@ export async function startServer(scene, root, { restoresAutomatically }) {
     async watch(mostMs = 0, isEnough = async () => true) {
       for (let ms = 0; ms < 1000 || (ms < mostMs && !(await isEnough())); ms += 100)
         await delay(100).then(retrace.pid)
+    },
+
+    /** herdr and the server have to outlive an automatic restore, or the next start shows the checklist instead. */
+    async isOnProbation() {
+      const records = await until(() => readFileSync(join(partitionFolder, 'records.json'), 'utf8'))
+      return records.includes('"isAutoRestoreOnTrial"')
+    },
+
+    async isRestoring() {
+      const { toCreate, filling } = await retrace.get(internalPaths.progress.replace(':partition', 'local'))
+      return toCreate + filling > 0
     },
 
     /** What herdr runs for the resume key. */

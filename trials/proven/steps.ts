@@ -50,7 +50,7 @@ async function continueJob(pane, line, state) {
   const before = await pane.type(line)
   await pane.reach(job, state)
   pane.move(job, state)
-  if (state === 'background') await pane.prompt(before)
+  if (state === 'background') await pane.promptBesideJob(before)
 }
 
 /** The lines that the user entered, and that are neither running nor waiting to come back. */
