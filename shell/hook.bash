@@ -50,7 +50,8 @@ if [[ $- == *i* && -n ${HERDR_PANE_ID-} && -z ${__retrace_home-} ]]; then
       proof=hidden && __retrace_head start hidden '\0end\0'
     else
       __retrace_head start history '' && HISTTIMEFORMAT='' builtin history 1 && {
-        [[ -z ${__retrace_first[__retrace_count - 1]-} ]] && __retrace_was_added ||
+        [[ -z ${__retrace_first[__retrace_count - 1]-} ]] &&
+          { __retrace_was_added || { [[ ${HISTCONTROL-} == *ignoreboth* ]] && proof=doubt; }; } ||
           __retrace_use repeats __retrace_judge || proof=hidden
         builtin printf '%s\0end\0' "$proof"
       }
@@ -58,12 +59,26 @@ if [[ $- == *i* && -n ${HERDR_PANE_ID-} && -z ${__retrace_home-} ]]; then
     [[ $proof == proven ]] || { builtin printf %s "$proof" && [[ $proof == doubt ]] && HISTTIMEFORMAT='' builtin history 1; }
   } 2>/dev/null
 
+  # Reports what a command has shown of the running line.
+  __retrace_tell() {
+    builtin printf '\0retrace1\0check\0bash\0\0\0%s\0/\0.n=%s ;\0\0end\0' "$1" "$__retrace_count" >>"$__retrace_file" ||
+      : >|"$__retrace_file"
+  }
+
   # The DEBUG trap is ours only while nobody else has it, and from a prompt until its line is known.
   __retrace_trapped() {
-    case ${__retrace_rest[__retrace_count]-} in
-      '') ;;
-      proven | part) builtin trap - DEBUG ;;
-      *) __retrace_use repeats __retrace_compare || builtin trap - DEBUG ;;
+    case ${__retrace_rest[__retrace_count]-}/$BASH_COMMAND in
+      /*) ;;
+      proven/* | part/* | :/__retrace_keep_status) builtin trap - DEBUG ;;
+      *)
+        # The usual repeat is one command, and so all of the last history entry.
+        if [[ ${__retrace_rest[__retrace_count]} == doubt* && ${__retrace_rest[__retrace_count]#*[0-9][ *] } == "$BASH_COMMAND" ]]; then
+          __retrace_rest[__retrace_count]=: __retrace_taken="$__retrace_count $BASH_COMMAND"
+          __retrace_tell proven
+        else
+          __retrace_use repeats __retrace_compare || builtin trap - DEBUG
+        fi
+        ;;
     esac
   }
 

@@ -20,11 +20,6 @@ __retrace_judge() {
   fi
 }
 
-__retrace_tell() {
-  builtin printf '\0retrace1\0check\0bash\0\0\0%s\0/\0.n=%s ;\0\0end\0' "$1" "$__retrace_count" >>"$__retrace_file" ||
-    : >|"$__retrace_file"
-}
-
 # An agent that a hidden command, $1, gives a variable of its own must not resume without it.
 __retrace_check_hidden() {
   local IFS=' ' words="${1#env } "
