@@ -72,6 +72,7 @@ if [[ $- == *i* && -n ${HERDR_PANE_ID-} && -z ${__retrace_home-} ]]; then
       proven/* | part/* | :/__retrace_keep_status) builtin trap - DEBUG ;;
       *)
         # The usual repeat is one command, and so all of the last history entry.
+        # shellcheck disable=SC2180
         if [[ ${__retrace_rest[__retrace_count]} == doubt* && ${__retrace_rest[__retrace_count]#*[0-9][ *] } == "$BASH_COMMAND" ]]; then
           __retrace_rest[__retrace_count]=: __retrace_taken="$__retrace_count $BASH_COMMAND"
           __retrace_tell proven

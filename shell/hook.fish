@@ -49,7 +49,7 @@ if set -q __retrace_is_bound; and test "$argv[1]" != launch-only; and not set -q
         else
             set -g __retrace_had 1
         end
-        jobs -q; and set -a facts (__retrace_use jobs __retrace_jobs $kind)
+        jobs -q; and set -a facts (__retrace_use jobs __retrace_jobs $kind $line)
         set -q folder[1]; or __retrace_list
         # printf writes once for each use of its format.
         printf '\0retrace1\0%s\0fish\0%s\0%s\0%s\0%s\0%s\0%s\0end\0' $kind 1 "$__retrace_stat[4]" "$detail" "$folder" \

@@ -57,7 +57,10 @@ function lastPrograms(
 
 /** The records know more of a job than its line says. */
 function asKnown(pane: HerdrPane, reported: Program): Program {
-  const known = knownPrograms(pane).find(({ startId }) => startId && startId === reported.startId)
+  // A job that was suspended may turn out to be one of several that its line has made.
+  const isIt = ({ startId, pid }: Program) =>
+    startId && [startId, `${startId}.${pid}`].includes(reported.startId ?? '')
+  const known = knownPrograms(pane).find(isIt)
   return known ? withKnownLine(known, [reported]) : reported
 }
 

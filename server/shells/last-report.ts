@@ -61,7 +61,8 @@ export function programOfLine(job: ShellJob): Program | undefined {
   const launch = isProven ? start.launch : undefined
   const [first] = commandsIn(launch?.line ?? '', launch?.shell)[0] ?? []
   const seenName = job.name ?? (start.seen?.pid === pid ? start.seen.name : undefined)
-  const name = seenName ?? (first && basename(first.text))
+  // zsh lists a suspended loop or function under a pid of its own, and a later server does not have the line.
+  const name = seenName ?? (first && basename(first.text)) ?? start.seen?.name
   if (!name) return undefined
   const common = { name, pid: pid || undefined, startId: startIdOf(job) }
   if (isProven) return { ...common, typed: isWholeLine(job) ? launch : undefined }

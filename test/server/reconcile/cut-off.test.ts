@@ -89,6 +89,11 @@ t.test('a job is cut off only if the server or its hook can say so', async (t) =
       { report: () => ({ ...intact, otherJobs: [line('deploy')] }) },
       [['deploy', undefined]],
     ],
+    [
+      'one of several that its line made, which the hook knows only by name',
+      { report: () => ({ ...intact, otherJobs: [{ name: 'sh', startId: 'deploy.900' }] }) },
+      [['deploy', undefined]],
+    ],
     ['a job that ended aside', endedAside(1000), [['deploy', undefined]]],
     ['one that did so long before', endedAside(31_000), []],
   ])

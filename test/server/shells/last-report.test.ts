@@ -83,6 +83,20 @@ for (const shell of hookedShells) {
     t.has(await lastReport(), { isIntact: true, running: undefined, ended: { startId, status: 143 } })
   })
 
+  for (const fg of ['fg', 'fg %1'])
+    test(`a job that ${fg} has brought back ends with its own status`, async (t, terminal) => {
+      const { start, press, read, lastReport } = terminal
+      const { startId, pid } = await start('serve a')
+      await press('\x1a')
+      await press(`${fg}\r`, /serve a/)
+      await until(async () => (await read())?.program?.pid)
+      process.kill(-pid, 'SIGTERM')
+      t.has(await until(async () => (await lastReport()).ended), { startId, status: 143 })
+      await until(async () => (await read())?.hook.isAtPrompt)
+      await press('true\r', /true/)
+      await eventually(t, async () => (await lastReport()).ended?.status, 0)
+    })
+
   test('how long a job ran is known with no server', async (t, terminal) => {
     const { enter, stopServer, startServer, lastReport } = terminal
     stopServer()
@@ -152,6 +166,17 @@ t.test(
     t.equal(await lastReport('another terminal'), undefined)
   },
 )
+
+t.test('a loop that zsh suspended while no server ran is still its job', needsTerminal('zsh'), async (t) => {
+  const { start, press, stopServer, startServer, lastReport } = await createHookedTerminal(t, {
+    shell: 'zsh',
+  })
+  const { startId } = await start('for each in a; do serve $each; done')
+  stopServer()
+  await press('\x1a')
+  startServer()
+  t.has(await lastReport(), { running: undefined, otherJobs: [{ name: 'serve', startId }] })
+})
 
 t.test('a job that only its line told of is known to the next server', needsTerminal('bash'), async (t) => {
   const { enter, start, press, stopServer, startServer, lastReport } = await createHookedTerminal(t)
