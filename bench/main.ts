@@ -17,6 +17,7 @@ import { keyedTabs } from './keyed-tabs.js'
 import { launches } from './launches.js'
 import { losses } from './losses.js'
 import { masking } from './masking.js'
+import { mcp } from './mcp.js'
 import { changes, neovim } from './neovim.js'
 import { firstHit } from './first-hit.js'
 import { picker } from './picker.js'
@@ -65,6 +66,7 @@ const benchmarks = {
   keeping,
   'keeping-key-press': keepingKeyPress,
   masking,
+  mcp,
   'index-cost': indexCost,
   'printing-panes': printingPanes,
   neovim,

@@ -45,7 +45,9 @@ export function followConversations(
     if (program && conversationOf(pane, program)) {
       if (!current.hasOwnTitle && program.kept !== 'hidden') current.title = title ?? current.title
       // A new process has no name until it is given the old one, so only one that had a name can lose it.
-      const wasNamed = openPane(previous, pane.id)?.program?.herdrName
+      // herdr also drops a name when a daemon reports another pane's session here, and that is not the user's doing.
+      const before = openPane(previous, pane.id)
+      const wasNamed = before?.program?.herdrName && before.heldSession === pane.heldSession
       if (agentName || (wasNamed && agentName === '')) current.herdrName = program.herdrName
     } else if (current.pid !== undefined) current.endedAt ??= at
   }

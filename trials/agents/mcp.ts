@@ -69,13 +69,16 @@ async function asking(t, program) {
     'the output to be kept',
   )
   await herdr.call('workspace.close', { workspace_id: 'w3' })
-  // The first Codex starts the daemon that the later ones share.
+  const name = async (target, name) => {
+    await herdr.call('agent.rename', { target, name })
+    await desk.waitFor(target, async () => (await desk.conversationIn(target)).herdrName, 'the name')
+  }
+  // The first Codex starts the daemon that the later ones share, and herdr drops its name at their reports.
   await desk.converse('w2:p1')
-  const elsewhere = await desk.conversationIn('w2:p1')
+  await name('w2:p1', 'stranger')
   await desk.converse('w1:p1', `${program} ${program === 'claude' ? '--allowedTools mcp__retrace' : ''}`)
   const [reviewersWord] = await desk.converse('w4:p1')
-  await herdr.call('agent.rename', { target: 'w4:p1', name: 'reviewer' })
-  await desk.waitFor('w4:p1', async () => (await desk.conversationIn('w4:p1')).herdrName, 'the name')
+  await name('w4:p1', 'reviewer')
 
   const { sessionId } = await desk.conversationIn('w1:p1')
   const word = await desk.draft('w1:p1')
@@ -86,7 +89,7 @@ async function asking(t, program) {
     read.earlier = yield ['show', { id: idIn(yield ['search', { file: 'src/limiter.js' }], 'transcript') }]
     read.unread = yield ['unread', {}]
     read.own = yield ['show', { id: sessionId }]
-    read.refused = yield ['show', { id: elsewhere.id }]
+    read.refused = yield ['show', { id: 'stranger' }]
   }
   await desk.send('w1:p1', word, { calls: calls() })
   await desk.waitFor('w1:p1', () => !model.plans.has(word), 'the model to have every answer')
