@@ -1470,6 +1470,10 @@ components:
           type: string
           description: Of the message in its conversation, for `around` in `GET
             …/records/{id}/text`.
+        offset:
+          type: integer
+          description: Of the match in that message's text, in UTF-16 code units. Beyond
+            its end, the match is in a tool call.
         context:
           type: array
           items:
@@ -4763,7 +4767,8 @@ paths:
           in: query
           name: find
           required: false
-          description: "For output: begin near the last line that has this text."
+          description: "For output: only the lines that have this text, and those around
+            them."
         - schema:
             type: string
             enum:

@@ -20,8 +20,22 @@ const readerApart = {
     onResolve({ filter: /\/reader\/index\.js$/ }, () => ({ path: './reader.js', external: true })),
 }
 
-const { outputFiles } = await build({
+const shared = {
   absWorkingDir: root,
+  outdir: dist,
+  write: false,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  // V8 keeps a script's source in memory. Names stay, so that stack traces can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: 'none',
+}
+
+const modules = build({
+  ...shared,
   entryPoints: {
     server: 'server/main.ts',
     'transcript-reader': 'server/search/reader-main.ts',
@@ -30,24 +44,13 @@ const { outputFiles } = await build({
     'search-worker': 'server/search/worker-main.ts',
     retrace: 'plugin/cli/main.ts',
     setup: 'plugin/setup/main.ts',
-    mcp: 'plugin/mcp/main.ts',
     errand: 'plugin/errand/main.ts',
     popup: 'plugin/ui/main.ts',
     picker: 'plugin/picker/main.ts',
     reader: 'plugin/picker/reader/index.ts',
     client: 'plugin/client/index.ts',
   },
-  outdir: dist,
-  write: false,
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
   format: 'esm',
-  // V8 keeps a script's source in memory. Names stay, so that stack traces can be read.
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 200,
-  legalComments: 'none',
   external: ['fs-native-extensions', 'libsql'],
   plugins: [readerApart],
   banner: {
@@ -58,6 +61,18 @@ const { outputFiles } = await build({
     ].join('\n'),
   },
 })
+
+/** For `plugin/mcp/cached-script.ts`: a script whose value is its exports. */
+const sdk = build({
+  ...shared,
+  entryPoints: { mcp: 'plugin/mcp/main.ts' },
+  format: 'iife',
+  globalName: 'retraceTools',
+  footer: { js: 'retraceTools' },
+  alias: { '@modelcontextprotocol/server/_shims': './plugin/mcp/sdk-shims.ts' },
+})
+
+const outputFiles = (await Promise.all([modules, sdk])).flatMap((built) => built.outputFiles)
 
 /** A linked plugin may run at any moment, and must not find half a file. */
 function publish(path, contents, mode) {

@@ -1,21 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import type { Command } from 'commander'
 import { packageRoot } from '../../common/release.js'
-import type * as Bundle from '../mcp/main.js'
-import { currentFolder } from './command.js'
+import { serveMcp } from '../mcp/command.js'
 
 export function addAgentCommands(program: Command): void {
-  program
-    .command('mcp')
-    .description('let an agent search and read, as an MCP server')
-    .action(async () => {
-      const { serveTools } = (await import(
-        pathToFileURL(join(packageRoot, 'dist/mcp.js')).href
-      )) as typeof Bundle
-      serveTools(currentFolder())
-    })
+  program.command('mcp').description('let an agent search and read, as an MCP server').action(serveMcp)
 
   program
     .command('skill')

@@ -1662,6 +1662,8 @@ export interface components {
             speaker?: string;
             /** @description Of the message in its conversation, for `around` in `GET …/records/{id}/text`. */
             position?: string;
+            /** @description Of the match in that message's text, in UTF-16 code units. Beyond its end, the match is in a tool call. */
+            offset?: number;
             /** @description The lines around it, if they were asked for. */
             context?: string[];
             /** @description Which of those lines is the hit's. */
@@ -4389,7 +4391,7 @@ export interface operations {
                 id: string;
                 /** @description Only so many messages or lines. */
                 last?: string;
-                /** @description For output: begin near the last line that has this text. */
+                /** @description For output: only the lines that have this text, and those around them. */
                 find?: string;
                 /** @description Whether to include tool calls. Default: false. */
                 tools?: "true" | "false";

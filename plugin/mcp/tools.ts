@@ -1,5 +1,5 @@
 // The tools as a model sees them. Every word here is in each of its requests.
-import { z } from 'zod'
+import * as z from 'zod'
 
 const page = z.string().optional().describe('From an earlier answer')
 const maxBytes = z.int().min(2000).max(100_000).optional().describe('Default 4000')
@@ -40,7 +40,7 @@ export const tools = {
     inputSchema: only({
       id: z.string().min(1).max(1000).describe("From search or unread, an agent's herdr name, or a pane id"),
       last: z.int().min(1).max(5000).optional().describe('Only so many messages or lines'),
-      find: z.string().max(1000).optional().describe('In output, go to this text'),
+      find: z.string().max(1000).optional().describe('Output only: the lines with this text'),
       tools: z.boolean().optional().describe('With tool calls'),
       page: page.describe('"start", or from an earlier answer'),
       maxBytes,

@@ -16,6 +16,7 @@ export interface ToldHit extends Texts<
   label: string
   snippet: string
   at: string
+  offset?: number
   exitStatus?: number
   edited?: boolean
   missing?: string[]

@@ -29,7 +29,7 @@ export const McpSearchQuery = exactly({
 export const McpShowQuery = exactly({
   id: Type.String({ minLength: 1, maxLength: 4096, description: 'Any id of something on this host.' }),
   last: count('Only so many messages or lines.'),
-  find: text('For output: begin near the last line that has this text.', 1000),
+  find: text('For output: only the lines that have this text, and those around them.', 1000),
   tools: flag('Whether to include tool calls. Default: false.'),
   ...everyTool,
 })

@@ -7,18 +7,15 @@ import { repositoryAround } from '../../platform/repositories.js'
 export interface FolderScope {
   /** All that it holds lies in these, or with none anywhere. */
   folders?: string[]
+  /** Nothing is outside it. */
+  isWhole?: boolean
   /** For an answer, after "in". */
   name: string
   holds: (folder?: string) => Promise<boolean>
 }
 
-export const widening = `Only the user can widen that, with mcp_scope = "all" in retrace's config.toml.`
-
-const everything: FolderScope = { name: 'any folder of this machine', holds: async () => true }
-
 /** The repository around `cwd` with its worktrees and submodules, or else that folder. Another repository below is no part of it. */
-export async function scopeAround(context: Context, cwd: string): Promise<FolderScope> {
-  if (context.settings.mcp_scope === 'all') return everything
+async function projectAround(context: Context, cwd: string): Promise<FolderScope> {
   const [real, home] = await Promise.all([realFolder(cwd), realFolder(context.transcripts.home)])
   // The home folder is no project, even if it is a repository of dotfiles.
   const isProject = (folder: string) => !liesIn([folder], home)
@@ -42,5 +39,21 @@ export async function scopeAround(context: Context, cwd: string): Promise<Folder
       if (!known.has(folder)) known.set(folder, liesBelow(folder))
       return (await known.get(folder)) ?? false
     },
+  }
+}
+
+export async function isIgnored({ ignoring }: Context, folder?: string): Promise<boolean> {
+  await ignoring.followLinksIn(folder)
+  return ignoring.mayHideFolder(folder)
+}
+
+/** What an ignored folder had before it was ignored stays for the user, and not for an agent. */
+export async function scopeAround(context: Context, cwd: string): Promise<FolderScope> {
+  const project = context.settings.mcp_scope === 'all' ? undefined : await projectAround(context, cwd)
+  return {
+    folders: project?.folders,
+    isWhole: !project && !context.ignoring.hasFolders,
+    name: project?.name ?? 'the folders that you can read',
+    holds: async (folder) => !(await isIgnored(context, folder)) && (project?.holds(folder) ?? true),
   }
 }

@@ -6,6 +6,7 @@ import { findRecord } from '../../model/tree.js'
 import { addList, agentCalled, CappedAnswer, cut, joined } from './answer.js'
 import type { AskingAgent } from './asker.js'
 import type { ToldHit, ToolMeans } from './means.js'
+import { pageOfHit } from './pages.js'
 import { lineFilterFor } from './pane-lines.js'
 import type { McpSearchQuery } from './schemas.js'
 
@@ -16,7 +17,7 @@ function entryOf(means: ToolMeans, hit: ToldHit): string {
   const { kind, id, agent, sessionId, position, exitStatus, state, missing, speaker, title } = hit
   const heading = joined(
     `${kind === 'place' ? 'pane' : kind} ${id}`,
-    position && `page "from ${position}"`,
+    position && `page "${pageOfHit(position, hit.offset)}"`,
     `${age(hit.at)} ago`,
     agent && sessionId && agentCalled(means.nameOf({ agent, sessionId }), agent),
     printable(cut(title ?? hit.label, 100)),
@@ -46,7 +47,7 @@ async function isFor(context: Context, means: ToolMeans, asker: AskingAgent, hit
   // A tab or a workspace is found by the names of all that it holds, and another host's place cannot be read.
   const isReadable = hit.kind !== 'place' || (hit.paneId && !hit.partition.startsWith('ssh:'))
   if (!isReadable || hit.id === paneId || (hit.sessionId && isOwn(hit))) return false
-  return hit.kind === 'output' && scope.folders
+  return hit.kind === 'output' && !scope.isWhole
     ? isLineHeld(context, means, asker, hit)
     : scope.holds(hit.cwd)
 }
@@ -87,11 +88,15 @@ export async function answerSearch(
 
   const answer = new CappedAnswer(asked, first.notes.join(' '))
   const more = await addList(answer, entries(), page)
-  if (answer.length === 0) return answer.end(`Nothing ${page ? 'more ' : ''}matches in ${name}.`)
+  const onlyLines =
+    q &&
+    failed === 'true' &&
+    'With failed, words must be in the command line. To search what was printed, leave failed out.'
+  if (answer.length === 0) return answer.end(`Nothing ${page ? 'more ' : ''}matches in ${name}.`, onlyLines)
   const guesses = first.corrections?.map(({ from, to }) => `"${to}" for "${from}"`)
   return answer.end(
     more,
-    'To read one, call show with its id and its page. For output, add words of the line as find.',
+    'To read one, call show with its id and its page. An output may have more such lines: give show one of the words as find.',
     guesses && `Taken for typos: ${guesses.join(', ')}.`,
   )
 }

@@ -1,5 +1,5 @@
 import type { Static } from 'typebox'
-import { printable } from '../../../common/text.js'
+import { counted, printable } from '../../../common/text.js'
 import type { Context } from '../../http/context.js'
 import type { Referent } from '../../http/ids.js'
 import { Problem } from '../../http/problem.js'
@@ -7,13 +7,13 @@ import { findRecord } from '../../model/tree.js'
 import { isHerdrPartition } from '../../store/partition.js'
 import { agentCalled, CappedAnswer, cut, joined } from './answer.js'
 import type { AskingAgent } from './asker.js'
-import type { ToldItem, ToldPage, ToolMeans } from './means.js'
-import { addPage, linesAt, placeNamed, type PageEdge } from './pages.js'
+import type { ToldPage, ToolMeans } from './means.js'
+import { addPage, linesAt, linesWith, placeNamed, withToolsOnlyAt, type PageEdge } from './pages.js'
 import { lineFilterFor } from './pane-lines.js'
 import type { McpShowQuery } from './schemas.js'
-import { widening } from './scope.js'
+import { isIgnored } from './scope.js'
 
-const linesAboveFound = 5
+type AskedToShow = Static<typeof McpShowQuery>
 
 const quoted = (text: string) => JSON.stringify(cut(text, 100))
 
@@ -40,7 +40,7 @@ async function identify({ catalog }: Context, { resolve }: ToolMeans, { herdr }:
 /** The items of a page that the asker may read, or nothing if it is all outside the scope. */
 async function itemsFor(means: ToolMeans, { scope }: AskingAgent, { partition }: Referent, page: ToldPage) {
   const place =
-    page.kind === 'output' && scope.folders && partition && findRecord(partition.records.data, page.id)
+    page.kind === 'output' && !scope.isWhole && partition && findRecord(partition.records.data, page.id)
   const isHeld = await scope.holds(page.cwd)
   if (!place || place.kind !== 'pane') return isHeld ? page.items : undefined
   const commands = await means.commandsIn({ uid: partition.uid, paneId: page.id })
@@ -50,57 +50,82 @@ async function itemsFor(means: ToolMeans, { scope }: AskingAgent, { partition }:
   return isHeld || items.length > 0 ? items : undefined
 }
 
-function placeOfText(lines: ToldItem[], sought: string): PageEdge {
-  const index = lines.findLastIndex(({ text }) => text.toLowerCase().includes(sought.toLowerCase()))
-  if (index < 0)
-    throw new Problem(
-      'record_not_found',
-      `No line has ${quoted(sought)}. Give fewer words, or leave find out.`,
-    )
-  return { from: lines[Math.max(0, index - linesAboveFound)]?.position }
+async function refusalOf(context: Context, { scope }: AskingAgent, id: string, folder?: string) {
+  const why = (await isIgnored(context, folder))
+    ? 'is in an ignored folder.'
+    : `is outside ${scope.name}. Only the user can widen that, with mcp_scope = "all" in retrace's config.toml.`
+  return new Problem('forbidden', `${quoted(id)} ${why}`)
 }
 
-export async function answerShow(
+/** With the `items` that the asker may read. */
+async function readFor(
   context: Context,
   means: ToolMeans,
   asker: AskingAgent,
-  asked: Static<typeof McpShowQuery>,
+  asked: AskedToShow,
+  edge: PageEdge,
 ) {
-  const { id, last, find, tools } = asked
-  let place = placeNamed(asked.page)
+  const { id, last } = asked
   const { address, named } = await identify(context, means, asker, id)
+  // A pane whose conversation cannot be read gives its screen, which shows the same.
+  const { cwd } = named.conversation ?? {}
+  if (cwd && !(await asker.scope.holds(cwd))) throw await refusalOf(context, asker, id, cwd)
   // An output comes whole, since the scope may take lines out of it.
-  const page = await means.read(address, named, { ...place, limit: last, tools }, {})
+  const page = await means.read(
+    address,
+    named,
+    { ...edge, limit: last, tools: edge.isHit ? 'true' : asked.tools },
+    {},
+  )
   const items = await itemsFor(means, asker, named, page)
-  if (!items) throw new Problem('forbidden', `${quoted(id)} is outside ${asker.scope.name}. ${widening}`)
+  if (!items) throw await refusalOf(context, asker, id, page.cwd)
   if (page.id === asker.paneId || (page.sessionId && asker.isOwn(page)))
     throw new Problem('forbidden', `${quoted(id)} is your own conversation, which is left out.`)
+  return { ...page, items, isPart: items.length < page.items.length }
+}
 
-  const isOutput = page.kind !== 'conversation'
-  if (find && !isOutput)
-    throw new Problem(
-      'invalid_request',
-      'find is for output. In a conversation, search gives the page of a hit.',
-    )
-  if (find && !asked.page) place = placeOfText(items, find)
-  const { agent, sessionId } = page
+/** What to fill the answer from, and with `find` how many lines have that. */
+function stretchOf(page: ToldPage, { find, last, tools }: AskedToShow, edge: PageEdge) {
+  const count = last ? Number(last) : undefined
+  if (page.kind === 'conversation') {
+    if (find)
+      throw new Problem(
+        'invalid_request',
+        'find is for output. In a conversation, search gives the page of a hit.',
+      )
+    return {
+      ...page,
+      items: edge.isHit && tools !== 'true' ? withToolsOnlyAt(page.items, edge.from) : page.items,
+    }
+  }
+  if (!find) return linesAt(page.items, edge, count)
+  const { items, matches } = linesWith(page.items, find, count)
+  return { ...linesAt(items, edge), matches }
+}
+
+export async function answerShow(context: Context, means: ToolMeans, asker: AskingAgent, asked: AskedToShow) {
+  const { find, tools } = asked
+  const edge = placeNamed(asked.page ?? (find && 'start'))
+  const page = await readFor(context, means, asker, asked, edge)
+  const { kind, id, agent, sessionId, cwd, isPart } = page
   const name = agent && sessionId ? means.nameOf({ agent, sessionId }) : undefined
   const about = joined(
-    `${page.kind} ${page.id}`,
+    `${kind} ${id}`,
     agentCalled(name, agent),
     page.exitStatus !== undefined && `exit ${page.exitStatus}`,
     printable(cut(page.title, 160)),
-    page.cwd && items.length === page.items.length && printable(page.cwd),
+    cwd && !isPart && printable(cwd),
   )
   const answer = new CappedAnswer(asked, about)
-  const stretch = isOutput ? linesAt(items, place, last ? Number(last) : undefined) : page
-  const { earlier, later, isCut } = addPage(answer, stretch, place, name ?? agent ?? 'agent')
-  const call = (next: string) =>
-    `call show with id "${page.id}" and page "${next}"${tools === 'true' ? ' and tools' : ''}.`
+  const stretch = stretchOf(page, asked, edge)
+  const { earlier, later, isCut } = addPage(answer, stretch, edge, name ?? agent ?? 'agent')
+  const same = find ? ' and the same find' : tools === 'true' ? ' and tools' : ''
+  const call = (next: string) => `call show with id "${id}" and page "${next}"${same}.`
   return answer.end(
     earlier && `For what came before, ${call(earlier)}`,
     later && `${isCut ? 'It is cut short. For the rest' : 'For what follows'}, ${call(later)}`,
-    items.length < page.items.length && `What the pane printed outside ${asker.scope.name} is left out.`,
-    page.note ?? (isOutput && page.items.length === 0 && 'It printed nothing.'),
+    'matches' in stretch && `That text is in ${counted(stretch.matches, 'line')}.`,
+    isPart && `What the pane printed outside ${asker.scope.name} is left out.`,
+    page.note ?? (kind === 'command' && page.items.length === 0 && 'It printed nothing.'),
   )
 }

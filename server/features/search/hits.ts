@@ -128,6 +128,7 @@ export class Hits {
       agent: hit.agent,
       title: hit.title,
       position: hit.speaker && String(hit.position),
+      offset: hit.speaker && hit.offset,
       sessionId: hit.sessionId,
       parentSessionId: hit.parentSessionId,
       edited: hit.hasEdited,

@@ -46,6 +46,9 @@ const hitFields = {
   ),
   speaker: optionalText('Who said it: `user` or `agent`. Absent if the title matched.'),
   position: optionalText('Of the message in its conversation, for `around` in `GET …/records/{id}/text`.'),
+  offset: optionalInteger(
+    "Of the match in that message's text, in UTF-16 code units. Beyond its end, the match is in a tool call.",
+  ),
   context: Type.Optional(
     Type.Array(Type.String(), { description: 'The lines around it, if they were asked for.' }),
   ),

@@ -14,6 +14,8 @@ import type { IndexedTranscript } from './table.js'
 export interface TranscriptHit extends IndexedTranscript, Excerpt, Rank {
   /** Of the message that the snippet is from. A title has no speaker. */
   position: number
+  /** Of the match, in what is searched of that message. */
+  offset: number
   at: number
   speaker?: Speaker
   /** It edited the file that was asked for. */

@@ -63,6 +63,11 @@ t.test(
     t.same((await desk.unread()).map(({ name }) => name).sort(), Object.keys(panes))
     t.equal((await desk.focused()).workspace_id, 'w1')
 
+    retrace.configure('mcp_scope = "all"\nignore_folders = ["~/b"]')
+    for (const id of ['stranger', 'w4'])
+      await eventually(t, () => call('show', { id }), /^Error: .* is in an ignored folder/)
+    t.same(await namesIn(call('unread')), ['reviewer'])
+
     const skill = (await retrace.cli(['skill'])).stdout
     t.match(skill, /^---\nname: retrace\ndescription: [^:\n]{1,1024}\n---\n/)
     const lines = [...skill.matchAll(/^\|.*\| `retrace (.*)` \|$/gm)].map(([, line]) =>

@@ -54,6 +54,29 @@ t.test('a conversation comes whole in answers of 4 kB, however long and wide its
   )
 })
 
+t.test("a hit's page has the match, deep in a message or in a tool call", async (t) => {
+  const { home, retrace, call } = withoutHerdr(t)
+  const talk = transcriptOf(home, 'claude')
+  const running = (command) => {
+    const content = [{ type: 'tool_use', id: 'toolu_1', name: 'Bash', input: { command } }]
+    talk.append([
+      { type: 'assistant', message: { role: 'assistant', content }, timestamp: new Date().toISOString() },
+    ])
+  }
+  talk.say(`First words ${'🙂'.repeat(5000)} a pangolin ${'🙂'.repeat(5000)}`)
+  for (const command of ['make narwhal', 'make other']) running(command)
+  talk.say('Done', { role: 'assistant' })
+  await retrace.serve()
+  await searchIn(retrace).found('narwhal', 'conversation')
+  const opened = async (query) =>
+    call('show', { id: talk.id, page: /page "(.*?)"/.exec(await call('search', { query }))[1] })
+
+  const deep = await opened('pangolin')
+  t.match(bodyOf(deep), /^(🙂)+ a pangolin/u)
+  t.match(await call('show', { id: talk.id, page: backwards.exec(deep)[1] }), /\]\nFirst words/)
+  t.match(bodyOf(await opened('narwhal')), /^\[claude.*\n\[tool Bash\] make narwhal\n\[claude.*\nDone$/)
+})
+
 t.test('the pages of a search have every hit once', async (t) => {
   const { home, retrace, call } = withoutHerdr(t)
   const count = 45
@@ -98,6 +121,13 @@ t.test('an output is read from its end, or from a text in it', needs('bash', 'tm
   )
   t.ok(largest(back) <= 4000)
   t.equal(bodyOf(await call('show', { id, last: 2 })), lines.slice(-2).join('\n'))
-  t.match(bodyOf(await call('show', { id: 'w2:p1', find: 'NUMBER 30 has' })), /^test number 25 /)
-  t.match(await call('show', { id, find: 'failed' }), /^Error: No line has "failed"/)
+  const found = await call('show', { id: 'w2:p1', find: '00 HAS' })
+  t.same(found.match(/\d00(?= has)|in \d+ lines/g), ['100', '200', '300', '400', 'in 4 lines'])
+  const [, page] = /\[page "(.*)"\]/.exec(found)
+  t.match(bodyOf(await call('show', { id: 'w2:p1', page })), /^test number 98 [^]*number 150 /)
+  t.same((await call('show', { id, find: '00 has', last: 1 })).match(/\d00(?= has)/g), ['400'])
+  const all = await pagesOf(call, 'show', { id, find: 'passed' }, onwards)
+  t.same(all.join('').match(/test number \d+ has passed/g), lines)
+  t.match(await call('show', { id, find: 'failed' }), 'That text is in 0 lines.')
+  t.match(await call('search', { query: 'pangolin', failed: 'true' }), 'leave failed out')
 })

@@ -110,6 +110,11 @@ t.test("a pane that moved between folders gives only the scope's lines", needs('
   t.match(await inC('show', { id }), refusal)
   t.match(await inA('show', { id: narwhal.id }), refusal)
   t.match(await inB('show', { id: narwhal.id }), /exit 1 · say narwhal .*\nSAID NARWHAL\n<\/record>$/)
+
+  retrace.configure('mcp_scope = "all"\nignore_folders = ["~/b"]')
+  await eventually(t, () => inC('show', { id: narwhal.id }), /^Error: .* is in an ignored folder/)
+  t.match(await inC('show', { id }), /^(?![^]*narwhal)[^]*SAID WALRUS/i)
+  t.match(await inC('search', { query: 'narwhal' }), /^Nothing matches/)
 })
 
 t.test('outside herdr, an agent is known by its session or by the file of its process', async (t) => {
