@@ -78,6 +78,8 @@ export class Scrollback {
   #seen: number[]
   /** How many of the last lines were on screen, and may still change. */
   #loose = 0
+  /** How many of the last lines have come since a read at a prompt. Those above them are other commands' output. */
+  #sincePrompt = 0
   #wasAtPrompt = false
   /** The last read held all of the terminal. */
   #wasWhole = false
@@ -129,7 +131,10 @@ export class Scrollback {
     const vanished = this.#seen.length - (own ? own.agreed + own.shift : 0)
     const keepsScreen = isGap || (this.#wasAtPrompt && vanished > (own ? mostPromptLines : 0))
     // Of a screen that is kept, only a prompt goes.
-    const dropped = Math.min(this.#loose, keepsScreen ? +this.#wasAtPrompt : vanished)
+    const dropped = Math.min(
+      this.#loose,
+      keepsScreen ? +this.#wasAtPrompt : own ? vanished : this.#sincePrompt,
+    )
     const stillLoose = own && !keepsScreen ? this.#loose - dropped : 0
     const kept = this.#seen.slice(0, this.#seen.length - dropped)
     const above = (own ? this.#seen : this.#covered).slice(0, isCut ? Math.max(0, overlap?.shift ?? 0) : 0)
@@ -148,6 +153,7 @@ export class Scrollback {
       marked < 0 ? stillLoose + added.length : added.length - 1,
     )
     this.#seen = [...above, ...hashes].slice(-mostSeenLines)
+    this.#sincePrompt = read.isAtPrompt ? 0 : Math.max(0, this.#sincePrompt - dropped) + added.length
     this.#wasAtPrompt = read.isAtPrompt
     this.#wasWhole = !isCut
     this.hasBegun = true

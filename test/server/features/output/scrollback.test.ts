@@ -91,6 +91,18 @@ t.test('a full-screen program leaves its last frame while it runs, and nothing a
   }
 })
 
+t.test('a full-screen program that is slow to start takes none of the output before it', async (t) => {
+  for (const earlier of [1, 300]) {
+    const read = follow()
+    const [shell, frame] = [['$ test', ...numbered('out', earlier)], numbered('frame', screenRows)]
+    read([...shell, '$'], atPrompt)
+    read([...shell, '$ claude'])
+    read(numbered('first frame', screenRows))
+    t.same(read(frame), [...shell, ...frame])
+    t.same(read([...shell, '$ claude', '$'], atPrompt), [...shell, '$ claude', '$'])
+  }
+})
+
 t.test('what was on a screen that the user clears is kept', async (t) => {
   const read = follow()
   const failed = ['$ test', 'FAIL a', 'FAIL b', 'FAIL c', 'FAIL d']
