@@ -20,7 +20,7 @@ export const instructions =
 export const tools = {
   search: {
     description:
-      "Search this repository's earlier agent conversations, shell commands and terminal output, closed panes too. " +
+      'Search earlier agent conversations, shell commands and terminal output, closed panes too, by default in this repository. ' +
       'Use it before you redo or ask about past work: why a file is as it is, what was decided, what failed.',
     inputSchema: only({
       query: z.string().max(1000).optional().describe('Words or "a phrase". Optional with a filter'),

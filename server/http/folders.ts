@@ -11,7 +11,7 @@ export const liesIn = (folders: string[], path = '') =>
 export const realFolder = async (path: string) =>
   (await filesAtAGlance.usableDirectory(path).catch(orIfUnknown(undefined))) ?? path
 
-/** With the worktrees that have since been removed, of which herdr's records know. */
+/** With the worktrees that have since been removed, of which herdr's records know, or in which a pane was seen. */
 export async function repositoryOf(context: Context, folder: string): Promise<Repository | undefined> {
   const found = await repositoryAround(folder).catch(orIfUnknown(undefined))
   if (!found) return undefined
@@ -20,7 +20,10 @@ export async function repositoryOf(context: Context, folder: string): Promise<Re
     .filter(isHerdrPartition)
     .flatMap(({ records }) => records.data.workspaces)
     .flatMap(({ worktree }) => (worktree && found.checkouts.includes(worktree.repoRoot) ? worktree.path : []))
-  return { ...found, checkouts: [...new Set([...found.checkouts, ...former])] }
+  const seen = context.indexing.data.worktrees?.flatMap(({ path, store }) =>
+    store === found.store ? path : [],
+  )
+  return { ...found, checkouts: [...new Set([...found.checkouts, ...former, ...(seen ?? [])])] }
 }
 
 /** The top of a checkout stands for its whole repository, and with `isAround` so does any folder in one. */

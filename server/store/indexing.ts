@@ -10,12 +10,18 @@ const IndexingSchema = Type.Object({
   ),
   /** Hashes of the conversations that are never indexed again. */
   forgotten: Type.Array(Type.String()),
+  /** The worktrees that a pane has been in, each with its repository's folder of git's files. */
+  worktrees: Type.Optional(
+    Type.Array(Type.Object({ path: Type.String(), store: Type.String(), paneId: Type.String() })),
+  ),
 })
 
 export type Indexing = StoredFile<Static<typeof IndexingSchema>>
 
 export async function openIndexing(path: string) {
-  const format = { schema: IndexingSchema, migrations: {} }
+  const forgets = ({ worktrees = [] }: Indexing['data'], newer: Indexing['data']) =>
+    worktrees.length > (newer.worktrees?.length ?? 0)
+  const format = { schema: IndexingSchema, migrations: {}, forgets }
   const { db, warnings } = await readOrLeaveAlone<Indexing['data']>(path, format, {
     accounts: [],
     forgotten: [],

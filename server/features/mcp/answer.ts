@@ -27,14 +27,16 @@ export const joined = (...facts: (string | false | undefined)[]) => facts.filter
 export const agentCalled = (name?: string, agent?: string) => (name && agent ? `${name} (${agent})` : agent)
 
 export class CappedAnswer {
-  readonly #remark: string[]
+  readonly #heading: string[]
+  readonly #notes: string[]
   readonly #blocks: string[] = []
   #room: number
 
-  /** The remark stands first in the record. */
-  constructor({ maxBytes }: AskedByAgent, remark = '') {
-    this.#remark = remark ? [cut(remark, longestRemarkBytes)] : []
-    const frame = [opening, ...this.#remark, closing].join('\n')
+  /** The heading stands first in the record, and retrace's notes after it. */
+  constructor({ maxBytes }: AskedByAgent, { heading = '', notes = '' } = {}) {
+    this.#heading = heading ? [cut(heading, longestRemarkBytes)] : []
+    this.#notes = notes ? [cut(notes, longestRemarkBytes)] : []
+    const frame = [opening, ...this.#heading, closing, ...this.#notes].join('\n')
     this.#room = Math.max(leastBytes, Number(maxBytes ?? usualBytes)) - bytesIn(frame) - adviceBytes
   }
 
@@ -56,9 +58,13 @@ export class CappedAnswer {
   }
 
   end(...advice: (string | false | undefined)[]): { text: string } {
-    const record = withoutTags([...this.#remark, ...this.#blocks].join('\n'))
+    const record = withoutTags([...this.#heading, ...this.#blocks].join('\n'))
     const framed = record ? [opening, record, closing] : []
-    return { text: [...framed, cut(advice.filter(Boolean).join('\n'), adviceBytes - 1)].join('\n').trimEnd() }
+    return {
+      text: [...framed, ...this.#notes, cut(advice.filter(Boolean).join('\n'), adviceBytes - 1)]
+        .join('\n')
+        .trimEnd(),
+    }
   }
 }
 

@@ -13,7 +13,7 @@ import type { McpSearchQuery } from './schemas.js'
 /** A search with a higher limit may order its hits anew. So each adds to those before it, and a page stays the same. */
 const limits = [20, 100, 1000]
 
-function entryOf(means: ToolMeans, hit: ToldHit): string {
+function entryOf(means: ToolMeans, { scope }: AskingAgent, hit: ToldHit): string {
   const { kind, id, agent, sessionId, position, exitStatus, state, missing, speaker, title } = hit
   const heading = joined(
     `${kind === 'place' ? 'pane' : kind} ${id}`,
@@ -21,6 +21,7 @@ function entryOf(means: ToolMeans, hit: ToldHit): string {
     `${age(hit.at)} ago`,
     agent && sessionId && agentCalled(means.nameOf({ agent, sessionId }), agent),
     printable(cut(title ?? hit.label, 100)),
+    !scope.folders && hit.cwd && printable(cut(hit.cwd, 200)),
     state && state !== 'open' && `${state} pane`,
     exitStatus !== undefined && `exit ${exitStatus}`,
     hit.edited && 'edited the file',
@@ -81,12 +82,15 @@ export async function answerSearch(
       const fresh = items.filter(({ kind, id }) => !seen.has(kind + id))
       for (const { kind, id } of fresh) seen.add(kind + id)
       const areFor = await Promise.all(fresh.map((hit) => isFor(context, means, asker, hit)))
-      yield* fresh.filter((_, index) => areFor[index]).map((hit) => entryOf(means, hit))
+      yield* fresh.filter((_, index) => areFor[index]).map((hit) => entryOf(means, asker, hit))
       if (items.length < limit) return
     }
   }
 
-  const answer = new CappedAnswer(asked, first.notes.join(' '))
+  const unsearched = context.settings.search_transcripts
+    ? []
+    : ['The user has turned off the search of conversations.']
+  const answer = new CappedAnswer(asked, { notes: printable([...unsearched, ...first.notes].join(' ')) })
   const more = await addList(answer, entries(), page)
   const onlyLines =
     q &&

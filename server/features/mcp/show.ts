@@ -116,7 +116,7 @@ export async function answerShow(context: Context, means: ToolMeans, asker: Aski
     printable(cut(page.title, 160)),
     cwd && !isPart && printable(cwd),
   )
-  const answer = new CappedAnswer(asked, about)
+  const answer = new CappedAnswer(asked, { heading: about })
   const stretch = stretchOf(page, asked, edge)
   const { earlier, later, isCut } = addPage(answer, stretch, edge, name ?? agent ?? 'agent')
   const same = find ? ' and the same find' : tools === 'true' ? ' and tools' : ''

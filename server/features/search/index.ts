@@ -15,6 +15,7 @@ import type { AskedSearch } from './schemas.js'
 import { search } from './search.js'
 import { TranscriptSearch } from './transcript-search.js'
 import { unreadableWarnings } from './unreadable-transcripts.js'
+import { rememberWorktrees } from './worktrees.js'
 
 /** A status line may ask every second. */
 const statusLookMs = 60_000
@@ -24,6 +25,7 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
   const { catalog, transcripts, forgetting, warnings } = context
   const { journal } = shared
   const conversations = new TranscriptSearch(context)
+  rememberWorktrees(context)
   forgetting.register(journal)
   forgetting.register({ forget: (intent) => conversations.forget(intent.conversations.map(transcriptIdOf)) })
   const resolve = createResolver(context, {

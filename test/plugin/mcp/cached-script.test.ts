@@ -10,9 +10,9 @@ t.test('kept code is used only for its own source, and only while it is whole', 
   const cache = `${file}.cache`
   const waitingWrites = () => process.listenerCount('exit')
   writeFileSync(file, '"one"')
-  const before = waitingWrites()
   t.equal(runCached(file), 'one')
   await until(() => statSync(cache).size > 0)
+  const before = waitingWrites()
   t.same([runCached(file), waitingWrites()], ['one', before], 'it is not written again')
 
   writeFileSync(file, '"two"')

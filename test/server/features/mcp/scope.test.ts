@@ -81,6 +81,13 @@ t.test('searches and ids reach the same folders', needs('git'), async (t) => {
     talks.filter(({ folder }) => !all.includes(`[${folder}]`)),
     [talks[7]],
   )
+  t.match(all, `· ${home.path}/trees/fix\n`, 'each hit then names its folder')
+  retrace.configure('search_transcripts = false')
+  await eventually(
+    t,
+    () => toolsIn(retrace, home.path)('search', { query: 'walrus' }),
+    /^The user has turned off/,
+  )
 })
 
 t.test("a pane that moved between folders gives only the scope's lines", needs('bash', 'tmux'), async (t) => {

@@ -34,7 +34,7 @@ t.test(
   'filters need no word: folder, repository, pane, failure and time',
   needs('bash', 'git'),
   async (t) => {
-    const { home, run, snippets, printed, retrace, pane } = await createScene(t)
+    const { home, run, snippets, printed, retrace, pane, herdr, workspaces } = await createScene(t)
     const [a, tree] = [home.directory('a'), join(home.path, 'tree')]
     const git = (...args) =>
       execFileSync('git', ['-C', a, '-c', 'user.name=x', '-c', 'user.email=x@x', ...args])
@@ -66,6 +66,19 @@ t.test(
     t.match((await printed('')).items[0], { snippet: 'false worktree' })
     t.match((await retrace.cli(['search', '--agent', 'cluade'])).stderr, 'No agent is called "cluade"')
     t.match((await retrace.cli(['search', '--pane', 'w9:p9'])).stderr, '"w9:p9"')
+
+    const remembered = () => searchIn(retrace).traces('"store"')
+    await until(() => remembered().length > 0)
+    await herdr.call('workspace.close', { workspace_id: 'w2' })
+    git('worktree', 'remove', tree)
+    t.same(
+      await snippets('', { failed, in: a }),
+      ['false worktree', 'false top'],
+      'a removed worktree counts',
+    )
+    const [closed] = await until(async () => (await workspaces('closed'))[0] && workspaces('closed'))
+    await retrace.cli(['forget', closed.id])
+    t.same(remembered(), [], 'until its pane is forgotten')
   },
 )
 
