@@ -1,4 +1,5 @@
 // One round: a herdr with agents of four kinds. Things happen to all of them at once, and then the list is checked.
+import { existsSync, readFileSync } from 'node:fs'
 import { delay } from '../../bench/support.js'
 import { until } from '../../test/support/until.js'
 import { createUnreadDesk } from '../agents/unread-desk.js'
@@ -7,10 +8,13 @@ import { newsOf, statesOf } from './oracle.js'
 import { focusSteps, glance, home, noteEnd, requestSteps, stayMs, unwatchedSteps } from './steps.js'
 
 const kinds = ['claude', 'codex', 'pi', 'opencode']
-const sampleMs = 400
+const sampleMs = 700
 const lastSteps = 8
 
 class Violation extends Error {}
+
+const logOf = ({ retrace: { locations } }) =>
+  existsSync(locations.log) ? readFileSync(locations.log, 'utf8').slice(-1500) : ''
 
 async function seat(desk, name, index, seed) {
   const paneId = `w${index + 2}:p1`
@@ -59,7 +63,8 @@ function violation(kind, agent, item, wanted) {
 async function listOf({ desk, sessionIds }) {
   const items = await desk.unread()
   if (items.some(({ id }) => !sessionIds.has(id)))
-    for (const { id, sessionId } of await desk.conversations()) sessionIds.set(id, sessionId)
+    for (const { id, paneId, sessionId } of await desk.conversations())
+      sessionIds.set(id, sessionId).set(paneId, sessionId)
   return items.map((item) => ({ ...item, sessionId: sessionIds.get(item.id) }))
 }
 
@@ -220,7 +225,7 @@ export async function playRound(t, { size, seed, agentCount, ...options }) {
   } catch (error) {
     return {
       counts,
-      fault: `Seed ${seed}, step ${counts.steps}. ${error instanceof Violation ? error.message : error.stack}`,
+      fault: `Seed ${seed}, step ${counts.steps}. ${error instanceof Violation ? error.message : `${error.stack}\n${logOf(desk)}`}`,
     }
   } finally {
     isPlaying = false

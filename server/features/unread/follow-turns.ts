@@ -1,7 +1,7 @@
 // Follows each agent of one herdr from turn to turn, and stores what the user has to see.
 import type { Transcripts } from '../../agents/transcripts.js'
 import { isSameJson } from '../../model/json.js'
-import { openPane } from '../../model/tree.js'
+import { openPane, openPanes } from '../../model/tree.js'
 import type { FollowedTurn } from '../../model/unread.js'
 import { ProcessTree } from '../../platform/process-tree.js'
 import type { StatusChange } from '../../sessions/agent-watcher.js'
@@ -32,6 +32,8 @@ interface AgentSighting {
   hasWorkedUnseen: boolean
 }
 
+type FoundAgent = Pick<FollowedTurn, 'paneId' | 'transcriptId' | 'pid'> & { at: number }
+
 const isResting = (status?: string) => status === 'idle' || status === 'done'
 
 function hasSettled({ status, since, firstSeenAt, isSteady }: AgentSighting, now: number): boolean {
@@ -43,6 +45,8 @@ export class TurnFollower {
   readonly #sightings = new Map<string, AgentSighting>()
   /** The processes that this session has looked at, so that it knows when they went. */
   readonly #seenPids = new Set<number | undefined>()
+  /** By pane, until their turns are stored. One may have gone again by then. */
+  readonly #found = new Map<string, FoundAgent>()
   /** By pane, the times at which it is to be looked at. */
   readonly #due = new Map<string, number[]>()
   readonly #looking = new Task(() => this.#lookAtWhatIsDue(), { retries: true })
@@ -90,13 +94,20 @@ export class TurnFollower {
     this.#want(paneId, [0, lastingMs, ...(isSteady ? [] : [steadyRestMs]), ...(last ? [] : [longestStartMs])])
   }
 
-  /** An agent has gone, or is in another conversation. */
+  /** An agent has come or gone, or is in another conversation. */
   #noteRecords(): void {
-    for (const { paneId, pid, transcriptId } of this.#file.data.turns) {
-      const pane = openPane(this.session.partition.records.data, paneId)
-      if (!pane?.program?.agent || pane.program.pid !== pid || subjectIn(pane).transcriptId !== transcriptId)
-        this.#want(paneId, [0])
+    const { turns } = this.#file.data
+    const running = openPanes(this.session.partition.records.data).filter(({ pane }) => pane.program?.agent)
+    for (const { pane } of running) {
+      const now = { ...subjectIn(pane), pid: pane.program?.pid }
+      const turn = turns.find(({ paneId, pid }) => paneId === now.paneId && pid === now.pid)
+      const found = this.#found.get(pane.id)
+      if (!turn)
+        this.#found.set(pane.id, { ...now, at: found && found.pid === now.pid ? found.at : Date.now() })
+      if (!turn || turn.transcriptId !== now.transcriptId) this.#want(pane.id, [0])
     }
+    for (const { paneId } of turns)
+      if (!running.some(({ pane }) => pane.id === paneId)) this.#want(paneId, [0])
   }
 
   #want(paneId: string, delaysMs: number[]): void {
@@ -111,47 +122,57 @@ export class TurnFollower {
     let processes: Promise<ProcessTree | undefined> | undefined
     const startOf = async (pid?: number) =>
       (await (processes ??= ProcessTree.read().catch(() => undefined)))?.get(pid)?.startedAt
-    for (const paneId of [...this.#due.keys()]) {
-      const times = this.#due.get(paneId) ?? []
+    const looks = [...this.#due].map(async ([paneId, times]) => {
       const later = times.filter((at) => at > Date.now())
-      if (later.length === times.length || this.#looking.isStopped) continue
+      if (later.length === times.length || this.#looking.isStopped) return
       if (later.length > 0) this.#due.set(paneId, later)
       else this.#due.delete(paneId)
       await this.#lookAt(paneId, startOf).catch((error: unknown) => {
         this.#due.set(paneId, [0, ...(this.#due.get(paneId) ?? [])])
         throw error
       })
-    }
+    })
+    await Promise.allSettled(looks).then(() => Promise.all(looks))
     if (this.#due.size > 0) this.#looking.request(Math.min(...[...this.#due.values()].flat()) - Date.now())
   }
 
   async #lookAt(paneId: string, startOf: (pid?: number) => Promise<number | undefined>): Promise<void> {
-    const { partition, startedAt } = this.session
+    const { partition } = this.session
     const followed = () => this.#file.data.turns.find((turn) => turn.paneId === paneId)
-    const running = () => openPane(partition.records.data, paneId)
-    const earlier = followed()
-    if (earlier && (!running()?.program?.agent || earlier.pid !== running()?.program?.pid)) {
-      const at = this.#seenPids.delete(earlier.pid) ? Date.now() : undefined
-      await endTurn(partition, this.transcripts, earlier, {
-        at,
-        readUpTo: at && this.presence.readUpTo(paneId),
-      })
+    const endIfGone = async () => {
+      const [turn, { agent, pid } = {}] = [followed(), openPane(partition.records.data, paneId)?.program]
+      if (!turn || (agent && turn.pid === pid)) return void this.#seenPids.add(turn?.pid)
+      const at = this.#seenPids.delete(turn.pid) ? Date.now() : undefined
+      await endTurn(partition, this.transcripts, turn, { at, readUpTo: at && this.presence.readUpTo(paneId) })
     }
-    const [pane, sighting, known] = [running(), this.#sightings.get(paneId), followed()]
-    const { agent, pid } = pane?.program ?? {}
-    if (!pane || !agent || !sighting || (known && known.pid !== pid)) return
-    // What a resumed agent said before its start is no news, nor what one that is back from Ctrl+Z said before that.
-    const missedBy = sighting.firstSeenAt - longestStartMs
-    const { phase, knownUpTo } = known ?? {
-      phase: 'resting',
-      knownUpTo: Math.max(
-        this.#file.data.begunAt ?? 0,
-        ((await startOf(pid)) ?? sighting.firstSeenAt) - ageStepMs,
-        missedBy > startedAt ? missedBy : 0,
-      ),
+    await endIfGone()
+    const found = this.#found.get(paneId)
+    if (found && !followed()) {
+      await this.#follow(found, await startOf(found.pid))
+      this.#seenPids.add(found.pid)
+      await endIfGone()
     }
-    this.#seenPids.add(pid)
-    await this.#judge({ ...subjectIn(pane), pid, phase, knownUpTo }, sighting)
+    if (this.#found.get(paneId) === found) this.#found.delete(paneId)
+    const [pane, sighting, turn] = [
+      openPane(partition.records.data, paneId),
+      this.#sightings.get(paneId),
+      followed(),
+    ]
+    if (pane && sighting && turn && turn.pid === pane.program?.pid)
+      await this.#judge({ ...turn, ...subjectIn(pane) }, sighting)
+  }
+
+  /** What a resumed agent said before its start is no news, nor what one that is back from Ctrl+Z said before that. */
+  async #follow({ at, ...agent }: FoundAgent, startedAt = at): Promise<void> {
+    const missedBy = at - longestStartMs
+    await this.#file.commit((unread) => {
+      const knownUpTo = Math.max(
+        unread.begunAt ?? 0,
+        startedAt - ageStepMs,
+        missedBy > this.session.startedAt ? missedBy : 0,
+      )
+      return { ...unread, turns: [...unread.turns, { ...agent, phase: 'resting', knownUpTo }] }
+    })
   }
 
   async #judge(turn: FollowedTurn, sighting: AgentSighting): Promise<void> {

@@ -3,6 +3,7 @@ import type { Transcripts } from '../../agents/transcripts.js'
 import type { App, Context } from '../../http/context.js'
 import { withoutItems, type FollowedTurn } from '../../model/unread.js'
 import { ProcessTree } from '../../platform/process-tree.js'
+import { transcriptIdOf } from '../../search/transcripts/ids.js'
 import type { Partition } from '../../store/partition.js'
 import { paceMs } from '../../timing/paces.js'
 import { Task } from '../../timing/task.js'
@@ -22,13 +23,19 @@ export async function endTurn(
   turn: FollowedTurn,
   { at, readUpTo }: { at?: number; readUpTo?: number } = {},
 ): Promise<void> {
-  const story = await storyOf(transcripts, conversationIn(paneOf(records.data, turn), turn))
+  const pane = paneOf(records.data, turn)
+  // Its last conversation may have become known since the last look.
+  const conversation =
+    pane?.conversations?.find(({ pid }) => pid && pid === turn.pid) ?? conversationIn(pane, turn)
+  const transcriptId = conversation ? transcriptIdOf(conversation) : turn.transcriptId
+  const story = await storyOf(transcripts, conversation)
   const since = at ?? Math.max(story?.lastAt ?? 0, turn.knownUpTo)
   const isIt = ({ paneId, pid }: FollowedTurn) => paneId === turn.paneId && pid === turn.pid
   await unread.commit((stored) => {
     const last = stored.turns.find(isIt)
     if (!last) return stored
-    if (paneOf(records.data, turn)) return withVerdict(stored, last, { since, story, readUpTo })
+    if (paneOf(records.data, turn))
+      return withVerdict(stored, { ...last, transcriptId }, { since, story, readUpTo })
     // A pane that is no longer on record gets no new state.
     const kept = withoutItems(stored, ({ state, paneId }) => state === 'waiting' && paneId === turn.paneId)
     return { ...kept, turns: stored.turns.filter((each) => each !== last) }
