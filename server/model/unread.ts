@@ -78,8 +78,8 @@ const isEndOfTurn = ({ state }: UnreadItem) => state === 'finished' || state ===
 export function withItem(unread: Unread, item: UnreadItem): Unread {
   const isRival = (each: UnreadItem) =>
     isSameSubject(each, item) && (each.state === item.state || (isEndOfTurn(each) && isEndOfTurn(item)))
-  if (unread.items.some((each) => isRival(each) && each.state === item.state && each.state !== 'failed'))
-    return unread
+  // A question and a mark go on, where anything else is a new event.
+  if (!endsByReading(item) && unread.items.some(isRival)) return unread
   return { ...unread, items: [...withoutItems(unread, isRival).items, item].slice(-mostItems) }
 }
 

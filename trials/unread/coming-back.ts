@@ -64,8 +64,10 @@ export async function comingBack(t, { reboots, ...options }) {
     await Promise.all([toast, desk.restore({ run: ['all'] })])
     for (const { desk, paneId } of agents) await desk.known(paneId)
     await herdr.call('popup.close').catch(() => undefined)
-    // Their last signs of life were a message, and two questions.
-    wanted = ['sdk cut_off', 'api cut_off', 'infra cut_off', ...finished, 'tests failed']
+    // They were cut off at once, so any order is right.
+    const cutOff = (await states()).slice(0, 3)
+    deepEqual(cutOff.toSorted(), ['api cut_off', 'infra cut_off', 'sdk cut_off'])
+    wanted = [...cutOff, ...finished, 'tests failed']
   }
   await delay(stayMs)
   deepEqual(await states(), wanted)

@@ -19,7 +19,10 @@ const logOf = ({ retrace: { locations } }) =>
 async function seat(desk, name, index, seed) {
   const paneId = `w${index + 2}:p1`
   // Real Codex's daemon would go on with a turn that the trial has cut off.
-  await desk.converse(paneId, desk.isReal && desk.agent === 'codex' ? 'codex --no-daemon' : desk.agent)
+  const words = await desk.converse(
+    paneId,
+    desk.isReal && desk.agent === 'codex' ? 'codex --no-daemon' : desk.agent,
+  )
   const { id, sessionId } = await desk.conversationIn(paneId)
   return {
     desk,
@@ -27,6 +30,8 @@ async function seat(desk, name, index, seed) {
     paneId,
     id,
     sessionId,
+    firstWord: words[0],
+    turn: { words },
     dice: diceOf(seed),
     phase: 'idle',
     stops: [],
@@ -214,12 +219,11 @@ export async function playRound(t, { size, seed, agentCount, ...options }) {
   }
   try {
     const desks = kinds.map((kind) => (kind === desk.agent ? desk : desk.beside(kind)))
-    for (const [index, name] of names.entries()) {
-      const agent = await seat(desks[(seed + index) % kinds.length], name, index, seed * 100 + index + 1)
-      const turn = desk.model.turns.at(-1)
-      round.sessionIds.set(agent.id, agent.sessionId)
-      round.agents.push({ ...agent, turn, firstWord: turn.words[0] })
-    }
+    round.agents = await Promise.all(
+      names.map((name, index) =>
+        seat(desks[(seed + index) % kinds.length], name, index, seed * 100 + index + 1),
+      ),
+    )
     await Promise.race([play(), watch()])
     return { counts }
   } catch (error) {

@@ -59,7 +59,9 @@ async function stop(agent) {
   agent.phase = 'idle'
 }
 
-const on = ({ desk, id }, action) => desk.retrace.post(`${desk.base}/conversations/${id}/${action}`)
+/** On a crowded machine a request may run out of time, and the user asks again. */
+const on = ({ desk, id }, action) =>
+  until(() => desk.retrace.post(`${desk.base}/conversations/${id}/${action}`), `the ${action}`, 60_000)
 
 /** A resume takes the focus, and the user goes straight home. */
 async function resume(agent) {
@@ -131,7 +133,8 @@ export const requestSteps = {
   park: [1, isIn('idle'), (agent) => on(agent, 'park').then(() => (agent.phase = 'ended'))],
   reader: [
     1,
-    ({ phase, isChecked }) => phase === 'ended' && isChecked,
+    ({ phase, isChecked, readAt = 0, stops }) =>
+      phase === 'ended' && isChecked && readAt <= (stops.at(-1)?.at ?? 0),
     async (agent) => {
       await agent.desk.retrace.post(`${agent.desk.base}/records/${agent.id}/seen`)
       agent.readAt = Date.now()

@@ -34,6 +34,10 @@ interface AgentSighting {
 
 type FoundAgent = Pick<FollowedTurn, 'paneId' | 'transcriptId' | 'pid'> & { at: number }
 
+/** `ps` may time out on a machine that has just booted, and without it a turn could pass for an old one. */
+const readProcesses = (triesLeft = 3): Promise<ProcessTree | undefined> =>
+  ProcessTree.read().catch(() => (triesLeft > 1 ? readProcesses(triesLeft - 1) : undefined))
+
 const isResting = (status?: string) => status === 'idle' || status === 'done'
 
 function hasSettled({ status, since, firstSeenAt, isSteady }: AgentSighting, now: number): boolean {
@@ -120,8 +124,7 @@ export class TurnFollower {
     if (this.#file.data.begunAt === undefined)
       await this.#file.commit((unread) => ({ ...unread, begunAt: this.session.startedAt }))
     let processes: Promise<ProcessTree | undefined> | undefined
-    const startOf = async (pid?: number) =>
-      (await (processes ??= ProcessTree.read().catch(() => undefined)))?.get(pid)?.startedAt
+    const startOf = async (pid?: number) => (await (processes ??= readProcesses()))?.get(pid)?.startedAt
     const looks = [...this.#due].map(async ([paneId, times]) => {
       const later = times.filter((at) => at > Date.now())
       if (later.length === times.length || this.#looking.isStopped) return

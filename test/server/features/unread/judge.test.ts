@@ -78,6 +78,7 @@ t.test('a question that comes and goes with no new message leaves the earlier st
 t.test('a reply counts from the end of the work, unless the user has been there since', async (t) => {
   const look = { status: 'idle', story: answered, changedAfter: 290 }
   t.same(after([], 'working', look), ['finished 290'])
+  t.same(after(['finished'], 'working', { ...look, story: { ...answered, askedAt: 80 } }), ['finished 290'])
   t.same(after([], 'working', { ...look, readUpTo: 295 }), [])
 })
 
