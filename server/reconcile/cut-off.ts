@@ -21,6 +21,8 @@ interface Witnesses {
 const closeWindowMs = 300
 /** herdr waits up to 750 ms for each pane that it closes, and ends a worktree's shells this long before it reports the removal. */
 export const slowestCloseMs = 5000
+/** Some agents exit with 0 on TERM, as on a quit. One that did so this close to herdr's stop was ended with it. */
+const agentWithHerdrMs = 4000
 /** A pane that is never restored gathers what each restart took. */
 const mostLacking = 20
 
@@ -121,17 +123,23 @@ export function strand(pane: HerdrPane, witnesses: Witnesses, at: number): void 
 
 /** Adds to what the pane lacks the jobs that ended just before `at`. */
 export function lackCutShort(pane: HerdrPane, at: number, windowMs?: number): void {
-  lack(pane, jobsCutShort(pane, at, windowMs))
+  const wentWithHerdr = ({ program, wasAside, at: endedAt = 0 }: Job) =>
+    program.agent && program.startId && !wasAside && Math.abs(at - endedAt) <= agentWithHerdrMs
+  lack(
+    pane,
+    jobsCutShort(pane, at, windowMs),
+    (job) => job.proof ?? (wentWithHerdr(job) ? 'wanted' : undefined),
+  )
 }
 
 /** herdr tells of a close only when every process has gone, so that may have ended a job well before `at`. */
 export function lackAfterSlowClose(pane: HerdrPane, at: number): void {
   const inDoubt = jobsCutShort(pane, at, slowestCloseMs).filter(({ proof, wasAside }) => proof ?? wasAside)
-  if (inDoubt.length > 0) lack(pane, inDoubt, { proof: undefined })
+  if (inDoubt.length > 0) lack(pane, inDoubt, () => undefined)
 }
 
-function lack(pane: HerdrPane, cutShort: Job[], change: Partial<Job> = {}): void {
-  const added = cutShort.map((job): Job => ({ ...job, ...change, state: 'lacking' }))
+function lack(pane: HerdrPane, cutShort: Job[], proofOf: (job: Job) => Job['proof']): void {
+  const added = cutShort.map((job): Job => ({ ...job, proof: proofOf(job), state: 'lacking' }))
   const lacking = [...added, ...jobsOf(pane, 'lacking')]
     .toSorted((a, b) => +!!a.wasAside - +!!b.wasAside)
     .filter(({ program }, index, all) => !all.slice(0, index).some((job) => isRepeat(job.program, program)))

@@ -100,6 +100,20 @@ t.test('a job is cut off only if the server or its hook can say so', async (t) =
     t.same(lackingAfterRestart(deploy, witnesses), lacking, name)
 })
 
+t.test(
+  'an agent that exits cleanly as herdr stops is wanted back, and one that was quit before is not',
+  async (t) => {
+    const pi = { name: 'pi', agent: 'pi', pid: 900, startId: 'deploy' }
+    for (const isWatched of [true, false]) {
+      const lacking = (...end) => lackingAfterRestart(pi, { ...endedWith(...end), isWatched })
+      t.same(lacking(0, 60_000, 100), [['pi', 'wanted']])
+      t.same(lacking(0, 60_000, 3000), [['pi', 'wanted']])
+      t.same(lacking(0, 60_000, 10_000), [['pi', undefined]])
+      t.same(lacking(130, 60_000, 100), [])
+    }
+  },
+)
+
 t.test('a job that no reported line made hides no line, and is hidden by none', async (t) => {
   const inner = { name: 'deploy', argv: ['deploy'], pid: 900 }
   const lacking = (isWatched, report) =>
