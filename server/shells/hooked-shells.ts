@@ -171,9 +171,10 @@ export class HookedShells extends EventEmitter<ShellEvents> {
     this.#shells.set(name, shell)
     const isOfThisBoot = !notes.hasEnded && (isWatched || writtenAt >= Date.now() - uptime() * 1000)
     notes.hasEnded = !isOfThisBoot || !isAlive(pid) || shell.isOnlyForSearch
-    shell.ancestry = notes.hasEnded
-      ? Promise.resolve(isOfThisBoot ? [pid] : [])
-      : this.#checkedAncestry(shell, isWatched)
+    shell.ancestry =
+      notes.hasEnded && !isWatched
+        ? Promise.resolve(isOfThisBoot ? [pid] : [])
+        : this.#checkedAncestry(shell, isWatched)
     this.#read(shell, isWatched)
     if (notes.hasEnded) shell.save()
 
@@ -201,7 +202,9 @@ export class HookedShells extends EventEmitter<ShellEvents> {
     const pids = await ancestryOf(shell.pid).catch(() => [shell.pid])
     const { parent } = shell.state
     shell.isImpostor = !isWatched && parent !== undefined && pids.length > 1 && pids[1] !== parent
-    return shell.isImpostor ? [] : pids
+    if (shell.isImpostor) return []
+    // On a busy machine a nested shell may have come and gone before it is looked up.
+    return pids[1] || !parent ? pids : [shell.pid, ...(await ancestryOf(parent).catch(() => [parent]))]
   }
 
   #read(shell: HookedShell, isWatched = true): void {

@@ -152,6 +152,7 @@ export async function createHookedTerminal(
       await read()
       return [...runs].map(({ launch, status }) => ({ line: launch.line, kept: launch.kept, status }))
     },
+    ancestryOf: (line) => [...runs].find(({ launch }) => launch.line === line)?.ancestry,
     stored: () =>
       readdirSync(folder)
         .filter((name) => name !== 'parts')

@@ -1,5 +1,6 @@
 // A read of a pane takes several steps, and the user goes on typing between them.
-import { readdirSync, truncateSync, utimesSync } from 'node:fs'
+import { spawnSync } from 'node:child_process'
+import { readdirSync, renameSync, truncateSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { createHookedTerminal, needsTerminal } from '../../support/hooked-terminal.js'
@@ -58,6 +59,18 @@ for (const shell of hookedShells) {
     t.same((await lastReport()).passedPids, [pid])
   })
 }
+
+t.test(
+  'a line of a nested shell that has gone before it is looked up has its pane',
+  needsTerminal('bash'),
+  async (t) => {
+    const { ancestryOf, folder, pid } = await createHookedTerminal(t)
+    const entry = ['', 'retrace1', 'start', 'zsh', '1', pid, '', '/', '.n=1 ;', 'serve a', 'end', '']
+    writeFileSync(join(folder, 'unfinished'), entry.join('\0'))
+    renameSync(join(folder, 'unfinished'), join(folder, `${spawnSync('true').pid}-1`))
+    t.equal((await until(() => ancestryOf('serve a')))[1], pid)
+  },
+)
 
 t.test('a line that brings a job back may go on to one of its own', needsTerminal('bash'), async (t) => {
   const { start, press, read, lastReport } = await createHookedTerminal(t, { profile: 'alias f=fg' })
