@@ -38,7 +38,7 @@ export function keepEvidence({ home, retrace, read }, server, seed) {
     note: (label, step) => steps.push(`${new Date().toISOString()} ${label}: ${step}`),
 
     /** Returns the folder. */
-    async save(panes) {
+    async save(violation, panes) {
       keep('at the violation')
       const screenOf = async (pane) => [`${pane.label}.txt`, await pane.screen().catch(() => '(gone)')]
       const processes = spawnSync('ps', ['-eo', 'pid,ppid,pgid,tpgid,tty,stat,wchan,comm'], {
@@ -47,6 +47,7 @@ export function keepEvidence({ home, retrace, read }, server, seed) {
       const files = [
         ...moments.flat(),
         ...filesIn(retrace.locations.home, /\.log$/),
+        ['violation.txt', violation],
         ['steps.txt', [`The home is ${home.path}.`, ...steps].join('\n')],
         ['runs.txt', read('runs').replaceAll('END\x1f', '\n').replaceAll('\x1f', '\t')],
         ['processes.txt', processes.stdout ?? ''],

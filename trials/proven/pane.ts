@@ -8,7 +8,7 @@ import { isLive, judgeRuns, judgeWholeness, noteShown, serverAgeMs } from './ora
 import { lasts } from './stand-ins.js'
 
 const [stepsShown, rowsShown] = [14, 14]
-const longestStartMs = 10_000
+const longestStartMs = 30_000
 
 export class Pane {
   /** retrace's id, which lasts, and herdr's. */
@@ -79,8 +79,8 @@ export class Pane {
       ...indented(this.steps.slice(-stepsShown)),
       '  screen:',
       ...indented(screen.split('\n').slice(-rowsShown)),
-      `  more in ${await evidence.save(panes)}`,
     ]
+    report.push(`  more in ${await evidence.save(report.join('\n'), panes)}`)
     violations.push({ kind: violation.kind, report: report.join('\n') })
   }
 

@@ -99,6 +99,10 @@ async function takeOffer(pane) {
   if (!pane.jobIn('foreground')) await backAtPrompt(pane)
 }
 
+/** retrace takes no second request for a pane until it is through with the first. */
+const outwaitDoor = ({ round }) =>
+  until(async () => !(await round.server.isRestoring()), 'retrace to be through with the key', 60_000)
+
 /** The key has no reply. After Esc, or after other work, it may leave the offer where it is. */
 async function pressResume(pane, ask, offers, mustRun) {
   const isAfterEscape = pane.dice.oneIn(3)
@@ -108,16 +112,18 @@ async function pressResume(pane, ask, offers, mustRun) {
   pane.shell.hadEscape ||= isAfterEscape
   const askedAt = Date.now()
   await pane.round.server.pressResume(pane.herdrId)
+  const mayBeLate = Date.now() - askedAt > longestPressMs
+  await outwaitDoor(pane)
   const isDue = mustRun && !pane.shell.hadEscape
   // On a busy machine the key's command may end before retrace has, and a program may take seconds to log its start.
   const left = (await pane.offers()).map(({ id }) => id)
-  const mayFollow =
-    isDue || Date.now() - askedAt > longestPressMs || offers.some(({ id }) => !left.includes(id))
+  const mayFollow = isDue || mayBeLate || offers.some(({ id }) => !left.includes(id))
   const run = await until(() => pane.unclaimed()[0], 'a run', mayFollow ? 10_000 : 1000).catch(
     () => undefined,
   )
   const { command } = offers.find((offer) => tagIn(offer.command) === run?.tag) ?? {}
   await pane.account(ask, { command, askedAt })
+  await outwaitDoor(pane)
   const garbled = judgeScreen(await pane.screen())
   await pane.report(garbled)
   if (garbled) pane.isSpoilt = true
