@@ -1,4 +1,5 @@
 import t from 'tap'
+import { shortestServerMs } from '../../server/model/exits.js'
 import { createShellScene, needs } from '../support/real-shells.js'
 import { serveInProcess } from '../support/serve-in-process.js'
 import { until } from '../support/until.js'
@@ -11,10 +12,12 @@ async function sceneWith(t, options, lines) {
   const paneIds = Object.keys(lines).map((_name, index) => `w${index + 1}:p1`)
   write('log', 'a line\n'.repeat(200))
   write('bin/job', '#!/bin/sh\nread status\nexit "$status"\n', 0o755)
+  const startedAt = Date.now()
   await Promise.all(Object.values(lines).map((line, index) => start(paneIds[index], line)))
 
   return {
     ...scene,
+    startedAt,
     async terminate(pane_id) {
       const { process_info } = await herdr.call('pane.process_info', { pane_id })
       process.kill(-process_info.foreground_process_group_id, 'SIGTERM')
@@ -49,12 +52,19 @@ for (const [shell, hook] of [
 ]) {
   const name = `${shell} ${hook ? 'with' : 'without'} the hook: what a shutdown ended before herdr comes back`
   t.test(name, needs(shell, 'less'), async (t) => {
-    const { terminate, press, restoreAfterStop, pane } = await sceneWith(t, { shell, hook }, lines)
+    const scene = await sceneWith(t, { shell, hook }, lines)
+    const { terminate, press, prompt, startedAt, restoreAfterStop, pane } = scene
     await Promise.all([terminate('w1:p1'), terminate('w2:p1')])
     await Promise.all([press('w3:p1', '\x03'), press('w4:p1', '0\r'), press('w5:p1', '1\r')])
+    await Promise.all([prompt('w4:p1'), prompt('w5:p1')])
+    const wereShort = Date.now() - startedAt < shortestServerMs
+    const actions = await restoreAfterStop()
+    // On a busy machine these two may have run for long enough to pass for servers, and are then rightly offered.
+    if (hook && !wereShort)
+      for (const name of ['done', 'failed']) if (actions[name] === 'type') delete actions[name]
     // Only the hook knows how a program ended.
     const inDoubt = { killed: 'type', pager: 'type', done: 'type', failed: 'type' }
-    t.strictSame(await restoreAfterStop(), hook ? { killed: 'run', pager: 'run' } : inDoubt)
+    t.strictSame(actions, hook ? { killed: 'run', pager: 'run' } : inDoubt)
     if (hook) t.equal((await until(async () => (await pane('w1:p1')).program)).name, 'tail')
   })
 }
