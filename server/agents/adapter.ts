@@ -28,6 +28,8 @@ export interface Exporting {
 
 /** How a conversation is put where its agent looks. */
 export interface Carrying {
+  /** An account that has been used has one of these in it. */
+  accountFiles: string
   /** The folder of the files that a transcript refers to. */
   sideFolderOf?: (transcript: string) => string | undefined
   /** Below an account: where the transcripts of a working folder lie. */

@@ -101,6 +101,20 @@ t.test('a script that chooses the account does not take it back to the old one',
   t.notMatch(readFileSync(desk.transcriptPath, 'utf8'), words.at(-1))
 })
 
+t.test('a folder that is no account is refused, and so is a start in the wrong one', options, async (t) => {
+  const desk = await parked(t, 'claude', ({ lineInSecond }) => lineInSecond)
+  for (const folder of ['~', '~/bin'])
+    t.match(await desk.resume('--account', folder), {
+      code: 1,
+      stderr: /no account of claude.*CLAUDE_CONFIG_DIR/,
+    })
+
+  desk.write('real/claude', desk.read('bin/claude'), 0o755)
+  desk.write('bin/claude', `#!/bin/sh\n${desk.inSecond} exec ~/real/claude "$@"\n`)
+  t.match(await desk.resume('--account', desk.account), { code: 1, stderr: `has started in ${desk.second}` })
+  t.has(await desk.conversationIn('w2:p1'), { account: desk.second, transcriptPath: desk.transcriptPath })
+})
+
 t.test('the picker offers the accounts that have been seen', options, async (t) => {
   const desk = await createDesk(t, 'claude')
   const words = await desk.converse('w2:p1')

@@ -72,6 +72,7 @@ export const realAgents = {
       'settings.json': { permissions: { defaultMode: 'default' } },
       [isDefault ? '../.claude.json' : '.claude.json']: {
         hasCompletedOnboarding: true,
+        hasSeenAutoDefaultNudge: true,
         customApiKeyResponses: { approved: [key.slice(-20)] },
         projects: byFolder(folders, { hasTrustDialogAccepted: true }),
       },

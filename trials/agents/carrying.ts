@@ -9,7 +9,7 @@ import { createDesk } from './desk.js'
 
 async function succeeds({ retrace }, ...args) {
   const { code, stdout, stderr } = await retrace.cli(args)
-  equal(code, 0, `retrace ${args.join(' ')}: ${stderr}`)
+  equal(code, 0, `retrace ${args.join(' ')}: ${stdout}${stderr}`)
   return stdout
 }
 

@@ -59,6 +59,7 @@ export const claude: Adapter = {
   transcripts: claudeTranscripts,
   cleanUp: { setting: 'cleanupPeriodDays', days: daysKept },
   carrying: {
+    accountFiles: '.claude.json .credentials.json settings.json',
     // Subagents' transcripts, and tools' long results. `memory` beside them is no conversation's.
     sideFolderOf: (transcript) => /^(.*\/(?!memory\.)[^/]+)\.jsonl$/is.exec(transcript)?.[1],
     folderFor: (cwd) => `projects/${cwd.replace(/[^a-z\d]/gi, '-').slice(0, 200)}`,

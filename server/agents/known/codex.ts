@@ -42,7 +42,7 @@ export const codex: Adapter = {
   defaultAccount: '.codex',
   mcp: { add: 'mcp add retrace --', remove: 'mcp remove retrace', file: 'config.toml', table: 'mcp_servers' },
   transcripts: codexTranscripts,
-  carrying: { folderFlags: ['--cd', '-C'] },
+  carrying: { accountFiles: 'auth.json config.toml', folderFlags: ['--cd', '-C'] },
   daemon: {
     command: /codex app-server/,
     history: { file: 'history.jsonl', sessionField: 'session_id' },

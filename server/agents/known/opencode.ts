@@ -31,6 +31,7 @@ export const opencode: Adapter = {
   defaultAccount: '.local/share',
   transcripts: opencodeTranscripts,
   carrying: {
+    accountFiles: 'opencode',
     exporting: {
       programs: 'opencode opencode2',
       folders: '.opencode/bin .local/bin .bun/bin bin',

@@ -96,6 +96,7 @@ export const pi: Adapter = {
     ],
   },
   carrying: {
+    accountFiles: 'auth.json models.json settings.json',
     folderFor: (cwd) => `sessions/--${cwd.slice(1).replace(/[/\\:]/g, '-')}--`,
     folderField: 'cwd',
     storeFlags: ['--agent-dir', '--session-dir'],

@@ -1,6 +1,7 @@
 // Which account a conversation belongs to, and what changes in its launch when that does.
-import { resolve } from 'node:path'
+import { join, resolve } from 'node:path'
 import { accountOf, adapters } from '../../../agents/adapters.js'
+import { listed } from '../../../agents/flags.js'
 import type { Sought } from '../../../agents/transcripts.js'
 import type { Context } from '../../../http/context.js'
 import { Problem } from '../../../http/problem.js'
@@ -22,11 +23,23 @@ export function requireCarriable(agent: string): void {
     )
 }
 
-/** The folder as it was given, without a last slash: an agent may keep its login by that spelling. */
-export async function requireAccount(folder: string): Promise<string> {
+/** Returns the folder, unless it is a slip: a transcript is not to be left among the user's other files. */
+export async function requireAccount(context: Context, agent: string, given: string): Promise<string> {
+  const folder = resolve(given)
+  const { carrying, accountVariable } = adapters.get(agent) ?? {}
   if (!(await files.isFolder(folder)))
     throw new Problem('not_carried', `There is no account in ${folder}: that is not a folder.`)
-  return resolve(folder)
+  const signs = await Promise.all(
+    listed(carrying?.accountFiles).map((name) => files.exists(join(folder, name))),
+  )
+  const mayBeOne =
+    folder !== context.transcripts.home &&
+    (signs.includes(true) || (await files.namesIn(folder)).length === 0)
+  if (mayBeOne || (await accountsSeen(context, agent)).includes(folder)) return folder
+  throw new Problem(
+    'not_carried',
+    `There is no account of ${agent} in ${folder}. Give the folder that ${accountVariable} would name.`,
+  )
 }
 
 /** The agent's accounts that have been seen here and still exist, the usual one first. */

@@ -105,7 +105,6 @@ export async function resumeFromHost(context: Context, session: Session, asked: 
       'invalid_request',
       `${JSON.stringify(asked.fromPartition)} is no partition of another host.`,
     )
-  const given = asked.account && (await requireAccount(asked.account))
   const { remote } = requireOnline(home)
   const query = new URLSearchParams({ address: home.address, id: asked.id }).toString()
   const cutOff = (error: unknown) => {
@@ -121,6 +120,7 @@ export async function resumeFromHost(context: Context, session: Session, asked: 
   if (!Check(DepartingSchema, far) || faultOfSessionId(far.sessionId)) throw refusalOf(home, asked, far)
   const { agent, sessionId } = far
   requireCarriable(agent)
+  const given = asked.account && (await requireAccount(context, agent, asked.account))
 
   const id = transcriptIdOf(far)
   const heldIn = (partition: Partition) =>

@@ -1,5 +1,7 @@
 // Resuming under another account: the conversation is copied there, and its records follow.
+import { adapters } from '../../../agents/adapters.js'
 import { Problem } from '../../../http/problem.js'
+import { variablesOf } from '../../../platform/inspect.js'
 import { files } from '../../../platform/outside/files.js'
 import { withDeadline } from '../../../sessions/deadline.js'
 import type { Session } from '../../../sessions/session.js'
@@ -16,6 +18,13 @@ import {
   requireCarriable,
 } from './belonging.js'
 
+/** What its running agent's own variable says, if that is set and can be read. */
+async function accountInUse({ conversation, place }: Held) {
+  const { agent, pid, innerPid = pid } = place?.pane.program ?? {}
+  const name = adapters.get(conversation.agent)?.accountVariable ?? ''
+  return agent && innerPid ? (await variablesOf(innerPid, [name])).get(name) : undefined
+}
+
 /** Nothing unless an account is chosen that the conversation does not have already. */
 export async function resumeInAccount(
   context: Parking,
@@ -26,12 +35,12 @@ export async function resumeInAccount(
   const { resumer, transcripts, courier } = context
   const { conversation: asked } = named
   if (choice.account === undefined) return undefined
-  const account = await requireAccount(choice.account)
+  requireCarriable(asked.agent)
+  const account = await requireAccount(context, asked.agent, choice.account)
   const [own, wanted] = await Promise.all(
     [transcripts.accountOf(asked) ?? '', account].map((each) => files.usableDirectory(each)),
   )
   if (own === wanted) return undefined
-  requireCarriable(asked.agent)
   const held = () =>
     heldConversations(session.partition).find(({ conversation }) => conversation.id === asked.id)
   const findRunning = () =>
@@ -57,5 +66,15 @@ export async function resumeInAccount(
   const moved = held()
   if (!moved) throw new Problem('record_not_found', 'That conversation has been forgotten meanwhile.')
   const resumed = await resume(context, session, moved, choice)
+  const actual = await accountInUse(held() ?? moved)
+  if (actual && (await files.usableDirectory(actual)) !== wanted) {
+    const { sessionId, transcriptPath, account: before, env } = asked
+    await amendEverywhere(context, asked, { sessionId, transcriptPath, account: before, env })
+    const cause = `an alias, a function or a script sets ${adapters.get(asked.agent)?.accountVariable}`
+    throw new Problem(
+      'resume_failed',
+      `It was copied to ${account}, but ${asked.agent} has started in ${actual}: ${cause}.`,
+    )
+  }
   return { ...resumed, notes: [`It belongs to the account ${account} now.`] }
 }
