@@ -15,23 +15,29 @@ export function contentAt(part: Part, position: number, size: number): Buffer {
   return content
 }
 
-/** What the original is to the kept part. One that `continues` it may be just the same. */
+/** What the original is to the kept part. One that `continues` it may be just the same, and one that is `cut` is its start. */
 export function* compare(
   folder: string,
   kept: KeptPart,
   original: Part,
   thoroughness: Thoroughness,
-): Steps<'continues' | 'shorter' | 'diverged' | 'damaged'> {
-  if (original.size < kept.size) return 'shorter'
+): Steps<'continues' | 'cut' | 'diverged' | 'damaged'> {
   try {
     const frames = framesOf(folder, kept)
+    for (const frame of thoroughness === 'verified' ? frames : []) yield void unpackFrame(frame)
     const lastOfBody = frames.findLastIndex(({ path }) => path === frames[0]?.path && kept.body)
     for (const [index, frame] of frames.entries()) {
       if (thoroughness === 'ends' && index > 0 && index < lastOfBody) continue
       const { position, size, checksum } = frame
-      const isSame = checksumOf(contentAt(original, position, size), position) === checksum
-      if (!isSame || thoroughness === 'verified') unpackFrame(frame)
-      if (!isSame) return 'diverged'
+      if (original.size < position + size) {
+        const rest = contentAt(original, position, original.size - position)
+        return unpackFrame(frame).subarray(0, rest.length).equals(rest) ? 'cut' : 'diverged'
+      }
+      if (checksumOf(contentAt(original, position, size), position) !== checksum) {
+        // The checksum may be what is damaged.
+        unpackFrame(frame)
+        return 'diverged'
+      }
       yield
     }
     return 'continues'
@@ -60,7 +66,8 @@ export function* isCovered(folder: string, kept: KeptPart[], originals: Part[]):
   const pairs = [...pairsOf(kept, originals)]
   for (const part of kept.filter(({ role }) => role !== 'side')) {
     const [original] = pairs.find(([, each]) => each === part) ?? []
-    const relation = original && (yield* compare(folder, part, original, 'all'))
+    if (!original || original.size < part.size) return false
+    const relation = yield* compare(folder, part, original, 'all')
     if (relation !== 'continues' && relation !== 'damaged') return false
   }
   return true

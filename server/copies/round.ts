@@ -58,6 +58,8 @@ export interface RoundReport {
   /** By id, the room that was too little. */
   tooLittle: Record<string, number>
   writeFailure?: string
+  /** The chosen originals that are shorter than their copies. */
+  shorter: string[]
   /** By id. A failed export has the stamp of its original, and is tried again once that has changed. */
   problems: Record<string, { text: string; stamp?: string }>
 }
@@ -91,11 +93,13 @@ export class CopyRound {
     leftOut: 0,
     tooLittle: {},
     problems: {},
+    shorter: [],
   }
   readonly #held = new Map<string, CopyManifest>()
   readonly #unusable = new Set<string>()
   readonly #originals = new Originals()
   readonly #chosen: Set<string>
+  readonly #wantedOnes: Wanted[]
   readonly #due: Wanted[]
   #everyOriginal?: Map<string, ListedTranscript>
   #hidden = new Set<string | undefined>()
@@ -108,7 +112,8 @@ export class CopyRound {
     this.#chosen = new Set(order.chosen.map(({ id }) => id))
     removeUnfinished(folder)
     for (const id of copyIdsIn(folder)) this.#open(id)
-    this.#due = this.#wanted()
+    this.#wantedOnes = this.#wanted()
+    this.#due = this.#wantedOnes
       .filter((wanted) => this.#isDue(wanted))
       .sort((a, b) => mostNeededFirst({ ...a.original, ...a }, { ...b.original, ...b }))
     const { user, system } = process.cpuUsage(usedBefore)
@@ -142,6 +147,8 @@ export class CopyRound {
       isFull ||= !wanted.isChosen
       report.leftOut++
     }
+    for (const { id, original, isChosen } of this.#wantedOnes)
+      if (isChosen && this.#held.get(id)?.parts[0]?.isAhead) report.shorter.push(original.path)
   }
 
   #open(id: string): void {
@@ -217,7 +224,7 @@ export class CopyRound {
   /** Returns whether it went. */
   *#dropUnlessLast(id: string): Steps<boolean> {
     const copy = this.#held.get(id)
-    if (!copy || this.order.silent.includes(copy.origin.account)) return false
+    if (!copy || copy.earlier || this.order.silent.includes(copy.origin.account)) return false
     // It may have been put back in another account.
     const original = this.#find(copy.origin) ?? this.#all().get(id)
     if (!original) return false

@@ -12,7 +12,7 @@ import {
   type CopyManifest,
   type KeptPart,
 } from '../agents/reading/manifest.js'
-import { fullFrameBytes, packFrame, unpackFrame } from '../agents/reading/frames.js'
+import { DamagedCopy, fullFrameBytes, packFrame, unpackFrame } from '../agents/reading/frames.js'
 import type { Part } from '../agents/reading/parts.js'
 import { unfinishedSuffix } from '../store/copies-folder.js'
 import { compare, contentAt, pairsOf, type Steps } from './comparing.js'
@@ -38,6 +38,15 @@ function writing<Result>(folder: string, work: () => Result): Result {
     return work()
   } catch (cause) {
     throw new WriteFailure(`Could not write a copy in ${dirname(folder)}: ${(cause as Error).message}`)
+  }
+}
+
+function unlessDamaged<Result>(read: () => Result): Result | undefined {
+  try {
+    return read()
+  } catch (error) {
+    if (error instanceof DamagedCopy) return undefined
+    throw error
   }
 }
 
@@ -120,14 +129,16 @@ export class CopyWriter {
 
   *#updated(original: Part, kept: KeptPart | undefined, onlyGrows: boolean, isThorough = false) {
     const { name, role, size, changedAt } = original
-    const facts = { name, role, changedAt }
+    const facts = { name, role, changedAt, isAhead: undefined }
     if (!kept) return yield* this.#extended({ ...facts, size: 0 }, original)
     if (!isThorough && size === kept.size && changedAt === kept.changedAt) return { ...kept, ...facts }
     const thoroughness = isThorough ? 'verified' : onlyGrows && size > kept.size ? 'ends' : 'all'
     const relation = yield* compare(this.#folder, kept, original, thoroughness)
     if (relation === 'continues') return yield* this.#extended({ ...kept, ...facts }, original)
-    if (relation === 'shorter' && (onlyGrows || role !== 'side')) return { ...kept, role }
-    if (relation === 'diverged' && onlyGrows) yield* this.#setAside(kept)
+    const hasLost = size < kept.size && (onlyGrows || role !== 'side')
+    // What the user parks is the conversation from now on, even if it is the shorter one.
+    if (hasLost && (relation === 'cut' || !isThorough)) return { ...kept, role, isAhead: true }
+    if (hasLost || (relation === 'diverged' && onlyGrows)) yield* this.#setAside(kept)
     this.#growth -= sumOf(filesOf({ parts: [kept] }))
     return yield* this.#extended({ ...facts, size: 0 }, original)
   }
@@ -160,11 +171,12 @@ export class CopyWriter {
     return { ...kept, size, body, tail, looseBytes: undefined }
   }
 
-  /** In gzip, since only the user reads it. */
+  /** In gzip, since only the user reads it. What is damaged is left out. */
   *#setAside(kept: KeptPart): Steps {
     let earlier = { file: `earlier-${newName()}-${basename(kept.name).slice(-100)}.gz`, bytes: 0 }
-    for (const frame of framesOf(this.#folder, kept)) {
-      earlier = this.#append(earlier, gzipSync(unpackFrame(frame)))
+    for (const frame of unlessDamaged(() => framesOf(this.#folder, kept)) ?? []) {
+      const content = unlessDamaged(() => unpackFrame(frame))
+      if (content) earlier = this.#append(earlier, gzipSync(content))
       yield
     }
     if (earlier.bytes > 0) this.#earlier.push(earlier)

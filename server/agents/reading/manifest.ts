@@ -26,6 +26,8 @@ export interface KeptPart {
   tail?: CopyFile
   /** How much has been appended to the tail since it was last compressed as one. */
   looseBytes?: number
+  /** Its original is shorter, so it has stayed as it was. */
+  isAhead?: boolean
 }
 
 export interface CopyManifest {

@@ -41,7 +41,7 @@ export function addKeeping(app: App, context: Context, accounts: ReachableAccoun
   const makeRoom = `Raise transcript_megabytes in ${locations.settings}, or forget conversations.`
 
   const roundWarnings = (): Warning[] => {
-    const { failure, report: { leftOut = 0, writeFailure, problems = {} } = {} } = keeping
+    const { failure, report: { leftOut = 0, writeFailure, problems = {}, shorter = [] } = {} } = keeping
     const lacking = leftOut > 0 ? `, so ${counted(leftOut, 'conversation')} cannot be kept` : ''
     const cap = `Kept transcripts have reached their cap of ${megabytes(capBytesOf(context))}${lacking}.`
     const texts = [
@@ -53,6 +53,12 @@ export function addKeeping(app: App, context: Context, accounts: ReachableAccoun
       ...(isAtCap() ? [{ kind: 'copies' as const, text: cap, about: makeRoom }] : []),
       ...(writeFailure ? [{ kind: 'unwritable' as const, text: writeFailure }] : []),
       ...texts.slice(0, mostNamed).map((text) => ({ kind: 'copies' as const, text, about })),
+      ...shorter.slice(0, mostNamed).map((path) => ({
+        kind: 'copies' as const,
+        text: `${path} is shorter than its kept copy, which stays as it was.`,
+        about:
+          'To go back to the copy, move that file away. To go on from the file, say something in it and park it.',
+      })),
     ]
   }
 

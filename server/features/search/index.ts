@@ -65,7 +65,8 @@ export function addSearch(app: App, context: Context, shared: Omit<Sources, 'con
     nameOf: (conversation: ConversationRef) =>
       recordsOfTranscript(catalog, transcriptIdOf(conversation))[0]?.conversation.herdrName,
 
-    unreadableTranscripts: (waits: boolean) => conversations.unreadable(waits).then(unreadableWarnings),
+    unreadableTranscripts: (waits: boolean) =>
+      conversations.unreadable(waits).then((paths) => unreadableWarnings(paths, context.copies.folder)),
 
     /** The id of a conversation's record in this partition. For a hit that has none there, it makes one. */
     async recordIdOf(partition: Partition, id: string): Promise<string> {

@@ -96,6 +96,8 @@ export function readBatch({ transcripts, forgotten, ignored }: BatchRequest): Tr
     } catch (error) {
       reading.problem = `${path} could not be read: ${messageOf(error)}`
     }
+    // A damaged copy may give no line, and needs its id in order to be forgotten.
+    if (copy) reading.transcript.id = transcriptIdOf(listed)
     reading.transcript.bytes = listed.bytes
     reading.transcript.stamp = reading.hasMore || reading.problem ? undefined : listed.stamp
     readings.push(reading)

@@ -211,7 +211,7 @@ export class TranscriptIndexer {
     )
     return {
       ...this.#listed,
-      unreadable: failed.map(([, { path }]) => path),
+      unreadable: failed.map(([, { path, copy, stamp }]) => (copy && !stamp ? copy : path)),
       waitingTranscripts: this.#waiting.length,
       waitingBytes: this.#waiting.reduce((sum, listed) => sum + unread(listed), 0),
       problems: this.#problems.slice(0, 3),

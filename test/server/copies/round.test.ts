@@ -124,13 +124,31 @@ t.test('a shorter original replaces nothing, and its copy outlasts its reason', 
   keep([talk])
   for (const shorter of [whole.subarray(0, 300), 'something else\n', '']) {
     writeFileSync(talk.path, shorter)
-    keep([talk])
+    t.same(keep([talk]).shorter, [talk.path])
     keep([])
     t.ok(isExact(talk, whole))
   }
   writeFileSync(talk.path, whole)
   keep([])
   t.same(have(talk), [false], 'it goes once the original has all of it again')
+})
+
+t.test('a shorter original that has gone on differently is followed once it is parked', async (t) => {
+  const { begin, keep, have } = createStore(t)
+  const talk = begin()
+  const start = readFileSync(talk.path)
+  talk.say(prose(100))
+  const whole = readFileSync(talk.path)
+  const park = () => keep([talk], { only: { id: talk.chosen.id, isThorough: true } })
+  park()
+  writeFileSync(talk.path, start)
+  park()
+  t.ok(isExact(talk, whole), 'a mere start has nothing new')
+  talk.say('Another way')
+  t.same([park().shorter, saidIn(talk)], [[], ['Begin here', 'Another way']])
+  keep([])
+  t.same(have(talk), [true], 'it is the last to have the other messages')
+  t.same(gunzipSync(readFileSync(filesIn(talk.copy).find((path) => path.endsWith('.gz')))), whole)
 })
 
 t.test('a copy goes once its original is in another account', async (t) => {
@@ -212,6 +230,23 @@ t.test('any damage is noticed, and parking mends it', async (t) => {
   keep([unread])
   flip(0.5)(filesIn(unread.copy).find((path) => !path.endsWith('copy.json')))
   t.match(saidIn(unread), /The kept copy is damaged/)
+})
+
+t.test('parking mends damage at the end of a copy, whatever has become of the original', async (t) => {
+  const { begin, keep } = createStore(t)
+  const changes = [(whole) => whole.subarray(0, 300), (whole) => whole.fill('#', 0, 1), () => 'other\n']
+  for (const change of changes) {
+    const talk = begin()
+    for (const count of [3000, 1]) {
+      talk.say(prose(count))
+      keep([talk])
+    }
+    const frames = filesIn(talk.copy).find((path) => !path.endsWith('copy.json'))
+    writeFileSync(frames, readFileSync(frames).fill(0, statSync(frames).size - 9))
+    writeFileSync(talk.path, change(readFileSync(talk.path)))
+    const { problems } = keep([talk], { only: { id: talk.chosen.id, isThorough: true } })
+    t.same([problems, isExact(talk)], [{}, true])
+  }
 })
 
 t.test('side files are kept, and follow a move to another folder', async (t) => {

@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
 import { randomBytes } from 'node:crypto'
 import { join } from 'node:path'
 import t from 'tap'
@@ -173,6 +182,29 @@ t.test('forgetting does not wait for a round that hangs, and copying goes on aft
   await forget('app:editor', doomed)
   t.same(kept().includes(doomed), false)
   await eventually(t, kept, [await idOf('later')])
+})
+
+t.test('status names a shorter original, and a damaged last copy, which can be forgotten', async (t) => {
+  const { home, retrace, serve, idOf, mark, holds, kept, warnings, forget, search } = createScene(t)
+  const talk = transcriptOf(home, 'claude')
+  talk.say('fragile')
+  await serve()
+  const id = await idOf('fragile')
+  await mark(id)
+  await holds(id, 'fragile')
+  writeFileSync(talk.path, '')
+  await eventually(t, warnings, `${talk.path} is shorter than its kept copy`)
+
+  const copy = join(retrace.locations.copies, id)
+  const frames = join(
+    copy,
+    readdirSync(copy).find((name) => name !== 'copy.json'),
+  )
+  writeFileSync(frames, readFileSync(frames).fill(0, 40, 44))
+  rmSync(talk.path)
+  await eventually(t, () => search('fragile').then(warnings), `The kept copy ${copy} is damaged`)
+  await forget('app:editor', id)
+  t.same(kept(), [])
 })
 
 t.test('status says that the cap is reached', async (t) => {
