@@ -200,8 +200,8 @@ export class Launcher implements Store {
     const terms = this.#terms(order, isBorrowed && readsScripts(shell), given || undefined)
     // The screen is read once more, so that as little time as possible lies between that and the keys.
     const screen = await session.herdr.screen(herdrId)
-    // The user may have begun to work in the shell since it was judged unused.
-    if (!isBorrowed && ownPartOf(screen) !== ownPartOf(occupant.screen)) {
+    // The user may have begun a line since the shell was found idle. One in use may also have a job that prints on and on.
+    if (ownPartOf(screen) !== ownPartOf(occupant.screen) && (!isBorrowed || triesLeft > 0)) {
       const now = await waitForIdle(session, herdrId, { patienceMs: unclaimedAfterMs * 2 })
       return now.is === 'idle' && triesLeft > 0
         ? this.#sendTo(session, paneId, now, delivery, askedAt, triesLeft - 1)
