@@ -37,6 +37,8 @@ const FollowedTurnSchema = Type.Object({
 export const UnreadSchema = Type.Object({
   /** Nothing from before this is unread. */
   begunAt: Type.Optional(storedTime),
+  /** When an agent of a stopped herdr was last found gone. The records go on showing it. */
+  lastEndAt: Type.Optional(storedTime),
   /** A subject may have several, and shows the most urgent. */
   items: Type.Array(UnreadItemSchema),
   turns: Type.Array(FollowedTurnSchema),

@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import t from 'tap'
 import { createUnreadDesk } from '../../trials/agents/unread-desk.js'
 import { needs } from '../support/real-shells.js'
@@ -84,6 +86,27 @@ t.test(
     await desk.lasts(3000)
     await desk.visit('w2')
     await eventually(t, desk.states, [])
+  },
+)
+
+t.test(
+  'a turn is found after a power cut, though its agent was only on record, and only once',
+  options,
+  async (t) => {
+    const desk = await createUnreadDesk(t)
+    const { retrace } = desk
+    await desk.converse('w2:p1')
+    const file = join(retrace.locations.partitions, (await desk.summary()).uid, 'unread.json')
+    await retrace.stop()
+    writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), items: [], turns: [] }))
+    await desk.say('w2:p1')
+    await desk.herdr.crash()
+    await retrace.serve()
+    await eventually(t, desk.states, ['b finished'])
+    await retrace.cli(['mark', (await desk.unread())[0].id, '--read'])
+    await retrace.stop()
+    await retrace.serve()
+    t.same(await desk.states(), [])
   },
 )
 

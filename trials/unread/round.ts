@@ -170,9 +170,9 @@ async function reboot(round, { isPowerCut, endsServer }) {
   await desk.seen()
 }
 
-async function playTurn(round) {
+async function playTurn(round, isLast = false) {
   const { desk, agents, dice, counts } = round
-  const [killsServer, reboots] = [dice.oneIn(5), dice.oneIn(6)]
+  const [killsServer, reboots] = [isLast || dice.oneIn(5), isLast || dice.oneIn(6)]
   const killing = killsServer && delay(dice.below(1500)).then(() => desk.retrace.kill())
   if (killsServer) for (const agent of agents) note(agent, 'the server is killed')
   const { agent: inFront, done } = takeStep(round, dice, killsServer ? { glance } : focusSteps, agents)
@@ -213,17 +213,15 @@ export async function playRound(t, { size, seed, agentCount, ...options }) {
   const play = async () => {
     await check(round)
     while (isPlaying && counts.steps < size) await playTurn(round)
+    if (isPlaying) await playTurn(round, true)
   }
   const watch = async () => {
     while (isPlaying) await sample(round).then(() => delay(sampleMs))
   }
   try {
     const desks = kinds.map((kind) => (kind === desk.agent ? desk : desk.beside(kind)))
-    round.agents = await Promise.all(
-      names.map((name, index) =>
-        seat(desks[(seed + index) % kinds.length], name, index, seed * 100 + index + 1),
-      ),
-    )
+    for (const [index, name] of names.entries())
+      round.agents.push(await seat(desks[(seed + index) % kinds.length], name, index, seed * 100 + index + 1))
     await Promise.race([play(), watch()])
     return { counts }
   } catch (error) {
