@@ -87,11 +87,12 @@ export class Transcripts {
     return this.#withoutIgnoredText(await this.#find(sought, isRoutine).catch(() => 'unknown' as const))
   }
 
-  /** As `find`, but a transcript that has gone is found in its kept copy. Its agent would not find that. */
+  /** As `find`, but a transcript that has gone, or has lost its end, is found in its kept copy. Its agent would not find that. */
   async findToRead(sought: Sought): Promise<Transcript | 'missing' | 'unknown'> {
     const found = await this.find(sought)
-    const copy = found === 'missing' && this.copyOf(sought)
-    if (!copy) return found
+    const copy = this.copyOf(sought)
+    if (!copy || found === 'unknown') return found
+    if (found !== 'missing' && !(await this.#ask('isBehind', found, copy).catch(() => false))) return found
     const kept = await this.#ask('findIn', copy).catch(() => 'unknown' as const)
     if (typeof kept === 'string' || !('problem' in kept)) return this.#withoutIgnoredText(kept)
     // A page of it says what is wrong.

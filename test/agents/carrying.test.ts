@@ -12,6 +12,7 @@ import t from 'tap'
 import { createDesk } from '../../trials/agents/desk.js'
 import { openPicker } from '../plugin/picker/scene.js'
 import { needs } from '../support/real-shells.js'
+import { formats, jsonLines } from '../support/transcripts.js'
 
 const options = needs('bash', 'tmux')
 
@@ -41,6 +42,26 @@ t.test('a restore and a fork put a transcript back, and a dry run does not', opt
   t.match((await desk.restore()).items, [{ action: 'run' }])
   await desk.remembers('w2:p1', desk.words, 'after a reboot')
 })
+
+t.test(
+  'a transcript that has lost its end gets that back, and one that differs is left',
+  options,
+  async (t) => {
+    const desk = await parked(t, 'codex')
+    const whole = readFileSync(desk.transcriptPath, 'utf8')
+    const header = whole.slice(0, whole.indexOf('\n') + 1)
+    writeFileSync(desk.transcriptPath, header)
+    t.match((await desk.retrace.cli(['show', desk.id])).stdout, desk.words[0])
+    t.equal((await desk.resume()).code, 0)
+    t.equal(readFileSync(desk.transcriptPath, 'utf8'), whole)
+
+    await desk.known('w2:p1')
+    await desk.on('w2:p1', 'park')
+    writeFileSync(desk.transcriptPath, `${header}{"said":"codeword77"}\n`)
+    t.equal((await desk.resume()).code, 0)
+    await desk.remembers('w2:p1', ['codeword77'], 'from a transcript that differs')
+  },
+)
 
 t.test('a damaged copy is not put back, and pi is not started empty', options, async (t) => {
   const desk = await parked(t, 'pi')
@@ -79,7 +100,10 @@ t.test('a save from before follows the new account, and what has diverged is ref
   await desk.remembers(herdrId, words, 'from a save')
   await desk.known(herdrId)
 
-  appendFileSync(desk.transcriptPath, '{"said":"in the first account"}\n')
+  appendFileSync(
+    desk.transcriptPath,
+    jsonLines(formats.claude.said({ id: desk.sessionId }, 'user', 'Other words')),
+  )
   const diverged = readFileSync(desk.transcriptPath, 'utf8')
   t.match(await desk.on(herdrId, 'resume', '--account', desk.account, '--restart'), {
     code: 1,
@@ -95,6 +119,7 @@ t.test('a script that chooses the account does not take it back to the old one',
   )
   const { stderr } = await desk.resume('--account', '~/.claude')
   t.match(stderr, 'does not know what "at-work" does, so it would run without that')
+  t.match((await desk.offers()).map(({ command }) => command).join(), /^claude --resume [\w-]+$/)
   t.equal((await desk.retrace.cli(['resume', /offer_\w+/.exec(stderr)[0]])).code, 0)
   const words = await desk.remembers('w2:p1', desk.words, 'without its script')
   t.match(readFileSync((await desk.conversationIn('w2:p1')).transcriptPath, 'utf8'), words.at(-1))
@@ -111,7 +136,7 @@ t.test('a folder that is no account is refused, and so is a start in the wrong o
 
   desk.write('real/claude', desk.read('bin/claude'), 0o755)
   desk.write('bin/claude', `#!/bin/sh\n${desk.inSecond} exec ~/real/claude "$@"\n`)
-  t.match(await desk.resume('--account', desk.account), { code: 1, stderr: `has started in ${desk.second}` })
+  t.match(await desk.resume('--account', '~/.claude'), { code: 1, stderr: `has started in ${desk.second}` })
   t.has(await desk.conversationIn('w2:p1'), { account: desk.second, transcriptPath: desk.transcriptPath })
 })
 

@@ -16,7 +16,7 @@ export type Origin =
 
 export interface Landing {
   account: string
-  /** The folder in which it is to resume, and whether it was in another. */
+  /** The folder in which it is to resume, and whether that was chosen anew. */
   cwd: string
   isNewFolder?: boolean
   /** Its very file, for an agent that is resumed by a path, or a database that a variable has moved. */

@@ -9,7 +9,8 @@ import { contentOf } from '../reading/chain.js'
 import { pathsLike, stampOf, statsOf } from '../reading/disk.js'
 import { listTranscripts } from '../reading/listing.js'
 import type { ConversationParts, Part } from '../reading/parts.js'
-import { piecesOf, publish, writeDraft, type Content } from './drafts.js'
+import { addsTo, partingOf } from './comparing.js'
+import { publish, writeDraft, type Content } from './drafts.js'
 import type { Landing } from './courier.js'
 
 const longestHeaderBytes = 1024 * 1024
@@ -21,14 +22,8 @@ function headerOf(content: Content): Buffer {
   return start.subarray(0, Math.max(0, start.indexOf('\n')))
 }
 
-function agreeUpTo(end: number, ours: Content, theirs: Content): boolean {
-  const others = piecesOf(theirs, end)
-  for (const piece of piecesOf(ours, end)) if (!piece.equals(others.next().value as Buffer)) return false
-  return true
-}
-
 /** With the folder that the header names changed, for an agent that would go back there. */
-function inFolder(transcript: Part, field: string, cwd: unknown): Content {
+function inFolder(transcript: Content, field: string, cwd: unknown): Content {
   const header = headerOf(transcript)
   const fields = jsonIn(String(header))
   if (!cwd || !fields[field] || fields[field] === cwd) return transcript
@@ -53,13 +48,39 @@ interface Placement {
   neededBytes: number
 }
 
+/** Where the transcript goes, and what it is to hold. `twin` is the account's own file of it. */
+function transcriptAt(agent: string, transcript: Part, form: LinesForm, to: Landing, twin?: string) {
+  const { folderFor, folderField } = adapters.get(agent)?.carrying ?? {}
+  const cwd = realPathOf(to.cwd)
+  const fresh = join(
+    to.account,
+    (to.isNewFolder && folderFor?.(cwd)) || dirname(transcript.name),
+    basename(transcript.name),
+  )
+  const path = to.path ?? twin ?? fresh
+  if (!folderField) return { path, content: transcript }
+  // Two files can be compared only with the same header.
+  const asIn = (content: Content, path: string, otherwise?: string) =>
+    inFolder(
+      content,
+      folderField,
+      statsOf(path) ? jsonIn(String(headerOf(contentOf(path))))[folderField] : otherwise,
+    )
+  if (!to.isNewFolder) return { path, content: asIn(transcript, path) }
+
+  // The header of the twin cannot be changed, so another folder gets a file of its own.
+  const [ours, theirs] = [transcript, twin ? contentOf(twin) : transcript].map((each) =>
+    asIn(each, fresh, cwd),
+  ) as [Content, Content]
+  return { path: fresh, content: addsTo(path, ours, theirs, form) ? ours : theirs }
+}
+
 function placementsOf(
   { agent, sessionId, parts }: ConversationParts,
   transcript: Part,
   form: LinesForm,
   to: Landing,
 ): Placement[] {
-  const { folderFor, folderField } = adapters.get(agent)?.carrying ?? {}
   const known = form.files.flatMap((pattern) => pathsLike(to.account, pattern))
   const found = ({ name }: Part) =>
     known
@@ -74,12 +95,7 @@ function placementsOf(
   if (resumed && !parts.some(({ name }) => basename(name) === basename(plain(resumed.path))))
     throw new Error(`It has gone on in ${resumed.path}, so nothing was written.`)
 
-  const folder = (to.isNewFolder && folderFor?.(to.cwd)) || dirname(transcript.name)
-  const path = to.path ?? found(transcript) ?? join(to.account, folder, basename(transcript.name))
-  // A file that is there keeps its header, so that the two can be compared.
-  const cwdFor = (field: string) =>
-    statsOf(path) ? jsonIn(String(headerOf(contentOf(path))))[field] : to.isNewFolder && to.cwd
-  const content = folderField ? inFolder(transcript, folderField, cwdFor(folderField)) : transcript
+  const { path, content } = transcriptAt(agent, transcript, form, to, found(transcript))
   return parts.map((part, index): Placement => {
     if (part === transcript) return { part, content, path, neededBytes: content.size }
     if (part.role === 'side') {
@@ -94,14 +110,13 @@ function placementsOf(
 }
 
 /** Throws if the two have diverged. A side file that differs is one that its agent rewrites, and stays. */
-function isWanted({ part, content, path, neededBytes }: Placement): boolean {
+function isWanted({ part, content, path, neededBytes }: Placement, form: LinesForm): boolean {
   if (!existsSync(path)) return true
   const there = contentOf(path)
-  if (agreeUpTo(Math.min(there.size, neededBytes), content, there)) return there.size < neededBytes
+  if (part.role === 'transcript') return addsTo(path, content, there, form)
+  if (partingOf(content, there, neededBytes) === undefined) return there.size < neededBytes
   if (part.role === 'side') return false
-  throw new Error(
-    `It has gone on differently in ${path}, so nothing was written. Move that file away to replace it.`,
-  )
+  throw new Error(`Its parent has gone on differently in ${path}, so nothing was written.`)
 }
 
 /** Returns the transcript's path. `drafts` is a folder of our own. */
@@ -114,7 +129,9 @@ export function putFiles(
 ): string {
   const placements = placementsOf(conversation, transcript, form, to)
   const stamps = new Map(placements.map(({ path }) => [plain(path), stampOf(statsOf(plain(path)))]))
-  const wanted = placements.filter(isWanted).map((each) => ({ ...each, path: plain(each.path) }))
+  const wanted = placements
+    .filter((each) => isWanted(each, form))
+    .map((each) => ({ ...each, path: plain(each.path) }))
   for (const { path } of to.isFromElsewhere ? wanted : []) {
     const [store = ''] = relative(to.account, path).split('/')
     if (!realPathOf(path).startsWith(`${realPathOf(join(to.account, store))}/`))

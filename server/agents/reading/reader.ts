@@ -4,6 +4,7 @@ import { codeOf, messageOf } from '../../../common/errors.js'
 import type { SideFiles, TaskKind } from '../forms.js'
 import type { Account, MessagePage, PageRequest, Transcript, TranscriptAddress } from '../messages.js'
 import { readCopy } from './manifest.js'
+import { isBehindCopy } from './copies.js'
 import { side } from './disk.js'
 import { listedIn, listTranscripts, type ListedTranscript } from './listing.js'
 import { formOf, OpenTranscript } from './open.js'
@@ -69,6 +70,15 @@ export class TranscriptReader {
       return lookUp(account, sessionId, told)
     } catch {
       return 'unknown'
+    }
+  }
+
+  /** A copy that cannot be read is not ahead. */
+  isBehind(address: TranscriptAddress, copy: string): boolean {
+    try {
+      return isBehindCopy(address, copy)
+    } catch {
+      return false
     }
   }
 

@@ -53,7 +53,9 @@ export function describe(
     wrapper: wrapper?.line ?? wrapper?.argv?.join(' '),
     parentId:
       conversation.forkedFrom &&
-      allConversations(partition.records.data).find((each) => isParentOf(each, conversation))?.id,
+      allConversations(partition.records.data)
+        .filter((each) => isParentOf(each, conversation))
+        .sort((a, b) => b.boundAt - a.boundAt)[0]?.id,
     herdrName,
     parked: (isParked(place?.pane, conversation) && !running) || undefined,
   }

@@ -13,6 +13,8 @@ const filesIn = (folder) =>
     .filter((name) => statSync(join(folder, name)).isFile())
     .sort()
 
+const saying = (agent, text) => jsonLines(formats[agent].said({}, 'user', text))
+
 function write(path, text) {
   mkdirSync(dirname(path), { recursive: true })
   writeFileSync(path, text)
@@ -56,9 +58,15 @@ for (const agent of ['claude', 'codex', 'pi']) {
     t.equal(put(origin), path)
     t.equal(textOf(path), long)
 
-    writeFileSync(path, `${short}{"said":"elsewhere"}\n`)
+    const opened = `${short}{"type":"a note"}\n`
+    writeFileSync(path, opened)
+    t.throws(() => put(origin), { message: `no message is lost if you first run: mv ${path} ${path}.old` })
+    t.equal(put(originAt(second, path), { account: first }), talk.path, 'a note is nothing to carry')
+    t.same([textOf(path), textOf(talk.path)], [opened, long])
+
+    writeFileSync(path, opened + saying(agent, 'elsewhere'))
     t.throws(() => put(origin), { message: `It has gone on differently in ${path}` })
-    t.equal(textOf(path), `${short}{"said":"elsewhere"}\n`)
+    t.match(textOf(path), 'elsewhere')
   })
 }
 
@@ -90,8 +98,15 @@ t.test("pi's header names its new folder, and it can still be carried back", asy
   t.equal(path, join(second, 'sessions/--srv-é--', basename(talk.path)))
   t.equal(textOf(path), before.replace(talk.cwd, '/srv/é'))
   appendFileSync(path, '{"later":1}\n')
-  t.equal(put(originAt(second, path), { account: first, isNewFolder: true }), talk.path)
-  t.equal(textOf(talk.path), `${before}{"later":1}\n`)
+  const back = put(originAt(second, path), { account: first, isNewFolder: true })
+  t.equal(back, talk.path)
+  t.equal(textOf(back), `${before}{"later":1}\n`)
+
+  appendFileSync(path, saying('pi', 'latest'))
+  const moved = put(origin, { cwd: '/srv/next', isNewFolder: true })
+  t.equal(textOf(moved), textOf(path).replace('/srv/é', '/srv/next'), 'a third folder gets the longest')
+  appendFileSync(back, saying('pi', 'other'))
+  t.throws(() => put(originAt(first, back), { cwd: '/srv/last', isNewFolder: true }), /gone on differently/)
 })
 
 t.test("a fork of Codex brings its parent's file, and leaves one that has gone on alone", async (t) => {

@@ -144,7 +144,7 @@ export async function resumeFromHost(context: Context, session: Session, asked: 
       const [answer] = (await body.take(1).toArray()) as Buffer[]
       throw refusalOf(home, asked, jsonIn(String(answer)))
     }
-    const to = { account, cwd, isNewFolder: cwd !== far.firstCwd, program: known?.path }
+    const to = { account, cwd, isNewFolder: true, program: known?.path }
     const path = await courier.receive(open, { agent, sessionId }, to).catch(notCarried)
 
     const launch = known ? agentLaunchOf(known) : launchHere(context, far, cwd)

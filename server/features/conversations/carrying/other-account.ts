@@ -1,6 +1,8 @@
 // Resuming under another account: the conversation is copied there, and its records follow.
 import { adapters } from '../../../agents/adapters.js'
 import { Problem } from '../../../http/problem.js'
+import { dropOffer, offersOf } from '../../../model/to-run.js'
+import { openPane } from '../../../model/tree.js'
 import { variablesOf } from '../../../platform/inspect.js'
 import { files } from '../../../platform/outside/files.js'
 import { withDeadline } from '../../../sessions/deadline.js'
@@ -23,6 +25,15 @@ async function accountInUse({ conversation, place }: Held) {
   const { agent, pid, innerPid = pid } = place?.pane.program ?? {}
   const name = adapters.get(conversation.agent)?.accountVariable ?? ''
   return agent && innerPid ? (await variablesOf(innerPid, [name])).get(name) : undefined
+}
+
+/** If it is only offered in its new account, its earlier offer would still name the old one. */
+function dropOlderOffers({ partition }: Session, { conversation, place }: Held) {
+  return partition.records.editOpen((next) => {
+    const pane = openPane(next, place?.pane.id)
+    const [, ...older] = offersOf(pane).filter(({ conversationId }) => conversationId === conversation.id)
+    if (pane) for (const { id } of older) dropOffer(pane, id)
+  })
 }
 
 /** Nothing unless an account is chosen that the conversation does not have already. */
@@ -55,8 +66,8 @@ export async function resumeInAccount(
         `${asked.agent} is running with it. Park it first, or add --restart.`,
       )
     const conversation = held()?.conversation ?? asked
-    const { found, origin } = await originOf(context, conversation)
-    const to = { account, cwd: what.cwd, isNewFolder: what.cwd !== found.cwd, program: conversation.path }
+    const { origin } = await originOf(context, conversation)
+    const to = { account, cwd: what.cwd, isNewFolder: choice.cwd !== undefined, program: conversation.path }
     const path = await courier.put(origin, to).catch(notCarried)
     await amendEverywhere(context, conversation, {
       ...launchIn(context, conversation, account),
@@ -65,7 +76,7 @@ export async function resumeInAccount(
   })
   const moved = held()
   if (!moved) throw new Problem('record_not_found', 'That conversation has been forgotten meanwhile.')
-  const resumed = await resume(context, session, moved, choice)
+  const resumed = await resume(context, session, moved, choice).finally(() => dropOlderOffers(session, moved))
   const actual = await accountInUse(held() ?? moved)
   if (actual && (await files.usableDirectory(actual)) !== wanted) {
     const { sessionId, transcriptPath, account: before, env } = asked

@@ -17,8 +17,6 @@ const { agent, sessionId, sessionKind, title, flags, uncarried, unknownFlags, ac
 export const DepartingSchema = Type.Object({
   ...{ agent, sessionId, sessionKind, title, flags, uncarried, unknownFlags, account, wrapper },
   cwd: Type.String(),
-  /** The folder that its transcript names, which is another if it has been moved before. */
-  firstCwd: Type.Optional(Type.String()),
   home: Type.String(),
   checkout: Type.Optional(CodeStateSchema),
 })
@@ -51,7 +49,6 @@ export function sendingRoutes(app: App, context: Context, resolve: Resolve): voi
       ...{ agent, sessionId, title, cwd, flags, uncarried, unknownFlags, wrapper },
       sessionKind: sessionId.startsWith('/') ? 'path' : 'id',
       account: transcripts.accountOf(conversation),
-      firstCwd: found.cwd,
       home: transcripts.home,
       checkout: cwd ? await checkoutOf(cwd) : undefined,
     }
