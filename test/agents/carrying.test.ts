@@ -119,7 +119,7 @@ t.test('a script that chooses the account does not take it back to the old one',
   )
   const { stderr } = await desk.resume('--account', '~/.claude')
   t.match(stderr, 'does not know what "at-work" does, so it would run without that')
-  t.match((await desk.offers()).map(({ command }) => command).join(), /^claude --resume [\w-]+$/)
+  t.match((await desk.offers()).map(({ command }) => command).join(), /^\S*claude --resume [\w-]+$/)
   t.equal((await desk.retrace.cli(['resume', /offer_\w+/.exec(stderr)[0]])).code, 0)
   const words = await desk.remembers('w2:p1', desk.words, 'without its script')
   t.match(readFileSync((await desk.conversationIn('w2:p1')).transcriptPath, 'utf8'), words.at(-1))

@@ -21,6 +21,8 @@ export const realPathOf = (program) =>
 const firstQuestions: [RegExp, string[]][] = [
   [/esc to decline/, ['\x1b']],
   [/2\. Trust all/, ['2', '\r']],
+  // Codex gets here if it has dropped the 2.
+  [/t trust all/, ['t', '\x1b']],
 ]
 
 export async function createDesk(
