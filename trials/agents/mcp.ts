@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process'
 import { symlinkSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { run } from '../../test/support/retrace.js'
+import { searchIn } from '../../test/support/search.js'
 import { transcriptOf } from '../../test/support/transcripts.js'
 import { traitsOf } from './accounts.js'
 import { createDesk, realPathOf } from './desk.js'
@@ -61,13 +62,10 @@ async function asking(t, program) {
   earlier.say('By account, since whole offices share an address.', { role: 'assistant' })
   await setupWith(desk, program)('--mcp')
 
+  const { found } = searchIn(retrace)
   for (let count = 0; count < 2; count++) await desk.open('a')
   await enter('w3:p1', 'run-tests')
-  await desk.waitFor(
-    'w3:p1',
-    async () => (await retrace.cli(['search', 'expected', '--kind', 'output'])).stdout.includes('429'),
-    'the output to be kept',
-  )
+  await found('429', 'output')
   await herdr.call('workspace.close', { workspace_id: 'w3' })
   const name = async (target, name) => {
     await herdr.call('agent.rename', { target, name })
@@ -76,6 +74,8 @@ async function asking(t, program) {
   // The first Codex starts the daemon that the later ones share, and herdr drops its name at their reports.
   await desk.converse('w2:p1')
   await name('w2:p1', 'stranger')
+  await enter('w1:p1', 'echo printed before the agent | rev')
+  await found('detnirp', 'output')
   await desk.converse('w1:p1', `${program} ${program === 'claude' ? '--allowedTools mcp__retrace' : ''}`)
   const [reviewersWord] = await desk.converse('w4:p1')
   await name('w4:p1', 'reviewer')
@@ -87,6 +87,7 @@ async function asking(t, program) {
     read.reply = yield ['show', { id: 'reviewer', last: 1 }]
     read.output = yield ['show', { id: idIn(yield ['search', { failed: true }], 'command') }]
     read.earlier = yield ['show', { id: idIn(yield ['search', { file: 'src/limiter.js' }], 'transcript') }]
+    read.above = yield ['show', { id: idIn(yield ['search', { query: 'echo printed' }], 'command') }]
     read.unread = yield ['unread', {}]
     read.own = yield ['show', { id: sessionId }]
     read.refused = yield ['show', { id: 'stranger' }]
@@ -97,6 +98,7 @@ async function asking(t, program) {
   doesNotMatch(read.reply, new RegExp(`\\n${reviewersWord}`))
   match(read.output, /exit 1 · run-tests.*\nFAIL limiter: expected 429, got 200\n/)
   match(read.earlier, /whole offices share an address/)
+  match(read.above, /tnega eht erofeb detnirp/, 'what its own screen covers')
   match(read.unread, /reviewer/)
   match(read.own, /your own conversation/)
   match(read.refused, /mcp_scope/)
