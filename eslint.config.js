@@ -139,7 +139,7 @@ export default typescript.config(
     rules: { '@typescript-eslint/require-await': 'off' },
   },
   forbid('common/**', folder('server|plugin')),
-  forbid('plugin/**', folder('server')),
+  forbid('plugin/**', '^(\\.\\./)+server/'),
   forbid('server/app.ts', folder('plugin|process'), 'main\\.js$'),
   forbid('server/process/**', folder('plugin|features'), '(^|/)(app|main)\\.js$'),
   layers.map((layer) => forbid(`server/${layer}/**`, ...above(layer))),

@@ -11,7 +11,7 @@ export interface Repository {
   store: string
 }
 
-async function rootAround(folder: string): Promise<string | undefined> {
+export async function rootAround(folder: string): Promise<string | undefined> {
   if (await files.exists(join(folder, '.git'))) return folder
   return folder === dirname(folder) ? undefined : rootAround(dirname(folder))
 }

@@ -2,7 +2,7 @@
 import type { Context } from '../../http/context.js'
 import { liesIn, realFolder, repositoryOf } from '../../http/folders.js'
 import { orIfUnknown } from '../../platform/outside/files.js'
-import { repositoryAround } from '../../platform/repositories.js'
+import { repositoryAround, rootAround } from '../../platform/repositories.js'
 
 export interface FolderScope {
   /** All that it holds lies in these, or with none anywhere. */
@@ -27,8 +27,10 @@ async function projectAround(context: Context, cwd: string): Promise<FolderScope
     const folder = await realFolder(spelt)
     if (folder === real) return true
     if (!isProject(real) || !liesIn(folders, folder)) return false
-    const inner = await repositoryAround(folder).catch(orIfUnknown(undefined))
-    return !inner || !liesIn(folders, inner.root) || liesIn(own ? [own.store] : [], inner.store)
+    const root = await rootAround(folder).catch(orIfUnknown(undefined))
+    if (!root || folders.includes(root) || !liesIn(folders, root)) return true
+    const inner = await repositoryAround(root).catch(orIfUnknown(undefined))
+    return liesIn(own ? [own.store] : [], inner?.store)
   }
   const known = new Map(folders.map((folder) => [folder, Promise.resolve(true)]))
   return {
