@@ -106,7 +106,10 @@ export class CopyWriter {
       // What has been deleted stays. A transcript that a newer one has taken over from is that one's base.
       for (const part of current?.parts ?? [])
         if (!paired.has(part)) parts.push(part.role === 'transcript' ? { ...part, role: 'base' } : part)
-      const copy = { ...facts, parts, earlier: this.#earlier.length > 0 ? this.#earlier : undefined }
+      // A shorter transcript in another account is not the one that the copy was made from.
+      const isOthers = parts[0]?.isAhead && current?.origin.account !== facts.origin.account
+      const origin = isOthers && current ? current.origin : facts.origin
+      const copy = { ...facts, origin, parts, earlier: this.#earlier.length > 0 ? this.#earlier : undefined }
       if (spaceOf(copy) - (current ? spaceOf(current) : 0) > this.room) throw new NoRoom()
       writing(folder, () => {
         const unfinished = manifestIn(folder) + unfinishedSuffix

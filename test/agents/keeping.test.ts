@@ -20,11 +20,14 @@ function keptBy({ retrace: { locations } }) {
 }
 
 t.test('a parked conversation has its copy, from its parking or from the next start', options, async (t) => {
-  const desk = await createDesk(t, 'claude')
+  // The scene makes a save whenever it waits for the records.
+  const desk = await createDesk(t, 'claude', { settings: 'keep_transcripts = "never"' })
   const { retrace } = desk
   const [word] = await desk.converse('w2:p1')
   const { id, transcriptPath } = await desk.conversationIn('w2:p1')
   writeFileSync(retrace.locations.copies, 'in the way')
+  retrace.configure('keep_transcripts = "parked"')
+  await retrace.get('/v1/status')
   t.match(await desk.on('w2:p1', 'park'), { code: 1, stderr: /claude was left running.*copy/ })
   t.same([await desk.isRunning('w2:p1'), await desk.offers()], [true, []])
   rmSync(retrace.locations.copies)

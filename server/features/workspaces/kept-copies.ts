@@ -10,6 +10,7 @@ import type { Save } from '../../model/saves.js'
 import { everyRecord, isOpen, panesIn, type PanePlace } from '../../model/tree.js'
 import { files, orIfUnknown } from '../../platform/outside/files.js'
 import { commandIdOf } from '../../search/command-ids.js'
+import { transcriptIdOf } from '../../search/transcripts/ids.js'
 import { launchText } from '../../shells/launch-text.js'
 import { setAsideCopiesOf } from '../../store/damage.js'
 import type { Partition } from '../../store/partition.js'
@@ -111,6 +112,19 @@ function draftsOfPanes({ catalog }: Context, { intent }: ForgettingPlan): string
     )
 }
 
+/** A conversation that has been carried is on both hosts, and each forgets only its own. */
+function conversationsOnOtherHosts({ catalog }: Context, { intent }: ForgettingPlan): string[] {
+  const ids = new Set(intent.conversations.map(transcriptIdOf))
+  const mirrors = ids.size > 0 ? catalog.all().filter(({ records }) => records.data.mirror) : []
+  return mirrors.flatMap(({ name, records }) =>
+    allConversations(records.data)
+      .filter((held) => ids.has(transcriptIdOf(held)))
+      .map(
+        ({ id }) => `${name} has the conversation too: retrace forget --partition ${shellWord(name)} ${id}`,
+      ),
+  )
+}
+
 /** A kept copy may have been all that was left of a conversation. */
 async function stillWithAgents({ intent, copied }: ForgettingPlan) {
   const remaining = intent.conversations.map(async (each) => {
@@ -156,6 +170,8 @@ export async function keptCopies(
     keptInTranscripts: await stillWithAgents(plan),
     keptElsewhere: [
       ...inOtherSaves,
+      ...plan.otherTranscripts.map((path) => `Another account has its transcript: ${path}`),
+      ...conversationsOnOtherHosts(context, plan),
       ...(await context.copies.forksOf(conversations)).map(
         (id) => `The kept copy of a fork has its messages: retrace forget ${id}`,
       ),

@@ -21,6 +21,8 @@ export interface ForgettingPlan {
   after: Records
   /** Those of the intent's conversations that have a kept copy. */
   copied: ForgettingIntent['conversations']
+  /** Their transcripts in other accounts, as far as the index knows them. */
+  otherTranscripts: string[]
 }
 
 const panesOf = ({ workspaces }: Records) => panesIn(workspaces).map(({ pane }) => pane)
@@ -85,6 +87,14 @@ async function approvalsOf(
   return approved.filter(({ line }) => doomed.has(line)).map(({ id }) => id)
 }
 
+async function otherTranscriptsOf({ searchFiles: { transcripts: file } }: Context, intent: ForgettingIntent) {
+  const others = (file.exists ? intent.conversations : []).map(async (each) => {
+    const paths = await file.call('finder', 'pathsOf', transcriptIdOf(each)).catch(() => [])
+    return paths.filter((path) => path !== (each.transcriptPath ?? paths[0]))
+  })
+  return (await Promise.all(others)).flat()
+}
+
 const othersOf = ({ catalog }: Context, partition: Partition) =>
   catalog.own().flatMap((other) => (other === partition ? [] : other.records.data))
 
@@ -126,7 +136,13 @@ export async function planForgetting(
     approvalIds: [],
   }
   intent.approvalIds = await approvalsOf(context, intent, before, everywhere)
-  return { intent, before, after, copied: intent.conversations.filter((each) => context.copies.of(each)) }
+  return {
+    intent,
+    before,
+    after,
+    copied: intent.conversations.filter((each) => context.copies.of(each)),
+    otherTranscripts: await otherTranscriptsOf(context, intent),
+  }
 }
 
 /** A mirror's panes have left nothing else here. A partition's conversations stay in the index, as their transcripts do. */

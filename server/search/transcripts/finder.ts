@@ -85,6 +85,12 @@ export class TranscriptFinder {
     return this.database.all<{ cwd: string }>(sql).map(({ cwd }) => cwd)
   }
 
+  /** Its transcripts, of which each account may have one. */
+  pathsOf(id: string): string[] {
+    const sql = `SELECT json ->> 'path' AS path FROM transcript WHERE json ->> 'id' = ? AND json ->> 'copy' IS NULL`
+    return this.database.all<{ path: string }>(sql, id).map(({ path }) => path)
+  }
+
   get(id: string): IndexedTranscript | undefined {
     const sql = `SELECT json FROM transcript WHERE json ->> 'id' = ? ORDER BY json ->> 'lastAt' DESC LIMIT 1`
     const json = this.database.value<string>(sql, id)

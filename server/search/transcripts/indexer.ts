@@ -148,7 +148,7 @@ export class TranscriptIndexer {
         return []
       }
     })
-    const copies = copiesFolder ? lastCopiesIn(copiesFolder, originals) : []
+    const copies = copiesFolder ? lastCopiesIn(copiesFolder, originals, accounts) : []
     const listed = [...originals, ...copies.filter((copy) => answering.has(nameOf(copy)))]
     const keys = new Set(listed.map(({ key }) => key))
     this.#remove((key, known) => !keys.has(key) && answering.has(nameOf(known)))

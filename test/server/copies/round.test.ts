@@ -191,7 +191,8 @@ t.test('a kill at any step leaves the copy as it was, and the next round clears 
     const before = readFileSync(talk.path)
     appendFileSync(talk.path, megabytes(9))
     const kills = []
-    for (const _step of roundOf([talk]).run([])) {
+    const steps = roundOf([talk]).run([])
+    while (!steps.next().done) {
       kills.push(join(home.path, `kill${hasCopy}${kills.length}`))
       cpSync(folder, kills.at(-1), { recursive: true })
     }

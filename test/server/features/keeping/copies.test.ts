@@ -26,9 +26,8 @@ serveInProcess(t)
 const base = '/v1/partitions/app:editor'
 
 /** No herdr runs, so marks go to an application's partition. */
-function createScene(t, settings = '# none') {
-  const home = createHome(t)
-  const retrace = retraceIn(home)
+function createScene(t, settings = '# none', home = createHome(t), env = {}) {
+  const retrace = retraceIn(home, { env })
   const search = searchIn(retrace)
   const { copies } = retrace.locations
   const kept = () => (existsSync(copies) ? readdirSync(copies) : [])
@@ -205,6 +204,29 @@ t.test('status names a shorter original, and a damaged last copy, which can be f
   await eventually(t, () => search('fragile').then(warnings), `The kept copy ${copy} is damaged`)
   await forget('app:editor', id)
   t.same(kept(), [])
+})
+
+t.test('an older transcript in another account hides no copy, and forgetting names it', async (t) => {
+  const home = createHome(t)
+  const account = home.directory('work')
+  const { retrace, serve, idOf, holds, search, forget } = createScene(t, 'keep_transcripts = "all"', home, {
+    CLAUDE_CONFIG_DIR: account,
+  })
+  const older = transcriptOf(home, 'claude')
+  const carried = transcriptOf(home, 'claude', { id: older.id, account })
+  for (const talk of [older, carried]) talk.say('before', { at: Date.now() - minuteMs })
+  carried.say('walrus')
+  age(older, 1)
+  await serve()
+  const id = await idOf('walrus')
+  await holds(id, 'walrus')
+  rmSync(carried.path)
+  await retrace.stop()
+  await serve()
+  await eventually(t, async () => (await search('walrus')).map((hit) => hit.id), [id])
+  t.same((await forget('app:editor', id)).keptElsewhere, [
+    `Another account has its transcript: ${older.path}`,
+  ])
 })
 
 t.test('status says that the cap is reached', async (t) => {
