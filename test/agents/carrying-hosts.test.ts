@@ -21,12 +21,12 @@ const git = (folder, ...args) =>
   ).trim()
 
 /** A conversation that is parked on devbox, in its folder `far`. */
-async function scene(t, lineFor = (_devbox) => 'claude') {
+async function scene(t, lineFor?) {
   const hosts = await twoHosts(t, 'claude', { names: ['a', 'b'] })
   const { devbox, laptop } = hosts
   const cwd = devbox.home.directory('far')
   await devbox.enter('w2:p1', `cd ${cwd}`)
-  const words = await devbox.converse('w2:p1', lineFor(devbox))
+  const words = await devbox.converse('w2:p1', lineFor?.(devbox))
   const { id, transcriptPath } = await devbox.conversationIn('w2:p1')
   await devbox.on('w2:p1', 'park')
   return {

@@ -3,7 +3,7 @@ import { Type, type Static } from 'typebox'
 import type { App, Context } from '../../../http/context.js'
 import type { Resolve } from '../../../http/ids.js'
 import { Problem } from '../../../http/problem.js'
-import { agentLaunchOf, type AgentLaunch } from '../../../model/agent-launch.js'
+import { agentLaunchOf } from '../../../model/agent-launch.js'
 import { ConversationSchema } from '../../../model/conversation.js'
 import { withDeadline } from '../../../sessions/deadline.js'
 import { notCarried, originOf, requireCarriable } from './belonging.js'
@@ -44,7 +44,7 @@ export function sendingRoutes(app: App, context: Context, resolve: Resolve): voi
   app.get(sendingPath, { schema }, async ({ query }): Promise<Departing> => {
     const { conversation, found } = await requireAtRest(query)
     const { agent, sessionId, title = found.title, cwd = found.cwd ?? '' } = conversation
-    const { flags, uncarried, unknownFlags, wrapper } = agentLaunchOf(conversation as AgentLaunch)
+    const { flags, uncarried, unknownFlags, wrapper } = agentLaunchOf(conversation)
     return {
       ...{ agent, sessionId, title, cwd, flags, uncarried, unknownFlags, wrapper },
       sessionKind: sessionId.startsWith('/') ? 'path' : 'id',
