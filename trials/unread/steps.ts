@@ -123,7 +123,7 @@ export const unwatchedSteps = {
       const pids = await agent.desk.jobIn(agent.paneId)
       noteEnd(agent, 'ended')
       for (const pid of pids) process.kill(pid, 'SIGKILL')
-      await agent.desk.reaches(agent.paneId, /unknown/)
+      await until(async () => !(await agent.desk.jobIn(agent.paneId)).includes(pids[0]), 'the agent to die')
     },
   ],
 }

@@ -182,6 +182,10 @@ export class TurnFollower {
     const { records } = this.session.partition
     // Taken before the transcript is read, so that a status which has lasted comes with all that led to it.
     const now = Date.now()
+    const wasBusy = turn.phase !== 'resting' || sighting.hasWorkedUnseen
+    // Only herdr can say that a rest has lasted: the next turn may have begun since it was asked.
+    if (wasBusy && isResting(sighting.status) && now - sighting.since >= lastingMs)
+      await this.session.agents.step().catch(this.session.logFailure)
     const story = await storyOf(this.transcripts, conversationIn(paneOf(records.data, turn), turn))
     const { since, changedAfter = since, firstSeenAt } = sighting
     const look = {
