@@ -1,5 +1,6 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import fs, { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { mkdtempSync, rmSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from 'node:fs'
+import { syncBuiltinESMExports } from 'node:module'
 import { basename, dirname, join, relative } from 'node:path'
 import t from 'tap'
 import { Carrier } from '../../../server/agents/carrying/carrier.js'
@@ -173,11 +174,53 @@ t.test('a parcel has every part', async (t) => {
   t.ok(String(contentOf(second)) === String(contentOf(first)))
 })
 
-t.test('a draft that cannot be written leaves the account as it was', async (t) => {
-  const { home, second, talk, origin } = scene(t, 'claude')
-  const to = { account: second, cwd: talk.cwd }
-  t.throws(() => carrier.put(join(home.path, 'no such folder'), origin, to), { code: 'ENOENT' })
-  t.same(readdirSync(second), [])
+/** Calls `before` ahead of each step that changes the disk, while `work` runs. */
+function atEachWrite(before, work) {
+  const names = ['writeFileSync', 'fsyncSync', 'mkdirSync', 'linkSync', 'renameSync']
+  const real = Object.fromEntries(names.map((name) => [name, fs[name]]))
+  for (const name of names) fs[name] = (...args) => (before(), real[name](...args))
+  syncBuiltinESMExports()
+  try {
+    work()
+  } finally {
+    Object.assign(fs, real)
+    syncBuiltinESMExports()
+  }
+}
+
+t.test('a kill or a full disk at any step leaves only whole files, and the next try ends it', async (t) => {
+  const { first, second, talk, put, origin } = scene(t, 'claude')
+  const short = textOf(talk.path)
+  talk.say('long '.repeat(500_000))
+  write(talk.path.replace('.jsonl', '/tool-results/one.txt'), 'a result')
+  const there = join(second, relative(first, talk.path))
+  const unlike = () =>
+    filesIn(second).filter((name) => textOf(join(second, name)) !== textOf(join(first, name)))
+  const halves = new Set()
+  const look = () => unlike().forEach((name) => textOf(join(second, name)) === short || halves.add(name))
+  let failures = 0
+  for (const isStartThere of [false, true])
+    for (let failing = 1, steps = Infinity; failing <= steps; failing++) {
+      rmSync(join(second, 'projects'), { recursive: true, force: true })
+      if (isStartThere) write(there, short)
+      steps = 0
+      const step = () => {
+        look()
+        if (++steps === failing) throw Object.assign(new Error('full'), { code: 'ENOSPC' })
+      }
+      try {
+        atEachWrite(step, () => put(origin))
+      } catch (error) {
+        if (error.code !== 'ENOSPC') throw error
+        failures++
+        steps++
+        look()
+      }
+      put(origin)
+      if (unlike().length > 0 || filesIn(second).length !== 2) halves.add(`after step ${failing}`)
+    }
+  t.same([...halves], [])
+  t.ok(failures > 16, `${failures} steps failed in turn`)
 })
 
 const hasOtherDisk = existsSync('/dev/shm') && statSync('/dev/shm').dev !== statSync('/tmp').dev
