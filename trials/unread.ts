@@ -26,6 +26,7 @@ export async function walk(
     `${counts.steps} steps on ${isHerdrReal ? 'real herdr' : 'the simulator'}, with ${counts.reboots} reboots and ${counts.kills} kills of the server.`,
     `The checks found an agent waiting ${counts.waiting} times, cut off ${counts.cut_off}, finished ${counts.finished} and with nothing new ${counts.nothing}.`,
     `${counts.unsure} times a stay was too close to two seconds to call.`,
+    `${counts.unheard} turns were listed though the user had interrupted them, in the two seconds before a kill or a reboot.`,
   ].join(' ')
   const faults = played.flatMap(({ fault }) => fault ?? [])
   const replay = `Replay a round with --seed SEED --size ${stepsPerRound}.`

@@ -4,6 +4,21 @@ const readingMs = 2000
 /** retrace hears of a move late, so a stay that is this close to two seconds may count either way. */
 const slackMs = 500
 
+/** Only herdr tells of an interruption, and retrace needs this long to believe it. */
+const hearingMs = 2000
+const afterUnheardStop = ['cut_off', 'finished', undefined]
+
+/** Call it as the server or herdr stops. A turn that the user has only just interrupted may then be listed. */
+export function noteBlindness(agent) {
+  const stop = agent.stops.at(-1)
+  if (!(Date.now() - stop?.seenAt < hearingMs)) return
+  stop.isUnheard = true
+  for (const state of afterUnheardStop) agent.justified.add(state)
+}
+
+export const hasUnheardStop = (agent, log) =>
+  agent.stops.find(({ at }) => at > lastRequestOf(agent, log).askedAt)?.isUnheard
+
 /** The last request that belongs to a turn: its first, or the one after an approval. An agent makes others for itself. */
 function lastRequestOf({ firstWord }, log) {
   const own = log.filter(({ words }) => words[0] === firstWord)
@@ -31,6 +46,7 @@ function timeWith({ at }, { entered, left, isPlaced, isEndedByReboot }) {
 /** Every state that is right for it now, with `undefined` for none. There are two if a stay was too close to call. */
 export function statesOf(agent, log) {
   const news = newsOf(agent, log)
+  if (!news && hasUnheardStop(agent, log)) return afterUnheardStop
   if (!news || news.state === 'waiting') return [news?.state]
   const stays = agent.stays.map((stay) => timeWith(news, stay))
   if (agent.readAt >= news.at || stays.some(({ least }) => least > readingMs + slackMs)) return [undefined]

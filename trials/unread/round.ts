@@ -4,7 +4,7 @@ import { delay } from '../../bench/support.js'
 import { until } from '../../test/support/until.js'
 import { createUnreadDesk } from '../agents/unread-desk.js'
 import { diceOf } from '../proven/set-up.js'
-import { newsOf, statesOf } from './oracle.js'
+import { hasUnheardStop, newsOf, noteBlindness, statesOf } from './oracle.js'
 import { focusSteps, glance, home, noteEnd, requestSteps, stayMs, unwatchedSteps } from './steps.js'
 
 const kinds = ['claude', 'codex', 'pi', 'opencode']
@@ -114,7 +114,12 @@ async function check(round) {
   for (;;) {
     const items = await sample(round)
     const fault = items ? faultIn(items) : new Error('The server does not answer.')
-    if (!fault) break
+    if (!fault) {
+      for (const agent of agents)
+        if (hasUnheardStop(agent, log) && itemOf(agent, items)) round.wronglyListed.add(agent.turn)
+      counts.unheard = round.wronglyListed.size
+      break
+    }
     if (Date.now() > deadline) throw fault
     await delay(sampleMs / 2)
   }
@@ -142,6 +147,7 @@ async function reboot(round, { isPowerCut, endsServer }) {
   const entered = [before, Date.now()]
   if (isPowerCut) await herdr.saved()
   const stoppingAt = Date.now()
+  agents.forEach(noteBlindness)
   if (endsServer && !retrace.isStopped()) await retrace.kill()
   for (const agent of running) noteEnd(agent, 'idle')
   for (const agent of agents)
@@ -173,7 +179,8 @@ async function reboot(round, { isPowerCut, endsServer }) {
 async function playTurn(round, isLast = false) {
   const { desk, agents, dice, counts } = round
   const [killsServer, reboots] = [isLast || dice.oneIn(5), isLast || dice.oneIn(6)]
-  const killing = killsServer && delay(dice.below(1500)).then(() => desk.retrace.kill())
+  const kill = () => (agents.forEach(noteBlindness), desk.retrace.kill())
+  const killing = killsServer && delay(dice.below(1500)).then(kill)
   if (killsServer) for (const agent of agents) note(agent, 'the server is killed')
   const { agent: inFront, done } = takeStep(round, dice, killsServer ? { glance } : focusSteps, agents)
   const elsewhere = async (agent) => {
@@ -207,8 +214,17 @@ export async function playRound(t, { size, seed, agentCount, ...options }) {
     finished: 0,
     nothing: 0,
     unsure: 0,
+    unheard: 0,
   }
-  const round = { desk, agents: [], dice: diceOf(seed * 100), counts, checkedAt: 0, sessionIds: new Map() }
+  const round = {
+    desk,
+    agents: [],
+    dice: diceOf(seed * 100),
+    counts,
+    checkedAt: 0,
+    sessionIds: new Map(),
+    wronglyListed: new Set(),
+  }
   let isPlaying = true
   const play = async () => {
     await check(round)

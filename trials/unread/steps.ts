@@ -56,6 +56,7 @@ async function stop(agent) {
   agent.stops.push({ at: Date.now(), isByUser: true })
   await agent.desk.press(agent.paneId, '\x1b')
   await agent.desk.reaches(agent.paneId, /idle|done/)
+  agent.stops.at(-1).seenAt = Date.now()
   agent.phase = 'idle'
 }
 
