@@ -48,8 +48,8 @@ const examples: Record<string, [string, string][]> = {
   conversations: [['--json', 'for a script']],
   resume: [
     ['', "resume this pane's conversation"],
-    ['ID --restart', 'as it was launched, after herdr resumed it'],
-    ['ID --account ~/.claude-work', 'carry on under another account'],
+    ['ID --restart', 'as launched, if herdr has resumed it'],
+    ['ID --account ~/.work', 'carry on under another account'],
     ['ID --here', "carry on with another host's"],
   ],
   park: [['ID', 'free its memory until it is resumed']],
