@@ -177,6 +177,20 @@ t.test('a damaged file costs only the states, and nothing old becomes unread', o
   t.same(await desk.unread(), [])
 })
 
+t.test('a forgotten conversation that goes on does not get its first words back', options, async (t) => {
+  const desk = await createUnreadDesk(t)
+  const [word] = await desk.converse('w2:p1')
+  await until(async () => (await desk.conversationIn('w2:p1')).title === word)
+  const { sessionId } = await desk.conversationIn('w2:p1')
+  await desk.on('w2:p1', 'forget')
+  await desk.retrace.cli(['report', 'claude', '--session', sessionId], {
+    env: { HERDR_ENV: '1', HERDR_PANE_ID: 'w2:p1', HERDR_SOCKET_PATH: desk.herdr.socket },
+  })
+  await desk.say('w2:p1')
+  await desk.known('w2:p1')
+  t.same(desk.filesWith(word), [])
+})
+
 t.test('the next key visits each thing once, the most urgent first, and back returns', options, async (t) => {
   const desk = await createUnreadDesk(t, { names: ['a', 'b', 'c', 'd'] })
   const client = await desk.herdr.attach()

@@ -3,12 +3,14 @@ import { join } from 'node:path'
 import { adapters } from '../../agents/adapters.js'
 import { jsonIn, textIn } from '../../agents/parsing.js'
 import type { Transcripts } from '../../agents/transcripts.js'
+import type { Context } from '../../http/context.js'
 import { amend } from '../../model/amend.js'
 import { bind, conversationOf } from '../../model/bindings.js'
 import { faultOfSessionId, isParentOf } from '../../model/conversation.js'
 import { isSameJson } from '../../model/json.js'
 import { openPane } from '../../model/tree.js'
 import { files } from '../../platform/outside/files.js'
+import { transcriptIdOf } from '../../search/transcripts/ids.js'
 import type { Partition } from '../../store/partition.js'
 
 /** Binds the session that the agent names in a file for its process. That needs no integration, and no other run can write it. */
@@ -36,7 +38,7 @@ export async function readProcessFile(
 
 /** Stores where the transcript of the pane's conversation is, and its title, or that nothing has been said yet. */
 export async function readTranscript(
-  transcripts: Transcripts,
+  { transcripts, indexing }: Context,
   { records }: Partition,
   paneId: string,
   hasWorked: boolean,
@@ -51,7 +53,9 @@ export async function readTranscript(
 
   const { wasRead, isUnprompted, title, hasOwnTitle, transcriptPath } = conversation
   const mayBeEmpty = (adapter?.namesSessionFirst ?? !adapter?.transcripts) && !pane.program?.resumedWith
-  const { title: read, titleKind } = found === 'missing' ? {} : found
+  // An agent that runs on after its conversation is forgotten is recorded anew, without the words.
+  const isForgotten = indexing.data.forgotten.includes(transcriptIdOf(conversation))
+  const { title: read, titleKind } = found === 'missing' || isForgotten ? {} : found
   const own = titleKind === 'first message' ? undefined : read
   // A first message may be the prompt that was dropped from the line.
   const isDropped = ['without prompt', 'without subcommand', 'hidden'].includes(pane.program?.kept ?? '')

@@ -32,7 +32,8 @@ interface Followed {
   isNamed?: boolean
 }
 
-export function followAgents({ transcripts }: Context, session: Session): void {
+export function followAgents(context: Context, session: Session): void {
+  const { transcripts } = context
   const { herdr, partition } = session
   /** By pane. */
   let followed = new Map<string, Followed>()
@@ -61,7 +62,7 @@ export function followAgents({ transcripts }: Context, session: Session): void {
     await readProcessFile(transcripts, partition, pane.id)
     await findDaemonSession(transcripts, session, pane.id, [], isRoutine)
     await readTranscript(
-      transcripts,
+      context,
       partition,
       pane.id,
       conversationId !== undefined && agent.workedIn === conversationId,

@@ -55,7 +55,7 @@ export async function report(
     return apart()
   }
   const id = await bindToPane(partition, pane?.id, facts, where)
-  await readTranscript(context.transcripts, partition, pane?.id ?? '', false)
+  await readTranscript(context, partition, pane?.id ?? '', false)
   return id
 }
 
