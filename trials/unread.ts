@@ -35,9 +35,9 @@ export async function walk(
 }
 
 export async function unread(test, options) {
-  const { summary } = await walk(test, options)
   for (const reboots of [false, true])
     await withTeardown((t) => comingBack(t, { reboots, isReal: options.isReal ?? false }))
+  const { summary } = await walk(test, options)
   return {
     summary: `${summary} The next key visited six agents and a test run in order, also after a reboot.`,
   }

@@ -34,7 +34,7 @@ let unstored = earlier.isFork ? [...said] : []
 /** A daemon keeps the pane of the agent that started it. */
 function reportedPane() {
   const file = join(account, 'daemon')
-  if (!habit.hasDaemon) return process.env.HERDR_PANE_ID
+  if (!habit.hasDaemon || args.includes('--no-daemon')) return process.env.HERDR_PANE_ID
   if (!existsSync(file)) writeFileSync(file, process.env.HERDR_PANE_ID)
   return readFileSync(file, 'utf8')
 }
