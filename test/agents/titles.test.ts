@@ -5,6 +5,7 @@ import { until } from '../support/until.js'
 
 /** As oh-my-zsh does it. */
 const lineInTitle = `preexec() { printf '\\e]2;%s\\a' "$1" }`
+const leavingTitle = 'export CLAUDE_CODE_DISABLE_TERMINAL_TITLE=1'
 
 t.test(
   "a typed line in the terminal's title is not stored, and an agent's topic is",
@@ -13,7 +14,7 @@ t.test(
     const desk = await createDesk(t, 'claude', {
       shell: 'zsh',
       names: ['a', 'b', 'c'],
-      profile: `${lineInTitle}; alias c=claude; topic() { printf '\\e]2;✳ %s\\a' "$TOPIC" }; TOPIC='Use TOKEN=PRIVATE'`,
+      profile: `${lineInTitle}; ${leavingTitle}; alias c=claude; topic() { printf '\\e]2;✳ %s\\a' "$TOPIC" }; TOPIC='Use TOKEN=PRIVATE'`,
     })
     const lines = {
       'w1:p1': `ANTHROPIC_API_KEY=PRIVATE claude 'PRIVATE words'`,

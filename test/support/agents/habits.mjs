@@ -111,7 +111,7 @@ export const habits = {
     earlier: (args) => ({ id: valueAfter(args, '--resume'), isFork: args.includes('--fork-session') }),
     reportsAtStart: true,
     failsAfterMs: 700,
-    title: spinningTitle,
+    title: process.env.CLAUDE_CODE_DISABLE_TERMINAL_TITLE ? undefined : spinningTitle,
     box: betweenRules('❯ '),
     ...inFiles('projects', {
       pathOf: (id) => `${cwd.replaceAll('/', '-')}/${id}.jsonl`,
