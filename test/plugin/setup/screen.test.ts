@@ -102,7 +102,9 @@ t.test('keeping every conversation is offered with its space, and can be undone'
   transcriptOf(home, 'pi').tool(randomBytes(1e6).toString('hex'))
   const terminal = await setUp()
   const rows = await terminal.rows()
-  const row = rows.findIndex((each) => /\[ \] Keep every conversation +retrace's data, about 1(\.\d)? MB/.test(each))
+  const row = rows.findIndex((each) =>
+    /\[ \] Keep every conversation +retrace's data, about 1(\.\d)? MB/.test(each),
+  )
   await terminal.press(...Array(row - 2).fill('Down'), 'Space', 'Enter')
   await terminal.shows(/Done\./)
   t.equal(settings().keep_transcripts, 'all')
