@@ -15,6 +15,7 @@ import {
 import { DamagedCopy, fullFrameBytes, packFrame, unpackFrame } from '../agents/reading/frames.js'
 import type { Part } from '../agents/reading/parts.js'
 import { unfinishedSuffix } from '../store/copies-folder.js'
+import { flushSync } from '../store/flush-sync.js'
 import { compare, contentAt, pairsOf, type Steps } from './comparing.js'
 
 /** Small frames compress badly. Once they are this share of a part, its tail is compressed as one. */
@@ -47,15 +48,6 @@ function unlessDamaged<Result>(read: () => Result): Result | undefined {
   } catch (error) {
     if (error instanceof DamagedCopy) return undefined
     throw error
-  }
-}
-
-function flushFolder(folder: string): void {
-  const descriptor = fs.openSync(folder, 'r')
-  try {
-    fs.fsyncSync(descriptor)
-  } finally {
-    fs.closeSync(descriptor)
   }
 }
 
@@ -116,12 +108,12 @@ export class CopyWriter {
         fs.writeFileSync(unfinished, encodeManifest(copy), { mode: 0o600, flush: true })
         fs.renameSync(unfinished, manifestIn(folder))
         if (this.kept) current = copy
-        flushFolder(folder)
+        flushSync(folder)
         if (this.kept) return
         // Only a copy whose manifest is damaged can be in the way.
         fs.rmSync(this.place, { recursive: true, force: true })
         fs.renameSync(folder, this.place)
-        flushFolder(dirname(folder))
+        flushSync(dirname(folder))
       })
       return copy
     } finally {

@@ -4,6 +4,7 @@ import { closeSync, copyFileSync, existsSync, fsyncSync, linkSync, mkdirSync, op
 import { renameSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { codeOf } from '../../../common/errors.js'
+import { flushSync } from '../../store/flush-sync.js'
 import type { Part } from '../reading/parts.js'
 
 export type Content = Pick<Part, 'size' | 'read'>
@@ -15,15 +16,6 @@ export function* piecesOf(content: Content, end = content.size): Generator<Buffe
     if (piece.length === 0) throw new Error('A file of it shrank while it was read.')
     at += piece.length
     yield piece
-  }
-}
-
-function flush(path: string): void {
-  const file = openSync(path, 'r')
-  try {
-    fsyncSync(file)
-  } finally {
-    closeSync(file)
   }
 }
 
@@ -63,11 +55,11 @@ export function publish(draft: string, path: string, goesOn: boolean): void {
     try {
       rmSync(near, { force: true })
       copyFileSync(draft, near)
-      flush(near)
+      flushSync(near)
       move(near, path)
     } finally {
       rmSync(near, { force: true })
     }
   }
-  flush(dirname(path))
+  flushSync(dirname(path))
 }
