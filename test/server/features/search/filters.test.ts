@@ -142,8 +142,8 @@ t.test(
     write('bin/retrace', `#!/bin/sh\n${program}\n`, 0o755)
     await run('w1:p1', 'true postgres')
     for (const [index, line] of ['retrace search postgress', 'seek postgress', 'seek postgress'].entries()) {
-      if (index === 2) write('lingers', '')
       await prompt('w2:p1')
+      if (index === 2) write('lingers', '')
       await herdr.type('w2:p1', line)
       await shows('w2:p1', new RegExp(`(Nothing has "postgress"[^]*){${index + 1}}`))
     }
