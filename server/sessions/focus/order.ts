@@ -59,7 +59,8 @@ export class VisitOrder {
 
   /** Confirms what polls have found. An unfinished replay is left out, because all of it may be old. */
   flush(): void {
-    for (const visit of this.ahead.splice(0)) this.#confirm(visit)
+    // One at a time, so that whoever hears of an earlier visit still finds the latest.
+    for (let visit; (visit = this.ahead.shift());) this.#confirm(visit)
   }
 
   #confirm(visit: Visit): Visit | undefined {

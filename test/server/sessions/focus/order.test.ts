@@ -78,6 +78,14 @@ t.test('a flush during a replay keeps what was seen, and nothing replayed', asyn
   t.equal(lettersOf(confirmed), 'b')
 })
 
+t.test('the latest visit stays the latest while earlier ones are confirmed', async (t) => {
+  const latest = []
+  const order = new VisitOrder(visitTo('a'), true, () => latest.push(order.latest))
+  for (const visit of visitsTo('bcd')) order.saw(visit)
+  order.drained()
+  t.equal(lettersOf(latest), 'ddd')
+})
+
 t.test('neither backlog grows past 2,000 visits', async (t) => {
   const flood = visitsTo('bc'.repeat(1500))
   const seeing = startAtA()
