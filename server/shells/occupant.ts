@@ -5,10 +5,11 @@ import type { Foreground, ObservedPane } from '../model/observation.js'
 import { pollUntil } from '../timing/poll.js'
 import { isRunningBuiltins } from './jobs.js'
 
-/** A herdr, and when we connected to it. */
+/** A herdr, when we connected to it, and what has been seen of it. */
 export interface Connected {
   herdr: Herdr
   startedAt: number
+  recorder: { hasRunAgent(pane: ObservedPane): boolean }
 }
 
 export interface Occupant {
@@ -28,7 +29,8 @@ export interface Occupant {
 /** herdr starts the agents that it resumes within seconds of its own start. */
 const herdrResumesWithinMs = 30_000
 
-export async function readOccupant({ herdr, startedAt }: Connected, herdrId: string): Promise<Occupant> {
+export async function readOccupant(connected: Connected, herdrId: string): Promise<Occupant> {
+  const { herdr, startedAt, recorder } = connected
   // The screen is read first, so that a prompt on it is from before the process was read.
   const screen = await herdr.screen(herdrId)
   const pane = await herdr.pane(herdrId)
@@ -38,9 +40,10 @@ export async function readOccupant({ herdr, startedAt }: Connected, herdrId: str
   const facts = { pane, foreground, screen }
 
   // Until herdr types an agent's command, it lists the pane with that agent but with no process, or an idle one.
-  const mayBeResuming =
-    !foreground || foreground.program?.agent || Date.now() - startedAt < herdrResumesWithinMs
-  if (pane.agent && pane.agentSession && mayBeResuming) return { is: 'agent', ...facts }
+  // It looks the same for a while after an agent has died, but herdr resumes one only once.
+  const mayBeResuming = () => Date.now() - startedAt < herdrResumesWithinMs && !recorder.hasRunAgent(pane)
+  if (pane.agent && pane.agentSession && (!foreground || foreground.program?.agent || mayBeResuming()))
+    return { is: 'agent', ...facts }
   if (!foreground || foreground.isShellBusy || screen.trim() === '') return { is: 'starting', ...facts }
   return { is: foreground.shell ? 'shell' : 'program', ...facts }
 }

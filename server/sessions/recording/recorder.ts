@@ -56,6 +56,7 @@ export class Recorder {
   /** Our id by herdr's, for what has been created since the last snapshot. */
   readonly #created = new Map<string, string>()
   #visits: Visit[] = []
+  #agentTerminalIds = new Set<string>()
   readonly #recording: Task
   #lastTimeout?: { error: HerdrUnavailable; at: number }
 
@@ -66,6 +67,12 @@ export class Recorder {
       inTurn: options.queue,
       onFailure: options.onFailure,
     })
+    this.#noteAgents()
+  }
+
+  /** Whether an agent has been seen to run in the pane's present terminal. */
+  hasRunAgent({ terminalId }: ObservedPane): boolean {
+    return this.#agentTerminalIds.has(terminalId)
   }
 
   noteEvent(event: HerdrEvent): void {
@@ -224,9 +231,17 @@ export class Recorder {
     this.#visits = this.#visits.slice(visits.length)
     this.#created.clear()
     this.foregrounds.keepOnly(panes)
+    this.#noteAgents()
     this.wasBlind = false
     this.snapshotAt = startedAt
     this.#options.onRecorded(snapshot)
+  }
+
+  #noteAgents(): void {
+    const withAgents = openPanes(this.#options.partition.records.data).filter(
+      ({ pane }) => pane.program?.agent || this.#agentTerminalIds.has(pane.terminalId),
+    )
+    this.#agentTerminalIds = new Set(withAgents.map(({ pane }) => pane.terminalId))
   }
 
   /** A pane's process is read again when its agent or conversation changes, so that the two are never tied to an older process. */

@@ -28,6 +28,20 @@ t.test('resume runs once in the same pane and its recorded directory, with the s
   t.equal((await focused()).pane_id, 'w2:p1')
 })
 
+t.test('an agent that has only just ended is resumed, though herdr still lists it', async (t) => {
+  const { herdr, startAgent, resume, resumedRuns, pane } = await createAgentScene(t)
+  await startAgent('w2:p1', 's1')
+  const { pid } = (await pane('w2:p1')).program
+  herdr.keepListingAgent?.('w2:p1')
+  await herdr.call('pane.send_keys', { pane_id: 'w2:p1', keys: ['ctrl+c'] })
+  await until(async () => {
+    const { process_info } = await herdr.call('pane.process_info', { pane_id: 'w2:p1' })
+    return process_info.foreground_processes.every((each) => each.pid !== pid)
+  }, 'the agent to end')
+  t.has((await resume('s1')).body, { outcome: 'resumed', herdrPaneId: 'w2:p1' })
+  t.has(await resumedRuns(1), [{ line: 'claude --resume s1' }])
+})
+
 t.test('a busy pane is left alone for a new one, and bypasses are replayed if opted in', async (t) => {
   const { startAgent, quitAgent, launch, resume, resumedRuns, conversations } = await createAgentScene(
     t,

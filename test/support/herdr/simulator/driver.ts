@@ -90,6 +90,8 @@ export function createSimulator(installation, version) {
       app.shellsAreStarting = true
       return () => void (app.shellsAreStarting = false)
     },
+    /** Goes on listing the pane's agent after it has ended, as real herdr does for a moment. */
+    keepListingAgent: (paneId) => void (app.session.pane(paneId).awaitingAgent = true),
     intercept: (method, handler) => requests.intercept(method, handler),
     stall: () => requests.stall(),
     sendToSubscribers: (rawText) => app.events.subscribers.forEach((socket) => socket.write(rawText)),
