@@ -1,6 +1,8 @@
 // herdr cannot say what is in a shell's input line. Without the hook, the screen is the only evidence.
 import { reopenMark } from '../../common/output-marks.js'
 
+const promptSign = '[$#%>❯›»λ]'
+/** Some prompts end in signs that are common in what is typed too. */
 const promptEnd = String.raw`[$#%>❯›»λ→➜✗〉)\]]`
 /** As bash, zsh and fish show one at the end of the screen. */
 const searches = [
@@ -26,7 +28,11 @@ export function endsInInterrupt(screen: string): boolean {
 /** A right-hand prompt stands apart from the rest. */
 const lastLineOf = (screen: string) => (rowsOf(screen).at(-1) ?? '').trim().split(/ {4,}/)[0] ?? ''
 
-export const showsTyping = (screen: string) => /[$#%>❯›»λ] +\S/.test(lastLineOf(screen))
+export const showsTyping = (screen: string) => new RegExp(`${promptSign} +\\S`).test(lastLineOf(screen))
+
+/** Whether the screen ends in a line that has not been entered. In doubt it does not, as with a prompt of several signs. */
+export const endsInTyping = (screen: string) =>
+  showsSearch(screen) || (showsTyping(screen) && !new RegExp(`${promptSign}$`).test(lastLineOf(screen)))
 
 /** Whether the screen ends in a prompt with nothing typed after it. In doubt it does not. */
 export function endsInBarePrompt(screen: string): boolean {

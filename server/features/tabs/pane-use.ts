@@ -1,6 +1,7 @@
 import { basename } from 'node:path'
 import { isInteractiveShell } from '../../model/shells.js'
 import type { Foreground } from '../../model/observation.js'
+import { endsInTyping } from '../../shells/bare-prompt.js'
 import { jobPidsOf } from '../../shells/jobs.js'
 import { isTaken, waitForIdle, type Connected, type Occupant } from '../../shells/occupant.js'
 
@@ -43,7 +44,7 @@ export async function useOf(
     notBefore,
     givesUpOn: (occupant) => isTaken(occupant) || evidentUse(occupant) !== undefined,
   })
-  const { is, foreground = {} } = occupant
+  const { is, foreground = {}, screen } = occupant
   if (is === 'gone') return { is }
   if (is === 'failed') return { is: 'idle' }
   if (is !== 'idle')
@@ -51,6 +52,7 @@ export async function useOf(
       evidentUse(occupant) ??
       programAs(foreground, command) ?? { is: 'other', name: 'a shell that is starting or at work' }
     )
+  if (endsInTyping(screen)) return { is: 'other', name: 'a line that has not been entered' }
   // A suspended editor would die with its shell.
   return (await jobPidsOf(foreground)).length > 0 ? { is: 'other', name: 'a background job' } : { is }
 }

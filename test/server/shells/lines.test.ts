@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import t from 'tap'
 import { Agents } from '../../../server/agents/agents.js'
-import { endsInBarePrompt, endsInInterrupt } from '../../../server/shells/bare-prompt.js'
+import { endsInBarePrompt, endsInInterrupt, endsInTyping } from '../../../server/shells/bare-prompt.js'
 import { formOf, programNameIn } from '../../../server/shells/line-syntax.js'
 import { storableLaunch, storableProgram } from '../../../server/shells/storable.js'
 
@@ -155,6 +155,13 @@ t.test('a screen ends in a bare prompt, or in doubt does not', async (t) => {
     'Continue (y/n)',
   ])
     t.notOk(endsInBarePrompt(screen), screen)
+})
+
+t.test('a screen ends in typing, or in doubt does not', async (t) => {
+  for (const screen of ['me@box:~$ rm -rf ', '❯ echo $(date)', "(reverse-i-search)`dep': ./deploy"])
+    t.ok(endsInTyping(screen), screen)
+  for (const screen of ['me@box:~$ ', '$ ls\nout\n$ ', 'me > app > main > ', '/app>       12:01', '➜  app '])
+    t.notOk(endsInTyping(screen), screen)
 })
 
 t.test('Ctrl+C on the screen counts only for the last command', async (t) => {

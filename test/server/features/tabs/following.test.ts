@@ -124,6 +124,18 @@ t.test('a shell that is asking a question is not replaced', needsProcesses, asyn
   t.has(await openKey('k'), { outcome: 'focused', herdrPaneId: 'w1:p1' })
 })
 
+t.test('a shell with a line that has not been entered is replaced only once that is gone', async (t) => {
+  const { herdr, openKey, handle, screenOf } = await createTabScene(t)
+  const shows = (pattern) => until(async () => pattern.test((await screenOf('w1:p1')).trimEnd()))
+  await handle('PUT', 'k', { herdrPaneId: 'w1:p1' })
+  await herdr.call('pane.send_text', { pane_id: 'w1:p1', text: 'git commit -m "a long thought' })
+  await shows(/thought$/)
+  t.has(await openKey('k'), { outcome: 'focused', otherProgram: 'a line that has not been entered' })
+  await herdr.call('pane.send_keys', { pane_id: 'w1:p1', keys: ['ctrl+c'] })
+  await shows(/[$#]$/)
+  t.has(await openKey('k'), { outcome: 'restarted' })
+})
+
 t.test('of two keys on one idle pane, only one restarts it', async (t) => {
   const { openKey, handle, paneIds } = await createTabScene(t)
   for (const key of ['x', 'y']) await handle('PUT', key, { herdrPaneId: 'w1:p1' })
