@@ -2,7 +2,7 @@
 openapi: 3.0.3
 info:
   title: retrace
-  version: 0.3.0
+  version: 0.4.0
   description: Served on a Unix socket, and on a loopback port when asked.
     `retrace endpoint --json` says where.
   license:
