@@ -131,3 +131,12 @@ for (const [shell, hook] of [
     },
   )
 }
+
+t.test("a save's copy runs its programs in the new folder", needs('bash'), async (t) => {
+  const { home, retrace, start, logging, read } = await createShellScene(t, { hook: false })
+  await start('w2:p1', `${logging('vim')} notes`)
+  await retrace.cli(['save', 'project', '--only', 'b'])
+  const [old, copy] = ['b', 'copy'].map(home.directory)
+  await retrace.cli(['restore', '--from-save', 'project', '--copy', '--map', `${old}=${copy}`])
+  await eventually(t, async () => read('vim.log'), `${old}|notes\n${copy}|notes\n`)
+})

@@ -57,11 +57,12 @@ function copyOf(
 
 /** A line that names the old folder would work on the original, so the copy takes the program's own arguments, moved. */
 function movedProgram(program: Program, directories: FolderMapping[]): Program {
-  const { typed, argv, env } = program
+  const { typed, argv, cwd, env } = program
   const keepsLine = typed && !directories.some(({ from }) => typed.line?.includes(from))
   return {
     ...program,
     argv: argv?.map((word) => moved(word, { directories })),
+    cwd: cwd && moved(cwd, { directories }),
     env: movedLaunch({ cwd: '', env }, { directories }).env,
     typed: keepsLine || (typed && !argv) ? movedLaunch(typed, { directories }) : undefined,
     resumeArgv: undefined,
