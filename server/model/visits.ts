@@ -6,8 +6,8 @@ const VisitSchema = Type.Object({
   tabId: Type.String(),
   paneId: Type.String(),
   at: storedTime,
-  /** Absent when the user or herdr moved the focus. `attach` is where we first found it. */
-  via: Type.Optional(Type.Enum(['last', 'back', 'forward', 'return', 'attach'])),
+  /** Absent when the user or herdr moved the focus. `attach` is where we first found it, and `restore` where it was before herdr stopped. */
+  via: Type.Optional(Type.Enum(['last', 'back', 'forward', 'return', 'attach', 'restore'])),
   /** herdr made this move, because the pane that was left had ended, perhaps with its tab or workspace. */
   forced: Type.Optional(Type.Object({ by: Type.Enum(['workspace', 'tab', 'pane']), paneId: Type.String() })),
 })

@@ -187,6 +187,22 @@ t.test('auto_restore puts the focus back in a herdr that had no workspace and no
   }
 })
 
+t.test('after auto_restore `last` goes where it went before, not to where herdr started', async (t) => {
+  const scene = await createRecoveryScene(t, [...'abcd'], { config, settings: 'auto_restore = true' })
+  const { herdr, retrace, home, link, visit, observed, open, focused } = scene
+  await visit('w2', 'w4').then(observed)
+  await retrace.stop()
+  await herdr.stop().then(herdr.forgetSession)
+  await herdr.start()
+  await open('start', { focus: true })
+  await retrace.serve()
+  await link()
+  const client = await herdr.attach()
+  await until(async () => (await focused()).cwd === home.directory('d'), 'the focus to return')
+  await client.press('a')
+  await eventually(t, async () => (await focused()).cwd, home.directory('b'))
+})
+
 t.test('auto_restore leaves the focus with a user whose move has sent no event yet', async (t) => {
   const options = { config, settings: 'auto_restore = true', version: '0.9.5', simulated: true }
   const scene = await createRecoveryScene(t, [...'abcd'], options)

@@ -19,7 +19,8 @@ export function recordVisit(visits: Visits, visit: Visit, records: Records): Vis
 
   // Leaving by our own keys always counts, so that a second press undoes the first.
   const byOurKey = visit.via === 'last' || visit.via === 'back'
-  const counts = byOurKey || !isPassingThrough(visits, at)
+  // A restore moves the focus only from where herdr's start has put it.
+  const counts = byOurKey || (visit.via !== 'restore' && !isPassingThrough(visits, at))
   const recent = counts ? withRecent(visits.recent, here, here.at) : visits.recent
   const stayed = counts && at - here.tabSince >= shortestStayMs
   return withoutClosed({ here: arrived, recent, ...trailAfter(visits, here, visit, stayed) }, records, at)

@@ -1,6 +1,6 @@
 import type { Context } from '../../http/context.js'
 import type { Loss } from '../../model/records.js'
-import { openPane } from '../../model/tree.js'
+import { findRecord, isOpen } from '../../model/tree.js'
 import { mention } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
 import { restore } from './recover.js'
@@ -29,6 +29,7 @@ export async function restoreAutomatically(
 ): Promise<boolean> {
   const {
     herdr,
+    focus,
     partition: { records },
   } = session
   if (records.data.isAutoRestoreOnTrial) return setTrial(session).then(() => false)
@@ -36,8 +37,9 @@ export async function restoreAutomatically(
   await setTrial(session, true)
   const steps = await restore(door, session, { lossId: loss.id, isAutomatic: true })
   endTrialSoon(session)
-  const pane = openPane(records.data, lastFocusedPaneId)
-  if (pane && (await mayMoveFocus())) await herdr.focus('pane', pane.herdrId)
+  const place = findRecord(records.data, lastFocusedPaneId)
+  if (place && isOpen(place.record) && (await mayMoveFocus()) && focus.latest?.paneId !== lastFocusedPaneId)
+    await focus.go(place, 'restore')
   await mention(herdr, restoredText(steps, locations))
   return true
 }

@@ -64,7 +64,7 @@ export class Presence {
     const { startedAt, restoredAt, isFirstOfRun } = this.session
     // Where the focus is found as it was left, the last visit goes on.
     const isFound = via === 'attach' || at < startedAt
-    const isPlaced = isFound ? isFirstOfRun : at - restoredAt < lateNewsMs
+    const isPlaced = isFound ? isFirstOfRun : via === 'restore' || at - restoredAt < lateNewsMs
     const isOwnMove = !isPlaced && !isFound && !forced && via !== 'return'
     const stay = { paneId, since: isPlaced ? Math.max(at, startedAt) : at, isPlaced }
     this.#stays = [...this.#stays.slice(1 - mostStays), stay]
