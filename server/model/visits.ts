@@ -1,5 +1,7 @@
 import { Type, type Static } from 'typebox'
+import type { Records } from './records.js'
 import { storedTime } from './time.js'
+import { findRecord, type Kind } from './tree.js'
 
 const VisitSchema = Type.Object({
   workspaceId: Type.String(),
@@ -37,4 +39,14 @@ export function noVisits(): Visits {
 
 export function samePlace(one: Visit | undefined, other: Visit): boolean {
   return one?.paneId === other.paneId && one.tabId === other.tabId && one.workspaceId === other.workspaceId
+}
+
+/** A shutdown that ends the shells first pushes the focus from pane to pane. */
+export const isFromShutdown = ({ forced }: Visit, records: Records) =>
+  findRecord(records, forced?.paneId)?.record.state === 'lost'
+
+/** The ids of the places of one kind that the user has been in, the newest first. */
+export function visitedIds({ here, recent }: Visits, records: Records, kind: Kind): string[] {
+  const earlier = recent[kind].map(({ id }) => id)
+  return here && !isFromShutdown(here, records) ? [here[`${kind}Id`], ...earlier] : earlier
 }

@@ -12,6 +12,11 @@ serveInProcess(t)
 const config = `${keysConfig}\n[ui.toast]\ndelivery = "herdr"`
 const keysHelp = 'Enter restores'
 
+const isOnTrial = ({ retrace }) =>
+  readdirSync(retrace.locations.home, { recursive: true })
+    .filter((name) => name.endsWith('records.json'))
+    .some((name) => readFileSync(join(retrace.locations.home, name), 'utf8').includes('isAutoRestoreOnTrial'))
+
 /** An editor in `a`, a server in `b` and a deploy in `c`, and a fourth workspace. */
 async function workingScene(t, settings = '') {
   const scene = await createRecoveryScene(t, ['a', 'b', 'c', 'd'], { config, settings })
@@ -203,6 +208,25 @@ t.test('after auto_restore `last` goes where it went before, not to where herdr 
   await eventually(t, async () => (await focused()).cwd, home.directory('b'))
 })
 
+t.test('shutdowns that end the shells first cost no focus or history, and add no workspaces', async (t) => {
+  const scene = await createRecoveryScene(t, [...'abcd'], { config, settings: 'auto_restore = true' })
+  const { herdr, home, link, visit, observed, restart, focused, paneIds, seen, shape, losses } = scene
+  await link()
+  let client = await herdr.attach()
+  await visit('w2', 'w3').then(observed)
+  for (const reboot of ['first', 'second']) {
+    await herdr.hangUp(await paneIds())
+    await until(async () => (await focused()).cwd === home.path, "herdr's own workspace").then(seen)
+    await restart()
+    client = await herdr.attach()
+    await eventually(t, async () => (await focused()).cwd, home.directory('c'), `the ${reboot} time`)
+    await until(() => !isOnTrial(scene), 'the restore to be trusted')
+    t.same([(await shape()).map(({ label }) => label).sort(), await losses()], [[...'abcd~'], []])
+  }
+  await client.press('a')
+  await eventually(t, async () => (await focused()).cwd, home.directory('b'))
+})
+
 t.test('auto_restore leaves the focus with a user whose move has sent no event yet', async (t) => {
   const options = { config, settings: 'auto_restore = true', version: '0.9.5', simulated: true }
   const scene = await createRecoveryScene(t, [...'abcd'], options)
@@ -234,18 +258,12 @@ t.test('if herdr dies just after an automatic restore, the next start shows the 
 
 t.test('a start that has lost nothing ends the suspicion of the last automatic restore', async (t) => {
   const scene = await createRecoveryScene(t, ['a', 'b'], { config, settings: 'auto_restore = true' })
-  const { retrace, link, wipe, restart, paneIds, losses } = scene
-  const isOnTrial = () =>
-    readdirSync(retrace.locations.home, { recursive: true })
-      .filter((name) => name.endsWith('records.json'))
-      .some((name) =>
-        readFileSync(join(retrace.locations.home, name), 'utf8').includes('isAutoRestoreOnTrial'),
-      )
+  const { link, wipe, restart, paneIds, losses } = scene
   await link()
   await wipe()
   await until(async () => (await paneIds()).length === 2 && (await losses()).length === 0)
   await restart()
-  await until(() => !isOnTrial())
+  await until(() => !isOnTrial(scene))
   await wipe()
   await eventually(t, async () => (await paneIds()).length, 2)
 })

@@ -1,7 +1,7 @@
 import { mayHaveExited, shutdownWindowMs } from '../../model/exits.js'
 import type { Records } from '../../model/records.js'
 import { endedTogether, findRecord, kinds, panesIn, type Kind } from '../../model/tree.js'
-import { samePlace, type Visit, type Visits } from '../../model/visits.js'
+import { isFromShutdown, samePlace, type Visit, type Visits } from '../../model/visits.js'
 import { extendTrail, filterTrail, nearestStep, type Trail } from './trail.js'
 
 /** A tab left sooner was only passed through. */
@@ -20,7 +20,8 @@ export function recordVisit(visits: Visits, visit: Visit, records: Records): Vis
   // Leaving by our own keys always counts, so that a second press undoes the first.
   const byOurKey = visit.via === 'last' || visit.via === 'back'
   // A restore moves the focus only from where herdr's start has put it.
-  const counts = byOurKey || (visit.via !== 'restore' && !isPassingThrough(visits, at))
+  const wasPlaced = visit.via === 'restore' || isFromShutdown(here, records) || isPassingThrough(visits, at)
+  const counts = byOurKey || !wasPlaced
   const recent = counts ? withRecent(visits.recent, here, here.at) : visits.recent
   const stayed = counts && at - here.tabSince >= shortestStayMs
   return withoutClosed({ here: arrived, recent, ...trailAfter(visits, here, visit, stayed) }, records, at)

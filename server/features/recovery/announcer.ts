@@ -6,7 +6,7 @@ import { panesOfLoss } from '../../model/losses.js'
 import type { Loss } from '../../model/records.js'
 import { lackingProgram } from '../../model/to-run.js'
 import { isOpen, openPanes, type PanePlace } from '../../model/tree.js'
-import type { Visit } from '../../model/visits.js'
+import { visitedIds, type Visit } from '../../model/visits.js'
 import { mention } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
 import { readOccupant } from '../../shells/occupant.js'
@@ -31,7 +31,7 @@ export function announceLosses(session: Session, context: Context): void {
     partition: { records, visits },
   } = session
   const { number: run, handedDownFrom } = records.data.run
-  const lastFocusedPaneId = visits.data.here?.paneId
+  const [lastFocusedPaneId] = visitedIds(visits.data, records.data, 'pane')
   const mentioned = new Set<string>()
   let isBeforeWork =
     handedDownFrom === undefined && session.startedAt - startTimeOf(herdr.socket) < longestStartMs

@@ -1,10 +1,12 @@
 import type { Context } from '../../http/context.js'
+import { panesOfLoss } from '../../model/losses.js'
 import type { Loss } from '../../model/records.js'
 import { findRecord, isOpen } from '../../model/tree.js'
 import { mention } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
 import { restore } from './recover.js'
 import { restoredText } from './notices.js'
+import { closeUnusedWorkspaces } from './unused-workspaces.js'
 import { paceMs } from '../../timing/paces.js'
 import { Task } from '../../timing/task.js'
 
@@ -30,10 +32,12 @@ export async function restoreAutomatically(
   const {
     herdr,
     focus,
-    partition: { records },
+    partition: { records, visits },
   } = session
   if (records.data.isAutoRestoreOnTrial) return setTrial(session).then(() => false)
 
+  await records.edit((next) => closeUnusedWorkspaces(next, loss, visits.data))
+  if (panesOfLoss(records.data, loss).length === 0) return true
   await setTrial(session, true)
   const steps = await restore(door, session, { lossId: loss.id, isAutomatic: true })
   endTrialSoon(session)
