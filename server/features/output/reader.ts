@@ -36,6 +36,8 @@ interface ReadTerminal {
   repeats: Repeats
   shells: HookedShell[]
   scrolledRows: number
+  /** An agent of a forgotten pane runs on, and may draw what it has said again until it ends. */
+  hasForgottenAgent: boolean
   screenHash?: string
 }
 
@@ -177,7 +179,19 @@ export class OutputReader {
     const { shells } = read
     const isOldWithheld =
       !known && (this.withholding.hasAppliedTo(key) || this.withholding.hadHiddenLine(terminalId, shells))
-    this.#terminals.set(terminalId, { paneId, shelf, scrollback, typed, repeats, shells, scrolledRows })
+    // All that it shows belongs to the record that was forgotten.
+    const isForgotten = known ? known.paneId !== paneId || known.hasForgottenAgent : this.#wasForgotten(pane)
+    const hasForgottenAgent = isForgotten && read.agent !== undefined
+    this.#terminals.set(terminalId, {
+      paneId,
+      shelf,
+      scrollback,
+      typed,
+      repeats,
+      shells,
+      scrolledRows,
+      hasForgottenAgent,
+    })
     if (read.lines.length === 0 || isUntouched) return false
     if (this.#withheld.has(paneId) || isOldWithheld) {
       const end = isWithheld || !known ? 0 : typed.indexAfterHidden(read.lines, read)
@@ -188,8 +202,6 @@ export class OutputReader {
     }
     const shown = scrollback.take(read)
     const { hasHidden, ...change } = typed.judge(shown, read)
-    // All that it shows belongs to the record that was forgotten.
-    const isForgotten = known ? known.paneId !== paneId : this.#wasForgotten(pane)
     const forgotten = this.withholding.echoesIn(paneId)
     const lines = withoutEchoes(change.lines, forgotten)
     const times = past && timesOf(lines, past.commands, past.lastWriteAt)

@@ -156,6 +156,30 @@ t.test('a pane that is forgotten while open is not read again', needs('bash'), a
   t.same([await search('zebrafish'), traces('zebrafish')], [[], []])
 })
 
+t.test(
+  "a forgotten pane's agent does not bring its words back by drawing them again",
+  needs('bash'),
+  async (t) => {
+    const { type, write, start, shows, found, forget, traces, search, id, pane, retrace, base } =
+      await createScene(t, {
+        settings: 'keep_last_lines = "disk"',
+      })
+    const output = async (id) => (await retrace.get(`${base}/records/${id}/output`)).lines
+    write('bin/pi', '#!/bin/sh\necho "> zebrafish"\nread line\necho "Goodbye from zebrafish"\n', 0o755)
+    await start('w2:p1', 'pi')
+    await until(async () => (await output(id)).includes('> zebrafish'))
+    await forget('local', id)
+    const renewed = await until(() => pane('w2:p1'))
+    await output(renewed.id)
+    await type('')
+    await shows('w2:p1', /Goodbye[^]*\$\s*$/)
+    await output(renewed.id)
+    await type('echo later')
+    await found('later', 'output')
+    t.same([await search('zebrafish'), traces('zebrafish')], [[], []])
+  },
+)
+
 t.test('what a forgotten pane shows is not read by the next server either', needs('bash'), async (t) => {
   for (const where of ['disk', 'memory']) {
     const { type, found, forget, traces, search, id, pane, retrace, base, inStep } = await createScene(t, {
