@@ -1,3 +1,4 @@
+import { basename } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { InvalidArgumentError, type Command } from 'commander'
 import { messageOf } from '../../common/errors.js'
@@ -24,7 +25,7 @@ function rowOf(conversation: Schemas['Conversation']): string[] {
         : herdrPaneId
           ? 'earlier'
           : 'closed'
-  return [id, agent, state, herdrPaneId ?? '', ago(boundAt), (title ?? sessionId) + fork, cwd ?? '']
+  return [id, agent, state, herdrPaneId ?? '', ago(boundAt), (title ?? basename(sessionId)) + fork, cwd ?? '']
 }
 
 /** Agents' hooks commonly get these fields as JSON on standard input. */

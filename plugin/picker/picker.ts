@@ -244,7 +244,7 @@ export class Picker {
     const question = `Forget ${kind === 'loss' ? label : `the ${kind} ${label}`}${about && ` (${about})`}?`
     const effect =
       action === 'focus' && !entry.offerId
-        ? 'It stays open in herdr, without its keys, visits and conversations.'
+        ? 'It stays open in herdr. Its commands, output, conversations and keys are erased.'
         : 'It cannot come back.'
     if ((await this.#ask([question, effect], 'y forgets   any other key keeps it')).name !== 'y') return true
     const { forget } = await requests()
