@@ -32,7 +32,7 @@ async function createWorkedInShell(t, { shell, line, ...options }) {
   await restart()
   await scene.prompt(paneId)
   await restore()
-  if (options.hook !== false) await scene.shows(paneId, /Not run/)
+  await scene.shows(paneId, /Not run/)
   const [{ id }] = await offers()
   await enter(paneId, `cd ~/dev; export AWS_PROFILE=dev KUBECONFIG=dev; ${activate(shell, 'dev-env')}`)
 
