@@ -34,7 +34,7 @@ export async function showAbovePrompt(shellPid: number, lines: string[], screen:
   const rowsUnderMark = rowsOf(present.slice(mark + 1)).length
   const codes =
     mark >= 0 && rowsUnderMark > 0 && rowsUnderMark + rows.length <= height
-      ? inserted(rows.length, '\x1bM'.repeat(rowsUnderMark - 1), rows.join('\r\n'))
+      ? inserted(rows.length, '\x1bM'.repeat(rowsUnderMark - 1), text.join('\r\n'))
       : insertedAtTop(Math.min(rows.length, room), text)
   await fewAtOnce(() => writeFile(terminal, codes, { flag: constants.O_WRONLY | constants.O_NOCTTY }))
   return true

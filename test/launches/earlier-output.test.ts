@@ -106,6 +106,20 @@ t.test('a pane in which the user has begun to work is left alone', needs('bash')
   t.equal((await screenOf('w2:p1')).trim(), '$ echo begun\nbegun\n$')
 })
 
+t.test('an offer that wraps under the earlier output is not kept as output', needs('bash'), async (t) => {
+  const { logging, start, restart, restore, shows, press, kept } = await failedScene(t, { hook: false })
+  logging('serve')
+  await start('w2:p1', `serve ${'long '.repeat(40)}`)
+  await restart()
+  await shows('w2:p1', overPrompt)
+  await press('w2:p1', 'echo begun')
+  await shows('w2:p1', /begun\s*$/)
+  await restore()
+  await shows('w2:p1', /Not run/)
+  await press('w2:p1', '\r')
+  t.notMatch(await until(async () => /^begun$/m.test(await kept()) && kept()), 'Not run')
+})
+
 t.test('with pane_history on, it is left to herdr', needs('bash'), async (t) => {
   const config = `${keysConfig}\n[experimental]\npane_history = true`
   const { restart, restore, logging, start, shows, scrollback } = await failedScene(t, { config })
