@@ -140,6 +140,6 @@ export const outputOnDisk: Topic = {
     removeSettingSteps(
       locations,
       'keep_last_lines',
-      'Stop keeping output on disk, and delete it after 10 minutes',
+      'Stop keeping output on disk. It is deleted in 10 minutes, unless you uninstall first',
     ),
 }

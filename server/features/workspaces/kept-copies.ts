@@ -52,7 +52,10 @@ function savesWithCopy({ saves }: Partition, plan: ForgettingPlan, dropped: stri
   return saves.data.items.filter(hasCopy).map(({ name }) => name)
 }
 
-function copiesOfCommands({ catalog }: Context, { intent: { commands } }: ForgettingPlan): string[] {
+function copiesOfCommands(
+  { catalog, settings }: Context,
+  { intent: { commands } }: ForgettingPlan,
+): string[] {
   if (commands.length === 0) return []
   const inPartitions = catalog.own().flatMap(({ name, records: { data } }) => [
     ...panesIn(data.workspaces)
@@ -65,7 +68,9 @@ function copiesOfCommands({ catalog }: Context, { intent: { commands } }: Forget
           `A conversation of ${agent} starts with it: retrace forget --partition ${shellWord(name)} ${id}`,
       ),
   ])
-  return [...inPartitions, "Your shell's history and herdr's scrollback may have it."]
+  const printed =
+    settings.keep_last_lines === 'never' ? [] : 'What it printed stays until you forget its pane.'
+  return inPartitions.concat("Your shell's history and herdr's scrollback may have it.", printed)
 }
 
 /** Dropping an offer or a loss does not forget that its command was once run, or approved. */

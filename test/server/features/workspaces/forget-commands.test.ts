@@ -82,7 +82,7 @@ for (const shelf of ['memory', 'disk']) {
       for (const line of ['echo before', 'true narwhal', 'echo after']) await enter('w1:p1', line)
       await found('after', 'output')
       t.match(await preview('w1:p1'), '$ true narwhal')
-      t.match((await scene.forgetHit('narwhal')).keptElsewhere, [/shell's history/])
+      t.match((await scene.forgetHit('narwhal')).keptElsewhere, [/shell's history/, /What it printed stays/])
       t.same([await search('narwhal'), traces('narwhal')], [[], []])
 
       await retrace.stop()
