@@ -20,12 +20,13 @@ async function machineWith(t, root) {
   const machine = createMachine(t, { home, isInstalled: false })
   const herdr = await startHerdr(home, { simulated: true, version: '0.8.2' })
   const run = async (root) => {
-    if (!machine.retrace.isStopped()) await machine.retrace.stop()
     machine.program(
       join(home.path, '.local/bin/retrace'),
       `exec '${process.execPath}' '${root}/dist/retrace.js'`,
     )
-    await Object.assign(machine.retrace, retraceIn(home, { root })).serve()
+    // A command has the old server make way. After a plain stop, the other host's link could start one first.
+    const { code, stderr } = await Object.assign(machine.retrace, retraceIn(home, { root })).cli(['endpoint'])
+    if (code !== 0) throw new Error(stderr)
   }
   await run(root)
   return { ...machine, ...viewOf(home, herdr, machine.retrace), machine, herdr, run }

@@ -56,6 +56,7 @@ t.test('a mirror that was away erases what its home has forgotten meanwhile', { 
     tabs: [{ key: 'open', label: 'hush-tab' }],
     documents: [{ key: 'd', draft: 'hush-draft' }],
   })
+  await caughtUp()
   await there.save({ tabs: [{ key: 'open', state: 'closed' }] }).then(caughtUp)
   t.same(
     [holders('hush-tab'), holders('hush-draft')],

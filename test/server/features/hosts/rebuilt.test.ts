@@ -129,8 +129,8 @@ t.test(
       ),
     )
     await laptop.sees(uid, 'retired')
-    await devbox.retrace.kill()
     cpSync(hidden, devbox.retrace.locations.partitions, { recursive: true })
+    await devbox.retrace.kill()
     await laptop.sees(uid, 'live', 40_000)
 
     await here.save({ label: 'last' })
