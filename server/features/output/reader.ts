@@ -36,8 +36,8 @@ interface ReadTerminal {
   repeats: Repeats
   shells: HookedShell[]
   scrolledRows: number
-  /** An agent of a forgotten pane runs on, and may draw what it has said again until it ends. */
-  hasForgottenAgent: boolean
+  /** Set if what it showed belongs to a forgotten record. An agent may draw that again until it ends. */
+  forgotten?: { hadAgent: boolean; endHash: string }
   screenHash?: string
 }
 
@@ -154,7 +154,7 @@ export class OutputReader {
       const mayWait = !program || remoteShells.test(program)
       const isAtPrompt = !program || (mayWait && endsInBarePrompt(lines.at(-1) ?? ''))
       const read: Read = { lines, isCut, screenRows, oldRows: known ? rows - newRows : Infinity, isAtPrompt }
-      return { ...read, ...sight, lines: typed.withoutInput(read, sight, mayWait) }
+      return { ...read, ...sight, allLines: lines, lines: typed.withoutInput(read, sight, mayWait) }
     }
     const wanted = Math.min(mostRowsPerRead, newRows + screenRows + anchorRows)
     const first = await readRows(wanted)
@@ -179,9 +179,9 @@ export class OutputReader {
     const { shells } = read
     const isOldWithheld =
       !known && (this.withholding.hasAppliedTo(key) || this.withholding.hadHiddenLine(terminalId, shells))
-    // All that it shows belongs to the record that was forgotten.
-    const isForgotten = known ? known.paneId !== paneId || known.hasForgottenAgent : this.#wasForgotten(pane)
-    const hasForgottenAgent = isForgotten && read.agent !== undefined
+    const endHash = shortHash(read.allLines.slice(-anchorRows).join('\n'))
+    const isStillForgotten = known?.forgotten?.hadAgent || known?.forgotten?.endHash === endHash
+    const isForgotten = known ? known.paneId !== paneId || isStillForgotten : this.#wasForgotten(pane)
     this.#terminals.set(terminalId, {
       paneId,
       shelf,
@@ -190,7 +190,7 @@ export class OutputReader {
       repeats,
       shells,
       scrolledRows,
-      hasForgottenAgent,
+      forgotten: isForgotten ? { hadAgent: read.hadAgent, endHash } : undefined,
     })
     if (read.lines.length === 0 || isUntouched) return false
     if (this.#withheld.has(paneId) || isOldWithheld) {
@@ -200,10 +200,10 @@ export class OutputReader {
       if (end > 0 || !(isWithheld || wasWithheld)) this.#withheld.delete(paneId)
       if (end === 0) return false
     }
-    const shown = scrollback.take(read)
+    // A last line that passes for input may be output under which the prompt is yet to be drawn.
+    const shown = scrollback.take(isForgotten ? { ...read, lines: read.allLines } : read)
     const { hasHidden, ...change } = typed.judge(shown, read)
-    const forgotten = this.withholding.echoesIn(paneId)
-    const lines = withoutEchoes(change.lines, forgotten)
+    const lines = withoutEchoes(change.lines, this.withholding.echoesIn(paneId))
     const times = past && timesOf(lines, past.commands, past.lastWriteAt)
     const areRepeats = repeats.in({ ...change, lines }, read, {
       isInFront: this.#isSearched(read.agent),
@@ -235,7 +235,8 @@ export class OutputReader {
       const { program, agent, shells } = after
       if (!after.isEditing && after.progress === before.progress) {
         const reports = reportsOf(shells, earlier, program)
-        return { ...reports, program, agent, shells, isCut, lines: await linesOf(text, isCut) }
+        const hadAgent = (before.agent ?? agent) !== undefined
+        return { ...reports, program, agent, hadAgent, shells, isCut, lines: await linesOf(text, isCut) }
       }
       before = after
     }

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs'
 import t from 'tap'
 import { gapMark, reopenMark } from '../../../../common/output-marks.js'
 import { createShellScene, needs } from '../../../support/real-shells.js'
@@ -160,9 +161,10 @@ t.test(
   "a forgotten pane's agent does not bring its words back by drawing them again",
   needs('bash'),
   async (t) => {
-    const { type, write, start, shows, found, forget, traces, search, id, pane, retrace, base } =
+    const { type, write, read, start, shows, found, forget, traces, search, id, pane, retrace, base } =
       await createScene(t, {
         settings: 'keep_last_lines = "disk"',
+        profile: `PS1='$(test -e ~/slow && echo >~/drawing; while test -e ~/slow; do sleep 0.01; done)$ '`,
       })
     const output = async (id) => (await retrace.get(`${base}/records/${id}/output`)).lines
     write('bin/pi', '#!/bin/sh\necho "> zebrafish"\nread line\necho "Goodbye from zebrafish"\n', 0o755)
@@ -171,7 +173,11 @@ t.test(
     await forget('local', id)
     const renewed = await until(() => pane('w2:p1'))
     await output(renewed.id)
+    const slow = write('slow', '')
     await type('')
+    await until(() => read('drawing'))
+    await output(renewed.id).then(() => output(renewed.id))
+    rmSync(slow)
     await shows('w2:p1', /Goodbye[^]*\$\s*$/)
     await output(renewed.id)
     await type('echo later')
