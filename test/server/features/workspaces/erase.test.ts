@@ -50,11 +50,13 @@ t.test('a forgotten pane leaves no trace but in a save, and the reply names that
 })
 
 t.test('forgetting removes the migration copy, and leaves a backup that can be used', async (t) => {
-  const folder = createHome(t).path
+  const home = createHome(t)
+  const folder = home.path
   cpSync(join(packageRoot, 'test/fixtures/stores/format-1/data/partitions'), join(folder, 'partitions'), {
     recursive: true,
   })
   const server = await openInProcess(folder)
+  home.onTeardown(server.close)
   const own = join(folder, 'partitions', server.catalog.find('app:nvim').uid)
   const editor = await editorOn(server)
   const [document] = (await editor.read()).documents
@@ -68,6 +70,7 @@ t.test('forgetting removes the migration copy, and leaves a backup that can be u
   const tabs = await editor.tabs()
   writeFileSync(join(own, 'records.json'), readFileSync(join(own, 'records.json')).subarray(0, 100))
   const recovered = await openInProcess(folder)
+  home.onTeardown(recovered.close)
   const after = await (await editorOn(recovered)).read()
   t.same([after.documents, after.tabs.map(({ key }) => key)], [[], tabs])
   t.match((await forget(recovered, editor.base, after.tabs[0].id)).body.keptInDamagedFiles, [
@@ -76,8 +79,10 @@ t.test('forgetting removes the migration copy, and leaves a backup that can be u
 })
 
 t.test('a workspace that has moved is erased in its former partition too', async (t) => {
-  const folder = createHome(t).path
+  const home = createHome(t)
+  const folder = home.path
   const server = await openInProcess(folder)
+  home.onTeardown(server.close)
   const editor = await editorOn(server, 'app:a')
   await editor.save({ label: 'hush', documents: [{ key: 'd', draft: 'hush' }] })
   await server.send('PUT', '/v1/partitions/app:b')
@@ -87,7 +92,9 @@ t.test('a workspace that has moved is erased in its former partition too', async
 })
 
 t.test('one id that cannot be forgotten leaves all the others', async (t) => {
-  const server = await openInProcess(createHome(t).path)
+  const home = createHome(t)
+  const server = await openInProcess(home.path)
+  home.onTeardown(server.close)
   const editor = await editorOn(server)
   const { tabs } = await editor.save({ tabs: [{ key: 'a' }] })
   t.has(await forget(server, editor.base, tabs[0].id, 'nothing'), {
@@ -99,13 +106,15 @@ t.test('one id that cannot be forgotten leaves all the others', async (t) => {
 })
 
 t.test('forgetting a loss takes what it lost, and leaves other losses, closed tabs and drafts', async (t) => {
-  const { retrace, herdr, base, open, inStep, wipe, losses, closed, workspaces, restore } =
+  const { retrace, herdr, base, open, inStep, wipe, losses, closed, workspaces, restore, caughtUp } =
     await createRecoveryScene(t, ['older'])
   await wipe()
   const [, mixed, edited] = [await open('hush', { focus: true }), await open('mixed'), await open('edited')]
   const { tab } = await herdr.call('tab.create', { workspace_id: mixed, label: 'closed before' })
   await inStep()
   await herdr.call('tab.close', { tab_id: tab.tab_id })
+  // Only its event shows that the tab was closed, and not lost with herdr.
+  await caughtUp()
   await until(async () => (await closed()).length === 1)
   const { id, revision } = (await workspaces()).find(({ herdrId }) => herdrId === edited)
   await retrace.send('PATCH', `${base}/workspaces/${id}`, {
