@@ -4,7 +4,7 @@ import t from 'tap'
 import { startHerdr } from '../../support/herdr/index.js'
 import { createScene, viewOf } from '../../support/scene.js'
 import { serveInProcess } from '../../support/serve-in-process.js'
-import { until } from '../../support/until.js'
+import { eventually, until } from '../../support/until.js'
 
 serveInProcess(t)
 
@@ -57,7 +57,7 @@ t.test('a refused or oddly acknowledged subscription is reported, and tried agai
     Promise.reject({ code: 'internal_error', message: 'not today' }),
   )
   await retrace.serve()
-  t.match(await warnings(retrace), [/^local: .*not today/])
+  await eventually(t, async () => (await warnings(retrace))[0], /^local: .*not today/)
   undo()
   undo = herdr.intercept('events.subscribe', async () => ({ type: 'ok' }))
   await until(async () => /did not acknowledge/.test(await warnings(retrace)))

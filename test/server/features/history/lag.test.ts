@@ -46,7 +46,7 @@ t.test('on 0.9.0, moves by hand send no event and still count', async (t) => {
   for (const paneId of ['w2:p1', 'w3:p1']) {
     herdr.focusByHand(paneId)
     const before = looks()
-    await until(() => looks() > before, 'a poll', 600)
+    await until(() => looks() > before, 'a poll')
   }
   herdr.focusByHand('w4:p1')
   t.has(await go('last'), { target: { herdrId: 'w3' } })
@@ -54,16 +54,16 @@ t.test('on 0.9.0, moves by hand send no event and still count', async (t) => {
 })
 
 t.test('during a long replay the present is followed by looking', async (t) => {
-  const { retrace, focus, visit, go, visited } = await createScene(t, names, { serve: false })
+  const { retrace, focus, visit, go, visited, inStep } = await createScene(t, names, { serve: false })
   for (let count = 0; count < 100; count++) await focus(count % 2 ? 'w1' : 'w2')
-  await retrace.serve()
+  await retrace.serve().then(inStep)
   await visit('w3', 'w4')
   t.has(await go('last'), { target: { herdrId: 'w3' } })
   t.same(await visited(), ['w3', 'w4', 'w1'])
 })
 
 t.test('however late a replay comes, the real focus ends at the head', async (t) => {
-  const { herdr, retrace, focus, go, caughtUp, visited } = await createScene(t, names, {
+  const { herdr, retrace, focus, go, caughtUp, visited, inStep } = await createScene(t, names, {
     serve: false,
     simulated: true,
     version: '0.8.2',
@@ -71,7 +71,7 @@ t.test('however late a replay comes, the real focus ends at the head', async (t)
   for (const id of ['w4', 'w2', 'w3']) await focus(id)
   await herdr.call('workspace.close', { workspace_id: 'w4' })
   const release = herdr.holdEvents()
-  await retrace.serve()
+  await retrace.serve().then(inStep)
   await go('last')
   release()
   await until(async () => (await visited()).length === 3)

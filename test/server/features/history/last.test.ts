@@ -81,9 +81,11 @@ t.test(
     for (const id of ['w3', 'w2', 'w1', 'w3', 'w1']) await focus(id)
     await caughtUp()
     await visit('w2')
-    const before = await history()
+    const [{ id }] = await history()
     const file = join(retrace.locations.partitions, (await summary()).uid, 'visits.json')
-    await until(() => JSON.parse(readFileSync(file, 'utf8')).here.workspaceId === before[0].id)
+    await until(() => JSON.parse(readFileSync(file, 'utf8')).here.workspaceId === id)
+    // Until the last visit is stored, late events may still fill in the hops before it.
+    const before = await history()
 
     await retrace.kill()
     await retrace.serve()

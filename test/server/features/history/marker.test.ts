@@ -13,13 +13,15 @@ const onlyMarked = (herdr, label) =>
   until(async () => String(await markedIn(herdr)) === label, `the token on ${label}`)
 
 t.test('only the previous workspace carries the token, through closes and restarts', async (t) => {
-  const { herdr, retrace, visit, restart } = await createScene(t, ['a', 'b', 'c', 'd'], { serve: false })
+  const { herdr, retrace, visit, restart, inStep } = await createScene(t, ['a', 'b', 'c', 'd'], {
+    serve: false,
+  })
   await herdr.call('workspace.report_metadata', {
     workspace_id: 'w4',
     source: 'retrace',
     tokens: { retrace: 'stray' },
   })
-  await retrace.serve()
+  await retrace.serve().then(inStep)
   await visit('w2', 'w3')
   t.ok(await onlyMarked(herdr, 'b'))
   await herdr.call('workspace.close', { workspace_id: 'w2' })

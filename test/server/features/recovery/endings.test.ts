@@ -79,6 +79,8 @@ for (const isWatched of [true, false]) {
     await until(async () => (await shape())[0].label === 'api')
     if (!isWatched) await retrace.serve()
     await launch('w1:p1', `${standIn('vim')} notes`)
+    // Only its event tells where the pane began.
+    if (isWatched) await scene.caughtUp().then(scene.observed)
     const [before, { id }] = [await shape(), await pane('w1:p1')]
 
     await retrace.stop()

@@ -47,7 +47,7 @@ t.test('restore names the missing folder, and --map puts the program back in the
   t.has((await shape())[1].tabs, [
     { root: { direction: 'down', ratio: 0.3, second: { label: 'notes', cwd: newCwd } } },
   ])
-  t.has(runs().slice(1), [{ cwd: newCwd }])
+  t.has(await until(() => runs()[1]), { cwd: newCwd })
   t.has(await pane('w2:p3'), { id }, 'under its old record')
   t.same([await failedPanes(herdr), await losses(), await scene.closed()], [[], [], []])
   t.match(await retrace.cli(['restore']), { stdout: 'Nothing to restore.' })

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import t from 'tap'
 import { untilGone } from '../../../support/herdr/processes.js'
 import { createRecoveryScene } from '../../../support/recovery.js'
-import { until } from '../../../support/until.js'
+import { eventually, until } from '../../../support/until.js'
 import { createMount, helpersOf, withoutFuse as skip } from '../../platform/hung-mount.js'
 
 /** The workspace `far` was closed on a mount that now hangs, after `near`. The server has a process of its own. */
@@ -27,7 +27,8 @@ t.test('the picker calls a hung folder unknown, and everything else answers', { 
     t.match(entries, [{ label: 'far', folder: 'unknown', note: 'folder unknown' }, { folder: undefined }])
   t.has(await go('last'), { target: { herdrId: 'w2' } })
   await observed()
-  t.ok(helpersOf(await retrace.pid()).length <= 2)
+  // A helper that was only slow is set aside too, until it answers.
+  await eventually(t, async () => helpersOf(await retrace.pid()).length <= 2, true)
 
   mount.revive()
   await until(async () => (await closed())[0].folder === undefined, 'the folder to be known again')
@@ -68,8 +69,8 @@ t.test('a pane on a hung mount is skipped, and stays to be reopened', { skip }, 
 t.test('the server stops while a mount hangs, and leaves no helper', { skip }, async (t) => {
   const { retrace } = await hungScene(t)
   await retrace.get('/v1/places')
-  const helpers = helpersOf(await retrace.pid())
+  let helpers
+  await eventually(t, async () => (helpers = helpersOf(await retrace.pid())).length, 2)
   await retrace.stop()
-  t.equal(helpers.length, 2)
   await untilGone(helpers)
 })

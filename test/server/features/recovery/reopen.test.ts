@@ -154,8 +154,9 @@ t.test('forgetting needs a current revision, leaves a tombstone, and closes noth
 })
 
 t.test('after a close and a reopen, last does not go where herdr had dropped the user', async (t) => {
-  const { herdr, visit, reopen, go } = await createRecoveryScene(t, ['a', 'b', 'c', 'd'])
-  await visit('w4', 'w2')
+  const { herdr, visit, caughtUp, reopen, go } = await createRecoveryScene(t, ['a', 'b', 'c', 'd'])
+  // The event of a visit names the pane by an id that the reopen replaces.
+  await visit('w4', 'w2').then(caughtUp)
   await herdr.call('workspace.close', { workspace_id: 'w2' })
   await reopen()
   t.has(await go('last'), { target: { label: 'd' } })

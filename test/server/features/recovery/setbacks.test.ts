@@ -67,7 +67,7 @@ t.test('a live pane that herdr will not move back is named', async (t) => {
 })
 
 /** The server was killed while it reopened `w2`, just after creating the pane. dash takes no launch by itself. */
-async function halfReopenedScene(t, SHELL = '/bin/dash') {
+async function halfReopenedScene(t, SHELL = '/bin/dash', whileDown?) {
   const scene = await createRecoveryScene(t, ['a', 'b', 'older', 'newer'], {
     simulated: true,
     env: { SHELL },
@@ -78,6 +78,7 @@ async function halfReopenedScene(t, SHELL = '/bin/dash') {
   const undo = herdr.intercept('pane.focus', (_params, proceed) => retrace.kill().then(proceed))
   await t.rejects(reopen())
   undo()
+  await whileDown?.(scene)
   await retrace.serve().then(inStep)
   return scene
 }
@@ -86,8 +87,9 @@ t.test(
   'a shell that took its launch needs no server, and the next reopen goes further back',
   killsServer,
   async (t) => {
-    const { reopen, runs } = await halfReopenedScene(t, '/bin/bash')
-    t.same(await until(() => runs()[1]), runs()[0])
+    // The next server's start withdraws a launch that has not been taken.
+    const { reopen, runs } = await halfReopenedScene(t, '/bin/bash', ({ runs }) => until(() => runs()[1]))
+    t.same(runs()[1], runs()[0])
     t.has((await reopen()).items, [{ workspaceLabel: 'older' }])
     t.equal(runs().length, 2)
   },

@@ -104,11 +104,14 @@ t.test(
   'a command goes from closed panes, offers and approvals, and a save is named',
   needs('bash'),
   async (t) => {
+    const scene = await createScene(t, { settings: 'keep_last_lines = "disk"' })
     const { herdr, retrace, base, start, cycle, offers, forgetHit, traces, reopen, observed, inStep, pane } =
-      await createScene(t, { settings: 'keep_last_lines = "disk"' })
+      scene
     await start('w2:p1', 'tunnel narwhal')
     await retrace.send('PUT', `${base}/saves/with`)
     const { herdrId } = await cycle()
+    await scene.shows(herdrId, /Not run/)
+    await scene.prompt(herdrId)
     await retrace.post(`${base}/offers/${(await offers())[0].id}/run`, { remember: true })
     await until(() => observed().then(async () => (await pane(herdrId)).program))
     await herdr.call('pane.close', { pane_id: herdrId }).then(inStep)
@@ -151,7 +154,7 @@ t.test(
     for (let tabs = 0; tabs < 2; tabs++) await herdr.call('tab.create', { workspace_id: 'w2' }).then(inStep)
     for (const pane of [1, 2, 3]) await enter(`w2:p${pane}`, `true narwhal ${pane}`)
     await enter('w1:p1', 'true kept')
-    await found('narwhal 3', 'command')
+    for (const words of ['"narwhal 3"', 'kept']) await found(words, 'command')
     await forget('local', (await workspaces())[1].id)
     t.same([await search('narwhal', { kind: 'command' }), traces('narwhal')], [[], []])
     t.equal((await search('kept', { kind: 'command' })).length, 1)
