@@ -241,8 +241,10 @@ t.test('auto_restore leaves the focus with a user whose move has sent no event y
     }
     return created
   })
-  await wipe()
-  await shows(await herdr.attach(), 'Restored 4 panes: a, b, c, d')
+  const attached = wipe().then(() => herdr.attach())
+  // The toast is sent once, and is lost if no client is there yet.
+  herdr.intercept('notification.show', (_params, proceed) => attached.then(() => proceed()))
+  await shows(await attached, 'Restored 4 panes: a, b, c, d')
   t.equal((await focused()).cwd, home.directory('second'))
 })
 

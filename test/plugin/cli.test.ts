@@ -37,7 +37,7 @@ t.test('a label cannot drive the terminal', async (t) => {
 })
 
 t.test('a command means the herdr it runs in, else the only live one, else asks', async (t) => {
-  const { home, herdr, retrace } = await createScene(t, ['a'])
+  const { home, herdr, retrace, summary } = await createScene(t, ['a'])
   const other = await startHerdr(home, { session: 'work' })
   const work = viewOf(home, other, retrace, 'local~work')
   await work.open('x', { focus: true })
@@ -52,6 +52,7 @@ t.test('a command means the herdr it runs in, else the only live one, else asks'
   })
 
   await herdr.stop()
+  await until(async () => (await summary()).status === 'offline')
   t.match(
     (await retrace.cli(['status'])).stdout,
     /local +offline +1 workspace, 1 tab, 1 pane\n +local~work +live, herdr \d+\.\d+\.\d+/,

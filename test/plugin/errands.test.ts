@@ -6,8 +6,8 @@ import { version } from '../../common/release.js'
 import { needs } from '../examples/tools.js'
 import { createScene } from '../support/scene.js'
 import { serveInProcess } from '../support/serve-in-process.js'
-import { until } from '../support/until.js'
-import { launch, noNode, pathWith } from './launcher.js'
+import { eventually, until } from '../support/until.js'
+import { launch, noNode, pathWith, patientPath, visitStored } from './launcher.js'
 
 serveInProcess(t)
 
@@ -27,6 +27,7 @@ async function watchedScene(t) {
   const scene = await createScene(t, undefined, { simulated: true })
   await scene.visit('w3', 'w2')
   await scene.caughtUp()
+  await visitStored(scene)
   const jumps = []
   scene.herdr.intercept('workspace.focus', ({ workspace_id }, proceed) => {
     jumps.push(workspace_id)
@@ -68,12 +69,12 @@ for (const [name, ...args] of [['sh'], ['dash'], ['bash', '--posix'], ['busybox'
       const shell = [program, ...args]
       const HERDR_SOCKET_PATH = join(scene.home.path, `%s\\n 'é" *\n`)
       symlinkSync(scene.herdr.socket, HERDR_SOCKET_PATH)
-      const bare = { shell, HERDR_SOCKET_PATH, PATH: pathWith(scene.home), ...noNode }
+      const bare = { shell, HERDR_SOCKET_PATH, PATH: patientPath(scene.home), ...noNode }
       const quietly = { code: 0, stdout: '', stderr: '' }
       t.same(await launch(scene, ['action', 'last'], bare), quietly)
       t.same(await launch(scene, ['focus'], bare), quietly)
       await scene.caughtUp()
-      t.same(errandsIn(scene), [])
+      await eventually(t, () => errandsIn(scene), [])
       await scene.retrace.kill()
       t.same(await launch(scene, ['action', 'last'], { shell }), quietly)
       t.same(scene.jumps, ['w3', 'w2'])

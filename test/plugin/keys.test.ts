@@ -2,6 +2,7 @@ import t from 'tap'
 import { quirks } from '../support/herdr/index.js'
 import { createScene, keysConfig } from '../support/scene.js'
 import { eventually, until } from '../support/until.js'
+import { visitStored } from './launcher.js'
 
 /** A running herdr with a client attached, into which the plugin has just been linked. */
 async function linkedScene(t, options = {}) {
@@ -76,10 +77,12 @@ t.test('a wrong setting is mentioned in a toast, and the keys still work', async
 })
 
 t.test('after a kill of the server the next key starts another, which remembers', async (t) => {
-  const { retrace, visit, caughtUp, press, nudgesDone } = await linkedScene(t)
+  const scene = await linkedScene(t)
+  const { retrace, visit, caughtUp, press, nudgesDone } = scene
   await visit('w3', 'w2')
   await caughtUp()
   await nudgesDone()
+  await visitStored(scene)
   await retrace.kill()
   t.ok(await press('a', 'w3:t1'))
 })

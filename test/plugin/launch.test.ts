@@ -12,7 +12,7 @@ import { copyRelease } from '../support/release.js'
 import { retraceIn, run } from '../support/retrace.js'
 import { createScene, viewOf } from '../support/scene.js'
 import { eventually, until } from '../support/until.js'
-import { launch, noNode, pathWith } from './launcher.js'
+import { launch, noNode, pathWith, patientPath } from './launcher.js'
 
 t.test('the manifest has both its names, and the version of the package', async (t) => {
   t.equal(realpathSync(join(packageRoot, 'plugin.toml')), join(packageRoot, 'herdr-plugin.toml'))
@@ -112,7 +112,9 @@ t.test('a data folder with odd characters, too long for a socket, is reached wit
   const { visit, focused } = viewOf(home, herdr, retrace)
   await retrace.serve()
   await visit('w1', 'w2')
-  t.has(await launch({ retrace, herdr }, ['action', 'last'], noNode), { code: 0 })
+  t.has(await launch({ retrace, herdr }, ['action', 'last'], { ...noNode, PATH: patientPath(home) }), {
+    code: 0,
+  })
   t.equal((await focused()).workspace_id, 'w1')
   await retrace.stop()
 })

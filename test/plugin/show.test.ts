@@ -12,7 +12,7 @@ import { serveInProcess } from '../support/serve-in-process.js'
 import { withoutSshd } from '../support/ssh.js'
 import { inTerminal } from '../support/tmux.js'
 import { answerIn, transcriptOf } from '../support/transcripts.js'
-import { until } from '../support/until.js'
+import { eventually, until } from '../support/until.js'
 
 serveInProcess(t)
 
@@ -36,7 +36,8 @@ t.test('into a pipe a conversation is Markdown, masked and without codes', async
   talk.say('It has \x1b]2;owned\x07 and\n\tAPI_TOKEN=f3a9c1d7e5b2a8c4', { role: 'assistant', at })
   await retrace.serve()
 
-  const { stdout } = await show()
+  // Until its worker has started, the command says that the conversation is still being indexed.
+  const stdout = await until(async () => (await show()).stdout)
   t.match(
     stdout,
     /^# Why does it fail\?\n\nclaude · ~\/project\n\n## You · 2026-03-14 09:30\n\nWhy does it fail\?\n/,
@@ -60,6 +61,7 @@ t.test('a long conversation comes whole, page by page', async (t) => {
   const said = Array.from({ length: 450 }, (_, index) => `message ${index}`)
   for (const text of said) talk.say(text)
   await retrace.serve()
+  await searchIn(retrace).found('message', 'conversation')
   const textsOf = async (...args) =>
     JSON.parse((await show('--json', ...args)).stdout).items.map(({ text }) => text)
   t.same(await textsOf(), said)
@@ -82,6 +84,7 @@ t.test("on a terminal it goes to the user's pager", options, async (t) => {
   talk.say('Hello', { at })
   talk.say('A **bold** answer', { role: 'assistant', at })
   await retrace.serve()
+  await searchIn(retrace).found('hello', 'conversation')
   const shownWith = async (PAGER, ...patterns) => {
     const command = [
       'sh',
@@ -140,8 +143,8 @@ t.test('every id that is printed for a conversation shows it, and no other', opt
 t.test('a conversation with no title of its own is listed by its first message', options, async (t) => {
   const desk = await createDesk(t, 'pi')
   const [word] = await desk.converse('w2:p1')
-  const { stdout } = await desk.retrace.cli(['conversations'])
-  t.match(stdout, new RegExp(` pi +running .* ${word} `))
+  const listed = async () => (await desk.retrace.cli(['conversations'])).stdout
+  await eventually(t, listed, new RegExp(` pi +running .* ${word} `))
 })
 
 for (const shell of ['bash', 'zsh', 'fish'])

@@ -1,12 +1,13 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import t from 'tap'
+import { internalPaths } from '../../../common/internal.js'
 import { Results } from '../../../plugin/picker/results.js'
 import { createShellScene, needs } from '../../support/real-shells.js'
-import { searchIn, workersIn } from '../../support/search.js'
+import { progressOf, searchIn, workersIn } from '../../support/search.js'
 import { serveInProcess } from '../../support/serve-in-process.js'
 import { transcriptOf } from '../../support/transcripts.js'
-import { eventually } from '../../support/until.js'
+import { eventually, until } from '../../support/until.js'
 import { openPicker } from './scene.js'
 
 serveInProcess(t)
@@ -83,6 +84,7 @@ t.test('one key narrows to this repository or pane, and filters need no words', 
   ])
     await scene.enter(pane, line)
   transcriptOf(scene.home, 'claude').say('An old talk')
+  await searchIn(scene.retrace).found('talk', 'conversation')
   await eventually(t, async () => (await searchIn(scene.retrace).search('', { failed: 'true' })).length, 2)
   const picker = await openPicker(scene)
   const listed = async (...patterns) => (await picker.shows(...patterns)).split('\n──')[0]
@@ -105,6 +107,8 @@ t.test('one key narrows to this repository or pane, and filters need no words', 
 t.test('opening it starts the workers', options, async (t) => {
   const scene = await createShellScene(t)
   transcriptOf(scene.home, 'claude').say('Hello')
+  // The finder needs an index. Doctor's question has one made, and starts no finder as a search would.
+  await until(() => scene.retrace.get(internalPaths.warnings).then(() => progressOf(scene.retrace)))
   t.same(await workersIn(scene.home, 'finder'), [])
   await openPicker(scene)
   await eventually(t, async () => (await workersIn(scene.home, 'finder')).length, 1)

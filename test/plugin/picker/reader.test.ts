@@ -142,7 +142,10 @@ t.test('a fork says whose it is', options, async (t) => {
   t.match((await desk.retrace.cli(['show', herdrPaneId])).stderr, 'Nothing has been said in this fork yet')
   await desk.say(herdrPaneId)
   await desk.known(herdrPaneId)
-  const { id, title } = await desk.conversationIn('w2:p1')
+  const { id, title } = await until(async () => {
+    const conversation = await desk.conversationIn('w2:p1')
+    return conversation.title && conversation
+  })
   t.match((await desk.retrace.cli(['conversations'])).stdout, `(fork of ${id})`)
   const picker = await openPicker(desk)
   const screen = await picker.shows(/fork of/)

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs'
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { widthOf } from '../../../common/width.js'
@@ -82,23 +82,24 @@ t.test(
     const scene = await createRecoveryScene(t, ['api', 'web', 'webhooks', 'docs'])
     await scene.link()
     await scene.visit('w3', 'w2', 'w1')
-    const go = join(scene.home.path, 'go')
-    const node = `until [ -e '${go}' ]; do sleep 0.05; done; exec '${process.execPath}' "$@"`
+    const [began, go] = ['began', 'go'].map((name) => join(scene.home.path, name))
+    const node = `: >'${began}'; until [ -e '${go}' ]; do sleep 0.05; done; exec '${process.execPath}' "$@"`
     const RETRACE_NODE = join(pathWith(scene.home, { node }), 'node')
     const env = { RETRACE_NODE, HERDR_SOCKET_PATH: scene.herdr.socket }
-    // A server that is still catching up draws nothing.
+    // A server that is slow or still catching up draws nothing. That is settled by the time Node is run.
     const picker = await until(
       async () => {
         await scene.caughtUp()
         const terminal = await inTerminal(scene.home, pickerCommand, { env })
-        return terminal.shows(/^> web › 1 .*↩ previous/m, /tab filter.* 1\/4$/).then(
-          () => terminal,
-          () => undefined,
-        )
+        await until(() => existsSync(began))
+        rmSync(began)
+        if ((await terminal.rows()).join('').trim()) return terminal
+        await terminal.tmux('kill-server')
       },
       'a first frame',
       60_000,
     )
+    await picker.shows(/^> web › 1 .*↩ previous/m, /tab filter.* 1\/4$/)
     const before = await picker.rows()
     await picker.press('x', 'BSpace', 'w', 'e', 'b', 'Down', 'Up', 'C-j')
     t.same(await picker.rows(), before)

@@ -23,8 +23,9 @@ t.test(
     const beside = await split('w2:p1', 'right', 0.5).finally(inStep)
     await prompt(beside)
     await herdr.type(beside, 'check')
+    await searchIn(scene.retrace).found('expected', 'output')
     const { id } = await searchIn(scene.retrace).found('fail', 'output')
-    await herdr.call('workspace.close', { workspace_id: 'w2' })
+    await herdr.call('workspace.close', { workspace_id: 'w2' }).then(inStep)
 
     const picker = await openPicker(scene)
     await picker.type('FAIL')
@@ -47,7 +48,11 @@ t.test(
   async (t) => {
     const scene = await createShellScene(t, { names: ['a', 'deploy-one', 'deploy-two'] })
     await scene.enter('w1:p1', 'false deploy prod')
-    await searchIn(scene.retrace).found('deploy', 'command')
+    const { durationMs } = await until(async () =>
+      (await searchIn(scene.retrace).search('deploy', { kind: 'command' })).find(
+        ({ exitStatus }) => exitStatus,
+      ),
+    )
     const picker = await openPicker(scene)
     await picker.type('deploy')
     await picker.press('Down')
@@ -55,7 +60,7 @@ t.test(
 
     await picker.press('BTab', 'BTab')
     t.notMatch(await picker.shows(/\[text\] unread\nTEXT\n> /), /deploy-one/)
-    await picker.shows(/enter go there/, /── ~\/a · exit 1 · 0\.\d s/)
+    await picker.shows(/enter go there/, new RegExp(`── ~/a · exit 1 · ${(durationMs / 1000).toFixed(1)} s`))
     await picker.press('C-d')
     await picker.shows(/Forget the command in a › 1 \(false deploy prod\)\?/)
     await picker.press('y')
@@ -74,6 +79,7 @@ t.test(
 t.test('Enter on a command leaves it as an offer', options, async (t) => {
   const scene = await createShellScene(t, { settings: 'keep_last_lines = "never"' })
   await scene.enter('w2:p1', 'echo once >>~/runs')
+  await searchIn(scene.retrace).found('once', 'command')
   const picker = await openPicker(scene)
   await picker.type('"echo once"')
   await picker.shows(/enter go there/)
@@ -87,6 +93,7 @@ t.test('Enter on words said before retrace resumes that conversation in its fold
   const desk = await createDesk(t, 'claude')
   const talk = transcriptOf(desk.home, 'claude', { cwd: desk.home.directory('b') })
   talk.say('Why does the retry loop leak? codeword77')
+  await searchIn(desk.retrace).found('leak', 'conversation')
   const picker = await openPicker(desk)
   await picker.type('retry leak')
   await picker.shows(/^> b +Why does the retry loop leak\?.* claude \d+s$/m, /enter resume/)

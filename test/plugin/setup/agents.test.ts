@@ -90,12 +90,16 @@ t.test('a failed integration names its cause, stops nothing else, and is offered
 
 t.test('an agent that turns up without its integration gets one toast, ever', async (t) => {
   const config = `${keysConfig}\n[ui.toast]\ndelivery = "herdr"`
-  const { herdr, retrace, link, visit, launch, inStep, observed } = await createAgentScene(t, undefined, {
-    config,
-  })
+  const { herdr, retrace, link, visit, launch, inStep, observed, nudgesDone } = await createAgentScene(
+    t,
+    undefined,
+    {
+      config,
+    },
+  )
   await link()
   const client = await herdr.attach()
-  await visit('w2')
+  await visit('w2').then(nudgesDone)
   await launch('w1:p1', 'claude')
   const toast = 'Claude Code may not resume. Run: retrace setup'
   await eventually(t, client.screen, toast)

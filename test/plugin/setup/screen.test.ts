@@ -23,10 +23,11 @@ async function userAtTerminal(t) {
     has: (name) => existsSync(join(home.path, name)),
     async setUp({ early = [], ...size } = {}) {
       const setup = [process.execPath, join(packageRoot, 'dist/retrace.js'), 'setup']
+      // The terminal types these itself, so that they are there before setup starts.
+      const typeEarly = early.map((key) => `tmux send-keys ${key}; `).join('')
       // tmux's notice of a dead pane would push the first line off the screen.
-      const command = ['sh', '-c', '"$@"; cat', 'sh', ...setup]
+      const command = ['sh', '-c', `${typeEarly}"$@"; cat`, 'sh', ...setup]
       const terminal = await inTerminal(home, command, { env: herdr.paneEnv, height: 40, ...size })
-      for (const key of early) await terminal.press(key)
       await terminal.shows(/Enter sets up/)
       return terminal
     },
