@@ -77,7 +77,7 @@ t.test(
   "opencode 2 is forked through its own command, and is given none of version 1's flags",
   options,
   async (t) => {
-    const { home, retrace, base, read, install, start } = await createScene(t)
+    const { home, retrace, base, read, install, start, shows } = await createScene(t)
     install(
       'opencode',
       '┃\n┃ Build\n╹▀▀▀▀',
@@ -85,6 +85,7 @@ t.test(
     )
     createSession(home, '.local/share')
     await start('w1:p1', 'opencode --model old --standalone')
+    await shows('w1:p1', /Build/)
     const { id } = await retrace.post(`${base}/conversations`, {
       agent: 'opencode',
       sessionId: 'ses_1',

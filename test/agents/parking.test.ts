@@ -21,8 +21,11 @@ t.test(
       until(async () => (await desk.offers()).find(({ herdrPaneId }) => herdrPaneId === paneId))
     await parked('w3:p1')
     // A second parking of the same agent shows that the clock has come round again for the others.
-    await desk.on('w3:p1', 'resume')
+    const resuming = desk.on('w3:p1', 'resume')
+    // The resume takes the focus, and may last long enough for the clock to park the agent that had it.
+    await until(async () => (await desk.focused()).pane_id === 'w3:p1', 'the resume to take the focus')
     await desk.visit('w1:p1')
+    await resuming
     await parked('w3:p1')
     t.same([await desk.isRunning('w1:p1'), await desk.isRunning('w2:p1')], [true, true])
   },

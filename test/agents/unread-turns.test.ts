@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { isAlive } from '../../server/platform/processes.js'
 import { createUnreadDesk } from '../../trials/agents/unread-desk.js'
 import { needs } from '../support/real-shells.js'
 import { serveInProcess } from '../support/serve-in-process.js'
@@ -77,13 +78,16 @@ t.test(
     await desk.lasts(2100)
     await desk.visit('w2')
     t.same(await desk.states(), ['a finished'])
+    const [older] = await desk.unread()
 
     await desk.visit('w1')
     await desk.reboot()
     await desk.on('w1:p1', 'resume')
     await desk.say('w1:p1')
-    await until(async () => (await desk.unread())[0].line === 'Heard 2 words.')
-    await desk.lasts(3000)
+    // The older state shows the new line too.
+    const isNew = ({ since, line }) => since > older.since && line === 'Heard 2 words.'
+    await until(async () => (await desk.unread()).some(isNew), 'the new reply to be unread')
+    await desk.lasts(2100)
     await desk.visit('w2')
     await eventually(t, desk.states, [])
   },
@@ -100,7 +104,9 @@ t.test(
     await retrace.stop()
     writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), items: [], turns: [] }))
     await desk.say('w2:p1')
+    const job = await desk.jobIn('w2:p1')
     await desk.herdr.crash()
+    await until(() => !job.some(isAlive), 'the agent to have gone')
     await retrace.serve()
     await eventually(t, desk.states, ['b finished'])
     await retrace.cli(['mark', (await desk.unread())[0].id, '--read'])

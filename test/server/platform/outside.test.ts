@@ -54,7 +54,9 @@ t.test(
       const asked = [...folders, home.path].map((folder) => outcomeOf(filesAtAGlance.isFolder(folder)))
       t.same(await Promise.all(asked), [...folders.map(() => 'unknown'), true])
     }
-    t.equal(helpersOf(process.pid).length, 2, 'the stuck one, and one for everything else')
+    // A helper that was only slow is ended, and the next question starts another.
+    const countHelpers = () => files.isFolder(home.path).then(() => helpersOf(process.pid).length)
+    await eventually(t, countHelpers, 2, 'the stuck one, and one for everything else')
 
     mount.revive()
     await eventually(t, () => files.isFolder(folders[1]), true, 'the mount answers')

@@ -17,11 +17,14 @@ const onDisk = 'keep_last_lines = "disk"\n'
 async function createScene(t, settings) {
   const scene = await createRecoveryScene(t, ['a', 'b', 'c'], { settings, simulated: true })
   const { herdr, retrace, base, screenOf } = scene
-  const print = async (herdrId, word) => {
+  const preview = async (herdrId) =>
+    (await retrace.get(`${base}/records/${(await scene.pane(herdrId)).id}/preview`)).lines
+  /** A preview has the pane read, but does not wait for a slow read. */
+  const print = async (herdrId, word, { isKept = true } = {}) => {
     await until(async () => (await screenOf(herdrId)).trim(), 'a prompt')
     await herdr.type(herdrId, `echo ${word}`)
     await until(async () => new RegExp(`^${word}$`, 'm').test(await screenOf(herdrId)), 'its output')
-    await retrace.get(`${base}/records/${(await scene.pane(herdrId)).id}/preview`)
+    await until(async () => (await preview(herdrId)).includes(word) || !isKept, 'retrace to have read it')
   }
   await print('w2:p1', 'walrus')
   for (const workspace_id of ['w2', 'w3'])
@@ -104,7 +107,7 @@ t.test('a file that is missing, empty or wrong leaves the last good settings', a
   rmSync(settings)
   retrace.configure('ignore_commands = ["[a"]')
   t.match(await warnings(), /"\[a" in ignore_commands is wrong.*last good settings hold, and no line is kept/)
-  await print('w1:p1', 'narwhal')
+  await print('w1:p1', 'narwhal', { isKept: false })
   await retrace.stop()
   t.same(filesHolding(home, 'narwhal'), [])
   t.match(filesHolding(home, 'walrus'), [/output.db/])

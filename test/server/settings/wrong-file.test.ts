@@ -6,6 +6,7 @@ import { defaultSettings } from '../../../server/settings/schema.js'
 import { createHome } from '../../support/home.js'
 import { createRecoveryScene } from '../../support/recovery.js'
 import { createScene } from '../../support/scene.js'
+import { searchIn, workersIn } from '../../support/search.js'
 import { until } from '../../support/until.js'
 
 const file = join(createHome(t).path, 'config.toml')
@@ -91,12 +92,15 @@ t.test(
   async (t) => {
     const settings = 'keep_last_lines = "disk"\n'
     const scene = await createRecoveryScene(t, ['a', 'b'], { settings })
-    const { retrace, base, launch, standIn, runs, restore, wipe, inStep, panes } = scene
+    const { home, retrace, base, launch, standIn, runs, restore, wipe, inStep, panes } = scene
     const linesOf = async ({ id }) => (await retrace.get(`${base}/records/${id}/preview`)).lines
     await launch('w2:p1', `${standIn('vim')} notes`)
     await until(() => runs().length === 1)
-    await linesOf((await panes())[1])
+    await until(async () => (await linesOf((await panes())[0])).length > 0, 'retrace to have read a pane')
+    // A search has the output written, which may take longer than a server is given to stop.
+    await searchIn(retrace).search('notes', { kind: 'output' })
     await retrace.stop()
+    await until(async () => (await workersIn(home)).length === 0, 'the file to be closed')
     const linesFile = join(retrace.locations.search, 'output.db')
     const stored = readFileSync(linesFile, 'utf8')
 

@@ -108,7 +108,7 @@ t.test(
     const { uid } = await laptop.retrace.get(base)
     const rebuild = async (change) => {
       devbox.wire.cut()
-      await devbox.retrace.kill()
+      await Promise.all([devbox.retrace.kill(), laptop.sees('ssh:devbox', 'offline')])
       rmSync(devbox.retrace.locations.partitions, { recursive: true })
       await change()
       await devbox.retrace.serve().then(there.inStep).then(devbox.wire.mend)
