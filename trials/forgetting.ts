@@ -115,17 +115,20 @@ export async function forgetting(t, { size, seed, only = undefined }) {
     cpSync(prepared, folder, { recursive: true })
     for (const text of texts) notDeepEqual(traces([text]), [], `${text} is stored at first`)
     const preload = `NODE_OPTIONS=--import=${join(packageRoot, 'trials/kill-at-step.mjs')}`
-    const { exited } = await retrace.serve([], ['env', preload, `KILL_AT_STEP=${step}`])
+    const { child, exited } = await retrace.serve([], ['env', preload, `KILL_AT_STEP=${step}`])
     const reply = await ask().catch(() => undefined)
-    if (!reply) {
-      await exited
-      await retrace.serve()
-      // Killed before its intent was on disk, the request has not been heard at all.
-      if (!hasBegun())
-        ok((await ask()).status < 300 && step < mostStepsToIntent, `step ${step} came before the intent`)
+    // A server that has answered may yet reach the fatal step in its routine work.
+    child.kill('SIGKILL')
+    await exited
+    if (reply) {
+      ok(reply.status < 300, JSON.stringify(reply.body))
+      deepEqual(traces(texts), [], `${kind}, with no kill`)
     }
-    ok(!reply || reply.status < 300, JSON.stringify(reply?.body))
-    deepEqual(traces(texts), [], `${kind}, ${reply ? 'with no kill' : `killed at step ${step}`}`)
+    await retrace.serve()
+    // Killed before its intent was on disk, the request has not been heard at all.
+    if (!reply && !hasBegun())
+      ok((await ask()).status < 300 && step < mostStepsToIntent, `step ${step} came before the intent`)
+    deepEqual(traces(texts), [], `${kind}, killed at step ${step}`)
     deepEqual((await retrace.get('/v1/status')).warnings, [])
     await retrace.kill()
     await until(async () => (await workersIn(home)).length === 0)
