@@ -184,7 +184,9 @@ t.test('a forgotten conversation that goes on does not get its first words back'
   const { sessionId } = await desk.conversationIn('w2:p1')
   await desk.on('w2:p1', 'forget')
   await desk.retrace.cli(['report', 'claude', '--session', sessionId], {
-    env: { HERDR_ENV: '1', HERDR_PANE_ID: 'w2:p1', HERDR_SOCKET_PATH: desk.herdr.socket },
+    HERDR_ENV: '1',
+    HERDR_PANE_ID: 'w2:p1',
+    HERDR_SOCKET_PATH: desk.herdr.socket,
   })
   await desk.say('w2:p1')
   await desk.known('w2:p1')

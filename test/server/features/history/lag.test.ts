@@ -54,7 +54,10 @@ t.test('on 0.9.0, moves by hand send no event and still count', async (t) => {
 })
 
 t.test('during a long replay the present is followed by looking', async (t) => {
-  const { retrace, focus, visit, go, visited, inStep } = await createScene(t, names, { serve: false })
+  const { retrace, focus, visit, go, visited, inStep } = await createScene(t, names, {
+    serve: false,
+    version: '0.8.2',
+  })
   for (let count = 0; count < 100; count++) await focus(count % 2 ? 'w1' : 'w2')
   await retrace.serve().then(inStep)
   await visit('w3', 'w4')
