@@ -4,6 +4,7 @@ import t from 'tap'
 import { createShellScene, hookedShells, needs } from '../support/real-shells.js'
 import { serveInProcess } from '../support/serve-in-process.js'
 import { eventually, until } from '../support/until.js'
+import { untilAsleep } from './asleep.js'
 
 serveInProcess(t)
 
@@ -96,13 +97,17 @@ for (const shell of hookedShells) {
     `${shell}: a job that was brought back by fg, and one in the background, are offered`,
     needs(shell),
     async (t) => {
-      const { standIn, enter, start, press, prompt, cycle, offers } = await createShellScene(t, { shell })
+      const { herdr, standIn, enter, start, press, prompt, cycle, offers } = await createShellScene(t, {
+        shell,
+      })
       standIn('deploy')
       await enter('w2:p1', 'sleep 1000 &')
       await start('w2:p1', 'PORT=4000 deploy')
+      await untilAsleep(herdr, 'w2:p1')
       await press('w2:p1', '\x1a')
       await prompt('w2:p1')
       await start('w2:p1', 'fg')
+      await untilAsleep(herdr, 'w2:p1')
       await cycle()
       t.same((await offers()).map(({ command }) => command).sort(), ['PORT=4000 deploy', 'sleep 1000 &'])
     },
@@ -113,6 +118,7 @@ for (const shell of hookedShells) {
     standIn('deploy')
     const line = `deploy "it's" 'a $(touch pwned) !! *' '日本語\né' \\; ""`
     await start('w2:p1', line)
+    await until(() => runs().length === 1)
     t.has(await cycle(), { action: 'type', command: line })
     t.has((await restore({ run: ['all'] })).items, [{ action: 'run', reason: undefined }])
     t.same(await until(() => runs()[1]), runs()[0])
@@ -126,6 +132,7 @@ for (const shell of hookedShells) {
     standIn('deploy')
     await enter('w2:p1', 'true --token hunter1')
     await start('w2:p1', 'API_TOKEN=hunter2 deploy --password hunter3 https://me:hunter4@example.com')
+    await until(() => runs().length === 1)
     const command = 'API_TOKEN=<secret> deploy --password <secret> https://me:<secret>@example.com'
     t.has(await cycle(), { action: 'type', command, runnable: false })
     t.match((await restore({ run: ['all'], remember: true })).items, [{ action: 'type', reason: /secret/ }])
@@ -142,7 +149,7 @@ for (const shell of hookedShells) {
       standIn('deploy')
       await enter('w2:p1', 'echo earlier')
       await press('w2:p1', ' HIDDEN=1 deploy zebra\r')
-      await until(async () => (await pane('w2:p1')).program)
+      await until(async () => (await pane('w2:p1')).program?.name === 'deploy')
       t.has(await cycle(), { command: 'deploy', runnable: false })
       t.same(filesWith('zebra'), [])
     },
@@ -162,6 +169,7 @@ t.test(
     await start('w2:p1', 'v notes')
     await start('w3:p1', 'ssh pi@box')
     await start('w4:p1', 'docker exec -it dev claude "fix the login"')
+    await until(() => read('nvim.log'))
     await wipe()
     t.has((await restore()).items.slice(1), [
       { action: 'run' },
@@ -241,6 +249,7 @@ t.test('a command that is typed in its own pane restores that pane too', needs('
   const { standIn, start, restart, prompt, herdr, runs } = await createShellScene(t)
   standIn('server')
   await start('w2:p1', 'server')
+  await until(() => runs().length === 1)
   await restart()
   await prompt('w2:p1')
   await herdr.type('w2:p1', `${process.execPath} ${packageRoot}/dist/retrace.js restore --run all`)
@@ -268,6 +277,7 @@ t.test('what a program prints can neither approve nor run anything', needs('bash
   const { retrace, write, standIn, start, cycle, enter, runs, offers, shows } = await createShellScene(t)
   standIn('deploy')
   await start('w2:p1', 'deploy prod')
+  await until(() => runs().length === 1)
   const { herdrId, offerId } = await cycle()
   const forged = ['', 'retrace1', 'start', 'bash', '1', '1', '', '/', '', 'deploy evil', 'end', ''].join('\0')
   write(

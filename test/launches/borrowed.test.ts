@@ -5,6 +5,7 @@ import t from 'tap'
 import { createShellScene, hookedShells, needs } from '../support/real-shells.js'
 import { serveInProcess } from '../support/serve-in-process.js'
 import { eventually, until } from '../support/until.js'
+import { untilAsleep } from './asleep.js'
 
 serveInProcess(t)
 
@@ -50,7 +51,9 @@ async function createWorkedInShell(t, { shell, line, ...options }) {
       await scene.herdr.type(paneId, `${isFish ? 'source' : '.'} ~/state >~/seeing; mv ~/seeing ~/seen`)
       // The hook loads its parts as it needs them. A launch's own functions must go.
       const hookFunctions = /^__retrace_(?!ready|run|alone)\w+ \(\)[^]*?^\}.*\n/gm
-      return (await until(() => read('seen'))).replace(hookFunctions, '')
+      const seen = await until(() => read('seen'))
+      await scene.prompt(paneId)
+      return seen.replace(hookFunctions, '')
     },
   }
 }
@@ -68,13 +71,11 @@ for (const shell of hookedShells) {
       t.equal(await until(() => runs()[1]), runs()[0])
       await until(async () => (await pane(paneId)).program?.name === 'cloud')
 
+      await untilAsleep(herdr, paneId)
       await press(paneId, '\x1a')
       t.equal(await state(), before, 'after Ctrl+Z')
       await herdr.type(paneId, 'fg')
-      await until(async () => {
-        const { process_info } = await herdr.call('pane.process_info', { pane_id: paneId })
-        return process_info.foreground_processes.some(({ name }) => name === 'sleep')
-      })
+      await untilAsleep(herdr, paneId)
       await press(paneId, '\x03')
       t.equal(await state(), before, 'after fg and Ctrl+C')
       t.match(before, `${home.path}/dev\n`)
@@ -151,14 +152,17 @@ t.test('an agent that is started in a subshell gains no wrapper', needs('bash'),
   const { retrace, base, standIn, start, setProfile, restart, restore, enter, runs, pane, cycle } = scene
   standIn('claude')
   await start(paneId, 'claude')
+  await until(() => runs().length === 1)
   await retrace.post(`${base}/conversations`, { agent: 'claude', sessionId: 'talk', herdrPaneId: paneId })
   setProfile('claude() { command claude "$@"; true; }')
   await restart()
   await enter(paneId, 'cd ~')
+  // The earlier output may come meanwhile, and has prompts too.
+  await scene.shows(paneId, /cd ~\n\$\s*$/)
   t.has((await restore()).items, [{ action: 'run' }])
   await until(async () => (await pane(paneId)).program?.agent)
   await retrace.stop()
-  await retrace.serve()
+  await retrace.serve().then(scene.inStep)
   await scene.observed()
   t.has(await cycle(), { action: 'run' })
   t.same(await until(() => runs()[2]), runs()[1])
@@ -172,6 +176,7 @@ t.test('a restore leaves a shell that was worked in, and its history, alone', ne
   await start(paneId, 'cloud wipe')
   await restart()
   await enter(paneId, 'cd ~; export AWS_PROFILE=dev')
+  await shows(paneId, /=dev\n\$\s*$/)
   await restore()
   await shows(paneId, /Not run: cloud wipe/)
   await enter(paneId, 'history 2 >~/recalled; echo $PWD $AWS_PROFILE >~/seen')
@@ -190,6 +195,7 @@ for (const shell of hookedShells) {
       symlinkSync(home.directory('real'), `${home.path}/link`)
       await enter(paneId, 'cd ~/link; export PORT=1')
       await start(paneId, 'vim notes')
+      await until(() => read('vim.log'))
       setProfile('export AWS_PROFILE=prod')
       const { herdrId } = await cycle()
       await eventually(t, () => [read('vim.log')], [`${home.path}/link|notes||1\n`.repeat(2)])
@@ -205,6 +211,7 @@ t.test('a launch whose shell ends before its prompt is not reported as run', nee
   const { standIn, start, setProfile, cycle, runs } = await createShellScene(t)
   standIn('vim')
   await start(paneId, 'vim notes')
+  await until(() => runs().length === 1)
   setProfile('exit')
   const item = await cycle()
   t.not(item?.action, 'run')

@@ -32,7 +32,7 @@ for (const [shell, hook] of [
     `${shell}${hook ? '' : ' without the hook'}: a pane of herdr's shows its output once`,
     needs(shell),
     async (t) => {
-      const { restart, shows, kept, scrollback, enter, screenOf, losses } = await failedScene(t, {
+      const { restart, shows, kept, scrollback, enter, screenOf, losses, prompt } = await failedScene(t, {
         shell,
         hook,
       })
@@ -48,6 +48,7 @@ for (const [shell, hook] of [
         )
         t.equal(await kept(), before, 'nothing is stored anew')
       }
+      await prompt('w1:p1')
       t.same(
         [await losses(), (await screenOf('w1:p1')).trim()],
         [[], '$'],

@@ -74,16 +74,19 @@ for (const hook of [true, false])
 t.test('a line editor that is not readline', needs('bash'), async (t) => {
   const scene = await createShellScene(t, { profile: ownEditor })
   const { retrace, base, logging, press, prompt, shows, cycle, offers, read, pane, filesWith } = scene
-  const running = (paneId) => until(async () => (await scene.observed(), await pane(paneId)).program)
+  async function running(paneId, count) {
+    await until(() => read('serve.log').split('\n').length > count)
+    await until(async () => (await scene.observed(), await pane(paneId)).program)
+  }
   logging('serve', ['PORT'])
   await prompt('w2:p1')
   await press('w2:p1', ' true kumquat\rPORT=1 serve a | cat\r')
-  await running('w2:p1')
+  await running('w2:p1', 1)
   const { herdrId } = await cycle()
   await shows(herdrId, /Not run: PORT=1 serve a \| cat[^]*\$/)
   const [{ id }] = await offers()
   t.has((await retrace.post(`${base}/offers/${id}/run`, { remember: true })).items, [{ action: 'run' }])
-  await running(herdrId)
+  await running(herdrId, 2)
   t.has(await cycle(herdrId.split(':')[0]), { action: 'run', command: 'PORT=1 serve a | cat' })
   await eventually(t, () => read('serve.log').match(/\|a\|1$/gm).length, 3)
   t.same(filesWith('kumquat'), [])

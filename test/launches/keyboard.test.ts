@@ -48,6 +48,7 @@ for (const shell of ['bash', 'zsh', 'fish']) {
         const { herdr, standIn, start, setProfile, reopen, paneIds, shows, press, runs, read, write } = scene
         standIn('vim')
         await start('w2:p1', 'vim notes')
+        await until(() => runs().length === 1)
         setProfile(`sh -c 'until test -e ~/go; do sleep 0.02; done'`)
         await herdr.call('workspace.close', { workspace_id: 'w2' })
         const reopening = reopen()
@@ -71,6 +72,7 @@ for (const shell of ['bash', 'zsh', 'fish']) {
           await createShellScene(t, { shell, hook })
         standIn('vim')
         await start('w2:p1', 'vim notes')
+        await until(() => runs().length === 1)
         await restart()
         await prompt('w2:p1')
         await press('w2:p1', 'echo mi')
@@ -109,6 +111,7 @@ for (const [shell, hook] of [
         { shell, hook },
       )
       await start('w2:p1', `${standIn('vim')} notes`)
+      await until(() => runs().length === 1)
       await restart()
       await prompt('w2:p1')
       await press('w2:p1', 'echo one \\\r')
@@ -128,6 +131,7 @@ for (const shell of hookedShells) {
     })
     standIn('deploy')
     await start('w2:p1', 'deploy prod')
+    await until(() => runs().length === 1)
     const { herdrId } = await cycle()
     await shows(
       herdrId,
@@ -147,7 +151,8 @@ for (const shell of hookedShells) {
 }
 
 t.test('a shell whose startup file changes directory is taken back', needs('bash'), async (t) => {
-  const { home, setProfile, cycle, enter, read } = await createShellScene(t, { hook: false })
+  const { home, prompt, setProfile, cycle, enter, read } = await createShellScene(t, { hook: false })
+  await prompt('w2:p1')
   setProfile('cd ~')
   const { herdrId } = await cycle()
   await enter(herdrId, 'pwd >~/where')

@@ -15,6 +15,7 @@ async function worksIn(t, scene, paneId = 'w2:p1') {
   await enter(paneId, `echo ${scene.isFish ? '$status' : '$?'} >~/status`)
   t.equal(read('status'), '7\n')
   await start(paneId, 'X=1 deploy prod | cat')
+  await until(() => runs().length === 1)
   t.notMatch(await screenOf(paneId), /retrace|unbound|not set/)
   const { command, herdrId } = await cycle()
   t.equal(command, 'X=1 deploy prod | cat')
@@ -85,6 +86,7 @@ t.test(
     write('b/.envrc', 'export FLAVOUR=mint')
     await enter('w2:p1', 'direnv allow')
     await start('w2:p1', 'server')
+    await until(() => read('server.log'))
     await cycle()
     await restore({ run: ['all'] })
     await eventually(t, () => [read('server.log')], [`${home.path}/b||mint\n`.repeat(2)])
@@ -133,19 +135,22 @@ t.test('a shell that a tool wraps in a terminal of its own', needs('bash', 'less
 
 for (const shell of hookedShells) {
   t.test(`${shell}: a line typed while the server is down is not lost`, needs(shell), async (t) => {
-    const { herdr, retrace, standIn, prompt, runs, pane, cycle, screenOf } = await createShellScene(t, {
-      shell,
-    })
+    const { herdr, retrace, standIn, prompt, runs, pane, cycle, screenOf, inStep } = await createShellScene(
+      t,
+      {
+        shell,
+      },
+    )
     standIn('deploy')
     await prompt('w2:p1')
     await retrace.stop()
     await herdr.type('w2:p1', 'X=1 deploy prod | cat')
     await until(() => runs().length === 1)
     t.notMatch(await screenOf('w2:p1'), /retrace/)
-    await retrace.serve()
+    await retrace.serve().then(inStep)
     await until(async () => (await pane('w2:p1')).program)
     await retrace.stop()
-    await retrace.serve()
+    await retrace.serve().then(inStep)
     await until(async () => (await pane('w2:p1')).program)
     t.has(await cycle(), { command: 'X=1 deploy prod | cat' })
   })

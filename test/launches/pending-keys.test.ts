@@ -19,10 +19,11 @@ for (const shell of hookedShells) {
       const paneOf = (name) => `w${names.indexOf(name) + 1}:p1`
       standIn('deploy')
       await Promise.all(names.map((name) => start(paneOf(name), `deploy ${name}`)))
+      await until(() => runs().length === names.length)
       await restart()
       await Promise.all(names.map((name) => prompt(paneOf(name))))
       await restore()
-      await Promise.all(names.map((name) => shows(paneOf(name), /Not run/)))
+      await Promise.all(names.map((name) => shows(paneOf(name), /Not run[^]*\$\s*$/)))
       await enter(
         paneOf('vi'),
         isFish

@@ -5,6 +5,7 @@ import t from 'tap'
 import { createShellScene, hookedShells, needs } from '../support/real-shells.js'
 import { serveInProcess } from '../support/serve-in-process.js'
 import { eventually, until } from '../support/until.js'
+import { untilAsleep } from './asleep.js'
 
 serveInProcess(t)
 
@@ -20,6 +21,7 @@ async function sceneWithDeploy(t, options = {}) {
     deploys,
     async startApproved() {
       await scene.start(pane, 'deploy prod')
+      await until(() => deploys() === 1)
       await scene.restart()
       await restore({ run: ['all'], remember: true })
       await until(() => deploys() === 2)
@@ -92,14 +94,16 @@ t.test(
   'suspended and background jobs come back as offers, beside what was in the foreground',
   needs('bash'),
   async (t) => {
-    const { logging, start, press, prompt, enter, restart, restore, offers, read, shows } =
+    const { herdr, logging, start, press, prompt, enter, restart, restore, offers, read, shows, panes } =
       await createShellScene(t)
     for (const name of ['edit', 'serve', 'vim']) logging(name)
     await start(pane, 'edit notes.txt')
+    await untilAsleep(herdr, pane)
     await press(pane, '\x1a')
     await prompt(pane)
     await enter(pane, 'PORT=4000 serve >/dev/null &')
     await start(pane, 'vim log')
+    await until(async () => (await panes()).some(({ program }) => program?.name === 'vim'))
     await restart()
     const [{ action, command, alsoOffered }] = (await restore()).items
     t.same([action, command, alsoOffered.length], ['run', 'vim log', 2])
@@ -173,6 +177,7 @@ t.test('--run all runs only what a restore left and nothing has followed', needs
   write('bin/wipe', '#!/bin/sh\necho wiped >>~/wipes\n', 0o755)
   await enter('w3:p1', 'wipe all')
   await start(pane, 'deploy prod')
+  await until(() => deploys() === 1)
   await restart()
   await restore()
   await scene.shows(pane, /Not run/)

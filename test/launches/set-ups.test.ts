@@ -8,7 +8,7 @@ import { untilGone } from '../support/herdr/processes.js'
 import { createShellScene, needs, pathOf } from '../support/real-shells.js'
 import { keysConfig } from '../support/scene.js'
 import { serveInProcess } from '../support/serve-in-process.js'
-import { until } from '../support/until.js'
+import { eventually, until } from '../support/until.js'
 
 serveInProcess(t)
 
@@ -101,6 +101,7 @@ async function userWith(t, { shell = 'bash', terminal = '', files }) {
       const paneId = `${await scene.open(name)}:p1`
       await scene.prompt(paneId)
       await scene.inStep()
+      await scene.observed()
       return paneId
     },
     kept: (word) =>
@@ -149,7 +150,7 @@ t.test(
     await cli('setup', '--yes', '--shell')
     await openPane('newer')
     const older = 'Commands in w1:p1 are not kept: opened without the hook.'
-    t.equal(await shells(), `${older}\n`)
+    await eventually(t, async () => [await shells()], [`${older}\n`])
     t.same(await aboutShell(), {
       check: 'shell',
       level: 'ok',
@@ -158,7 +159,11 @@ t.test(
 
     write('.bashrc', `${read('.bashrc')}PROMPT_COMMAND='history -a'\n`)
     await openPane('broken')
-    t.match(await shells(), /w3:p1 are not kept: bash has not reported.\n +"retrace doctor" finds out why/)
+    await eventually(
+      t,
+      shells,
+      /w3:p1 are not kept: bash has not reported.\n +"retrace doctor" finds out why/,
+    )
     t.match(await aboutShell(), {
       level: 'warning',
       detail: 'sets PROMPT_COMMAND anew',

@@ -109,6 +109,7 @@ for (const [shell, hook] of [
       }
       standIn('claude')
       await start('w2:p1', 'claude')
+      await until(() => runs().length === 1)
       await retrace.post(`${base}/conversations`, {
         agent: 'claude',
         sessionId: 'first-talk',
@@ -118,7 +119,10 @@ for (const [shell, hook] of [
       t.notMatch(await historyAfterQuitting(herdrId, 2), /first-talk|launch/)
       t.same(runs()[1].argv.slice(1), ['--resume', 'first-talk'])
 
+      // The record must have lost the first agent, or that passes for the second.
+      await scene.observed()
       await start(herdrId, 'claude')
+      await until(() => runs().length === 3)
       await retrace.post(`${base}/conversations`, {
         agent: 'claude',
         sessionId: 'second-talk',
@@ -135,6 +139,7 @@ for (const [shell, hook] of [
 t.test("a save's copy runs its programs in the new folder", needs('bash'), async (t) => {
   const { home, retrace, start, logging, read } = await createShellScene(t, { hook: false })
   await start('w2:p1', `${logging('vim')} notes`)
+  await until(() => read('vim.log'))
   await retrace.cli(['save', 'project', '--only', 'b'])
   const [old, copy] = ['b', 'copy'].map(home.directory)
   await retrace.cli(['restore', '--from-save', 'project', '--copy', '--map', `${old}=${copy}`])

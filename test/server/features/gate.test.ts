@@ -13,6 +13,7 @@ import { searchIn } from '../../support/search.js'
 import { withSecrets } from '../../support/secret-set.js'
 import { serveInProcess } from '../../support/serve-in-process.js'
 import { transcriptOf } from '../../support/transcripts.js'
+import { until } from '../../support/until.js'
 
 serveInProcess(t)
 
@@ -84,7 +85,7 @@ t.test('the log has no secret, and stays JSON', async (t) => {
 t.test("a deleted transcript's words leave the index's files, and a missing folder's return", async (t) => {
   const home = createHome(t)
   const retrace = retraceIn(home)
-  const { found, gone, traces } = searchIn(retrace)
+  const { ask, found, gone, traces } = searchIn(retrace)
   const [deleted, kept] = [transcriptOf(home, 'claude'), transcriptOf(home, 'pi')]
   deleted.say('the xquagga plan')
   kept.say('the yokapi plan')
@@ -95,12 +96,18 @@ t.test("a deleted transcript's words leave the index's files, and a missing fold
   rmSync(deleted.path)
   renameSync(join(home.path, '.pi'), join(home.path, 'away'))
   await retrace.stop().then(() => retrace.serve())
+  await until(async () => !(await ask('plan')).stillIndexing, 'the index')
   await gone('plan', 'conversation')
   t.same([traces(trace), traces('okapi')], [[], []])
   renameSync(join(home.path, 'away'), join(home.path, '.pi'))
   await retrace.stop().then(() => retrace.serve())
   t.match(await found('yokapi', 'conversation'), { snippet: 'the yokapi plan' })
 })
+
+/** A batch also ends when its time is up. */
+async function finish(indexer) {
+  while ((await indexer.work()).waitingTranscripts > 0);
+}
 
 /** An index of two conversations, of which the first has the trace. */
 async function createIndex(t) {
@@ -113,7 +120,7 @@ async function createIndex(t) {
   const open = () => new TranscriptIndexer(join(folder, 'index.db'))
   const indexer = open()
   indexer.look(accounts, [])
-  await indexer.work()
+  await finish(indexer)
   return { folder, accounts, first, indexer, open, hasTrace: () => filesHolding(folder, trace).length > 0 }
 }
 
@@ -141,7 +148,7 @@ t.test('the words that are cut from a transcript leave too', async (t) => {
   const { accounts, first, indexer, hasTrace } = await createIndex(t)
   writeFileSync(first.path, '')
   indexer.look(accounts, [])
-  await indexer.work()
+  await finish(indexer)
   t.notOk(hasTrace())
 })
 
@@ -153,6 +160,6 @@ t.test('an index of the earlier format is emptied without a trace, and read agai
   const indexer = open()
   t.equal(indexer.look(accounts, []).waitingTranscripts, 2)
   t.notOk(hasTrace())
-  await indexer.work()
+  await finish(indexer)
   t.ok(hasTrace())
 })

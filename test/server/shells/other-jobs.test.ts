@@ -1,7 +1,7 @@
 import t from 'tap'
 import { createHookedTerminal, needsTerminal } from '../../support/hooked-terminal.js'
 import { hookedShells } from '../../support/real-shells.js'
-import { until } from '../../support/until.js'
+import { eventually, until } from '../../support/until.js'
 
 const told = (jobs = []) =>
   jobs.map(({ typed, name, argv }) => typed?.line ?? [name, ...argv.slice(1)]).sort()
@@ -59,7 +59,13 @@ for (const shell of hookedShells) {
       const { pid } = resumed.otherJobs.find(({ name }) => name === 'sleep')
       process.kill(pid)
       await until(async () => (await read()).otherJobs.length === 1)
+      const { linesStarted } = (await read()).hook
       await enter('true')
+      // A shell draws its prompt anew when it tells of a job's end.
+      await until(async () => {
+        const { hook } = await read()
+        return hook.linesStarted > linesStarted && hook.isAtPrompt
+      })
       t.same((await read()).hook.resumedToEnd, [startId])
       const { otherJobs, endedAside } = await lastReport()
       t.same([lines(otherJobs), lines(endedAside)], [['env true | serve a'], ['sleep 100 &']])
@@ -109,8 +115,7 @@ t.test(
     t.type((await start('serve a')).pid, 'number')
     await press('\x1a')
     await enter('sleep 204 &')
-    await until(async () => (await read()).otherJobs.length > 1)
-    t.same(told((await read()).otherJobs), [
+    await eventually(t, async () => told((await read()).otherJobs), [
       ['serve', 'a'],
       ['sleep', '204'],
     ])

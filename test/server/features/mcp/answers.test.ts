@@ -28,7 +28,7 @@ t.test('a conversation comes whole in answers of 4 kB, however long and wide its
   const said = Array.from({ length: 100 }, (_, index) => `m${index}:${'日本🙂é'.repeat(lengthOf(index))}`)
   for (const [index, text] of said.entries()) talk.say(text, { role: index % 2 ? 'assistant' : 'user' })
   await retrace.serve()
-  await searchIn(retrace).found('m1', 'conversation')
+  await searchIn(retrace).found('m99', 'conversation')
 
   const forth = await pagesOf(call, 'show', { id: talk.id, page: 'start' }, onwards)
   t.equal(
@@ -106,9 +106,10 @@ t.test('old text is masked, and cannot leave its record', async (t) => {
 })
 
 t.test('an output is read from its end, or from a text in it', needs('bash', 'tmux'), async (t) => {
-  const { home, retrace, herdr, prompt } = await createShellScene(t)
+  const { home, retrace, herdr, prompt, shows } = await createShellScene(t)
   await prompt('w2:p1')
   await herdr.type('w2:p1', `seq -f 'test number %g has passed' 400`)
+  await shows('w2:p1', /400 has passed\n\$\s*$/)
   const { id } = await searchIn(retrace).found('seq', 'command')
   const call = toolsIn(retrace, home.directory('b'))
   const lines = Array.from({ length: 400 }, (_, index) => `test number ${index + 1} has passed`)

@@ -96,9 +96,10 @@ t.test("a pane that moved between folders gives only the scope's lines", needs('
   for (const line of ['say narwhal', 'cd ../a', 'say walrus']) await enter('w2:p1', line)
   const { id } = await pane('w2:p1')
   const { found } = searchIn(retrace)
-  await found('said walrus', 'output')
+  await found('"said walrus"', 'output')
   await until(async () => (await searchIn(retrace).search('', { failed: 'true' })).length === 2)
   const narwhal = await found('narwhal', 'command')
+  await until(async () => (await pane('w2:p1')).cwd === home.directory('a'), 'the new folder')
   await herdr.call('workspace.close', { workspace_id: 'w2' })
   const [inA, inB, inC] = ['a', 'b', 'c'].map((name) => toolsIn(retrace, home.directory(name)))
 

@@ -34,6 +34,8 @@ async function createScene(t, options = {}) {
       await retrace.stop()
       await work()
       await retrace.serve().then(inStep)
+      // The first read needs the workers, and a request does not wait for it while they start.
+      await search('first')
     },
   }
 }

@@ -15,9 +15,12 @@ async function createScene(t, options = {}) {
   const scene = await createShellScene(t, options)
   const { id } = await scene.pane('w2:p1')
   await scene.prompt('w2:p1')
+  const search = searchIn(scene.retrace)
   return {
     ...scene,
-    ...searchIn(scene.retrace),
+    ...search,
+    /** It is refused if the record changes meanwhile, so that is first brought up to date. */
+    forget: (...named) => scene.observed().then(() => search.forget(...named)),
     id,
     type: (line) => scene.herdr.type('w2:p1', line),
     output: async () => (await scene.retrace.get(`${scene.base}/records/${id}/output`)).lines,
@@ -45,6 +48,7 @@ for (const [shell, hook] of [
       })
       for (const last of [700, 1400]) {
         await type(`seq ${last - 699} ${last}; printf '\\033[31;4:3mFA''IL\\033[0m at %s\\n' ${last}`)
+        await shows('w2:p1', new RegExp(`FAIL at ${last}\\n\\$\\s*$`))
         await found(`"fail at ${last}"`, 'output')
       }
       await close()
@@ -67,6 +71,7 @@ for (const [shell, hook] of [
         .read
       t.match(text, /^700\nFAIL at 700\n/m, 'it is in the scrollback')
       await herdr.type(herdrId, 'seq 1401 1410')
+      await shows(herdrId, /\n1410\n\$\s*$/)
       await until(async () => (await output()).includes('1410'))
       t.same(await printed(), numbers(1, 1410))
     },
@@ -81,7 +86,7 @@ t.test('a pager leaves nothing, and clearing loses nothing', needs('bash', 'less
       .map((number) => `page line ${number}\n`)
       .join(''),
   )
-  await type('echo before-$((1 + 1))')
+  await enter('w2:p1', 'echo before-$((1 + 1))')
   await found('"before 2"', 'output')
   await type('less long.txt')
   for (const top of [2, 3, 4]) {
@@ -139,10 +144,10 @@ t.test(
 )
 
 t.test('a pane that is forgotten while open is not read again', needs('bash'), async (t) => {
-  const { type, found, forget, traces, search, id, pane, retrace } = await createScene(t, {
+  const { type, enter, found, forget, traces, search, id, pane, retrace } = await createScene(t, {
     settings: 'keep_last_lines = "disk"',
   })
-  await type('echo zebrafish')
+  await enter('w2:p1', 'echo zebrafish')
   await found('zebrafish', 'output')
   await found('zebrafish', 'command')
   await forget('local', id)
@@ -188,16 +193,21 @@ t.test(
 
 t.test('what a forgotten pane shows is not read by the next server either', needs('bash'), async (t) => {
   for (const where of ['disk', 'memory']) {
-    const { type, found, forget, traces, search, id, pane, retrace, base, inStep } = await createScene(t, {
-      settings: `keep_last_lines = "${where}"`,
-    })
-    await type('echo zebrafish')
+    const { type, enter, found, forget, traces, search, id, pane, retrace, base, inStep } = await createScene(
+      t,
+      {
+        settings: `keep_last_lines = "${where}"`,
+      },
+    )
+    await enter('w2:p1', 'echo zebrafish')
     await found('zebrafish', 'output')
     await found('zebrafish', 'command')
     await forget('local', id)
     const renewed = await until(() => pane('w2:p1'))
     await retrace.stop()
     await retrace.serve().then(inStep)
+    // The first read needs the workers, and a request does not wait for it while they start.
+    await search('zebrafish')
     await retrace.get(`${base}/records/${renewed.id}/output`)
     await type('echo later')
     await found('later', 'output')

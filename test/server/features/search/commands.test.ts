@@ -87,14 +87,29 @@ t.test(
   'choosing a command offers it in its pane, which it reopens, and never runs it',
   needs('bash'),
   async (t) => {
-    const { enter, ended, offer, herdr, shows, read, write, inStep, focused, offers, retrace, paneIds } =
-      await createScene(t)
+    const {
+      enter,
+      ended,
+      offer,
+      herdr,
+      shows,
+      read,
+      write,
+      inStep,
+      focused,
+      offers,
+      retrace,
+      base,
+      paneIds,
+    } = await createScene(t)
     write('bin/deploy', '#!/bin/sh\necho ran >>~/runs\n', 0o755)
     await enter('w2:p1', 'deploy prod')
     const hit = await ended('deploy')
     t.match(await offer(hit), { herdrPaneId: 'w2:p1' })
     await shows('w2:p1', /Not run: deploy prod[^]*\$\s*$/)
     t.equal((await focused()).pane_id, 'w2:p1')
+    // On a busy machine the pane may not have been read yet.
+    await retrace.get(`${base}/records/${hit.paneId}/output`)
 
     await herdr.call('workspace.close', { workspace_id: 'w2' })
     await inStep()

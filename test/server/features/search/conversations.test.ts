@@ -22,22 +22,25 @@ function createScene(t) {
   const home = createHome(t)
   const retrace = retraceIn(home)
   const search = searchIn(retrace)
+  /** The answer of an index that has caught up. */
+  const settled = (q, more?) =>
+    until(async () => {
+      const answer = await search.ask(q, more)
+      return !answer.stillIndexing && answer
+    }, 'the index')
   return {
     home,
     retrace,
     ...search,
     index: join(retrace.locations.search, 'transcripts.db'),
-    said: (q) =>
-      until(async () => {
-        const { items, stillIndexing } = await search.ask(q, { kind })
-        return !stillIndexing && items.map(({ snippet }) => snippet)
-      }),
+    settled,
+    said: async (q) => (await settled(q, { kind })).items.map(({ snippet }) => snippet),
     restart: () => retrace.stop().then(() => retrace.serve()),
   }
 }
 
 t.test('what the user and each agent said is found, and nothing else in a transcript', async (t) => {
-  const { home, retrace, search, found, said, traces } = createScene(t)
+  const { home, retrace, search, found, settled, said, traces } = createScene(t)
   const token = `sk-ant-${'x9'.repeat(20)}`
   for (const [days, agent] of agents.entries()) {
     const talk = transcriptOf(home, agent)
@@ -51,6 +54,7 @@ t.test('what the user and each agent said is found, and nothing else in a transc
   }
   await retrace.serve()
   await found('opencode leak', kind)
+  await settled('retry')
   const hits = await search('retry', { kind, context: 3, exact: 'true', sort: 'newest' })
   t.same(
     hits.map(({ agent }) => agent),
@@ -168,7 +172,7 @@ t.test('a short indexing has the usual priority, also after a long one', async (
 })
 
 t.test('bad lines and files cost only themselves', async (t) => {
-  const { home, retrace, found, ask } = createScene(t)
+  const { home, retrace, found, settled } = createScene(t)
   const talk = transcriptOf(home, 'claude')
   talk.say('before the mess')
   talk.say(`huge ${'x'.repeat(50_000_000)}`)
@@ -191,7 +195,7 @@ t.test('bad lines and files cost only themselves', async (t) => {
   )
   await retrace.serve()
   for (const q of ['before mess', 'after mess', 'timeless words', 'editor']) t.ok(await found(q, kind), q)
-  t.match(await ask('huge'), {
+  t.match(await settled('huge'), {
     items: { length: 0 },
     notes: [/opencode\.db could not be read: .*not a database/],
   })
@@ -243,7 +247,7 @@ t.test(
 )
 
 t.test('a title beside its transcript is found, and so is an edit through a linked folder', async (t) => {
-  const { home, retrace, found, search } = createScene(t)
+  const { home, retrace, found, settled, search } = createScene(t)
   const [real, link] = [home.directory('shop'), join(home.path, 'link')]
   symlinkSync(real, link)
   writeFileSync(join(real, 'a.js'), '')
@@ -254,6 +258,7 @@ t.test('a title beside its transcript is found, and so is an edit through a link
   writeFileSync(join(home.path, '.codex/session_index.jsonl'), JSON.stringify({ id, thread_name: 'Walrus' }))
   await retrace.serve()
   t.match(await found('walrus', kind), { agent: 'codex', snippet: 'Walrus' })
+  await settled('walrus')
   for (const folder of [real, link])
     t.match(await search('', { file: join(folder, 'a.js') }), [{ edited: true }])
 })

@@ -54,7 +54,7 @@ t.test('bad questions are refused with their cause, and no text is syntax', asyn
 })
 
 t.test('damaged commands and output are set aside, and new ones are kept', needs('bash'), async (t) => {
-  const { retrace, folder, see, warnings, forget, pane } = await createScene(t)
+  const { retrace, folder, see, warnings, forget, pane, observed } = await createScene(t)
   await retrace.stop()
   for (const name of ['commands.db', 'output.db']) {
     rmSync(join(folder, `${name}-wal`), { force: true })
@@ -68,6 +68,7 @@ t.test('damaged commands and output are set aside, and new ones are kept', needs
     [/^damaged commands/, /^damaged output/],
   )
   t.match(await warnings(), [/commands.db.damaged-\d+ was set aside/, /output.db.damaged-\d+ was set aside/])
+  await observed()
   t.same(
     (await forget('local', (await pane('w2:p1')).id)).keptInDamagedFiles,
     aside.map((name) => join(folder, name)),
@@ -127,7 +128,11 @@ t.test('without SQLite, search says so and the rest works', async (t) => {
   await retrace.serve()
   await retrace.send('PUT', '/v1/partitions/app:editor')
   await retrace.post('/v1/partitions/app:editor/workspaces', { key: 'hello', label: 'hello' })
-  t.match(await searchIn(retrace).ask('hello'), {
+  const answer = await until(async () => {
+    const reply = await searchIn(retrace).ask('hello')
+    return !reply.stillIndexing && reply
+  }, 'the worker to fail')
+  t.match(answer, {
     items: [{ kind: 'place' }],
     notes: [/^Conversations could not be searched.*libsql/],
   })

@@ -34,7 +34,7 @@ t.test(
   'filters need no word: folder, repository, pane, failure and time',
   needs('bash', 'git'),
   async (t) => {
-    const { home, run, snippets, printed, retrace, pane, herdr, workspaces } = await createScene(t)
+    const { home, run, found, snippets, printed, retrace, pane, herdr, workspaces } = await createScene(t)
     const [a, tree] = [home.directory('a'), join(home.path, 'tree')]
     const git = (...args) =>
       execFileSync('git', ['-C', a, '-c', 'user.name=x', '-c', 'user.email=x@x', ...args])
@@ -46,6 +46,7 @@ t.test(
     transcriptOf(home, 'claude', { cwd: tree }).say('said in the worktree', { at: Date.now() - 1000 })
     await run('w1:p1', 'false top', 'cd ../link', 'true linked', `sh -c 'kill -INT $$'`)
     await run('w2:p1', 'false other', 'cd ../ab', 'false neighbour', 'cd ../tree', 'false worktree')
+    await found('said', 'conversation')
 
     const failed = 'true'
     t.same(await snippets('', { failed }), ['false worktree', 'false neighbour', 'false other', 'false top'])
@@ -117,8 +118,15 @@ for (const keptIn of ['memory', 'disk']) {
   })
 
   t.test(`${keptIn}: a gap in a pane's output is named`, needs('bash'), async (t) => {
-    const { prompt, herdr, found, ask, retrace, base, pane } = await createScene(t, { settings })
-    await prompt('w2:p1').then(() => herdr.type('w2:p1', `printf 'ER%s\\n' ROR; seq 6000`))
+    const { prompt, shows, inStep, herdr, found, ask, retrace, base, pane } = await createScene(t, {
+      settings,
+    })
+    await prompt('w2:p1')
+    // A server that runs may read the first line before the others come.
+    await retrace.stop()
+    await herdr.type('w2:p1', `printf 'ER%s\\n' ROR; seq 6000`)
+    await shows('w2:p1', /\n6000\n\$\s*$/)
+    await retrace.serve().then(inStep)
     await found('5999', 'output')
     t.match(await ask('error'), { items: { length: 0 }, notes: [/^The output of b › 1 has a gap/] })
     t.same((await ask('error', { pane: 'w1:p1' })).notes, [])

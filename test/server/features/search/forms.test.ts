@@ -6,10 +6,14 @@ import { retraceIn } from '../../../support/retrace.js'
 import { searchIn } from '../../../support/search.js'
 import { serveInProcess } from '../../../support/serve-in-process.js'
 import { jsonLines, transcriptOf } from '../../../support/transcripts.js'
+import { eventually, until } from '../../../support/until.js'
 
 serveInProcess(t)
 
 const kind = 'conversation'
+
+const indexed = (retrace) =>
+  until(async () => !(await searchIn(retrace).ask('hello', { kind })).stillIndexing, 'the index')
 
 function move(path, to) {
   mkdirSync(dirname(to), { recursive: true })
@@ -26,7 +30,9 @@ t.test('status and doctor name the transcripts that give nothing, and no empty o
   transcriptOf(home, 'pi').say('hello')
   await retrace.serve()
   const warning = `No message could be read from 2 transcripts: ${cut.path}, ${future.path}`
-  t.match((await retrace.cli(['doctor'])).stdout.replace(/\s+/g, ' '), warning)
+  // Doctor waits only so long for the index.
+  await eventually(t, async () => (await retrace.cli(['doctor'])).stdout.replace(/\s+/g, ' '), warning)
+  await indexed(retrace)
   t.has(await retrace.get('/v1/status'), { warnings: [warning], indexing: { unreadableTranscripts: 2 } })
   t.match((await retrace.cli(['status'])).stdout, '4 transcripts indexed')
 
@@ -34,6 +40,7 @@ t.test('status and doctor name the transcripts that give nothing, and no empty o
   writeFileSync(cut.path, jsonLines([]))
   await retrace.stop().then(() => retrace.serve())
   await searchIn(retrace).found('understood', kind)
+  await indexed(retrace)
   t.same((await retrace.get('/v1/status')).warnings, [])
 })
 
@@ -62,6 +69,7 @@ t.test(
     await retrace.serve()
     const { found, search } = searchIn(retrace)
     await found('moved', kind)
+    await indexed(retrace)
     t.same((await search('moved', { kind })).map(({ snippet }) => snippet).sort(), [
       'moved 0',
       'moved 1',
