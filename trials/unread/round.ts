@@ -10,6 +10,8 @@ import { focusSteps, glance, home, noteEnd, requestSteps, stayMs, unwatchedSteps
 const kinds = ['claude', 'codex', 'pi', 'opencode']
 const sampleMs = 700
 const lastSteps = 8
+/** Some agents date a reply from just before they ask the model. */
+const datingMs = 1000
 
 class Violation extends Error {}
 
@@ -99,7 +101,7 @@ async function check(round) {
   const itemOf = (agent, items) => items.find(({ sessionId }) => sessionId === agent.sessionId)
   const faultIn = (items) =>
     agents.flatMap((agent) => {
-      const [item, wanted, { line = '' } = {}] = [
+      const [item, wanted, { line = '', askedAt = 0 } = {}] = [
         itemOf(agent, items),
         statesOf(agent, log),
         newsOf(agent, log),
@@ -108,6 +110,9 @@ async function check(round) {
         const kind = !item ? 'Missed' : wanted[0] ? 'Wrong state' : 'Unread with nothing new'
         return violation(kind, agent, item, wanted[0] ?? 'absent')
       }
+      // A line is read when the list is asked for, so the item of an earlier turn would pass for this one's.
+      if (item && Date.parse(item.since) < askedAt - datingMs)
+        return violation('Missed', agent, item, 'of its last turn')
       return item && !(item.line ?? '').includes(line) ? violation('Wrong line', agent, item, line) : []
     })[0]
   const deadline = Date.now() + 20_000
@@ -236,8 +241,11 @@ export async function playRound(t, { size, seed, agentCount, ...options }) {
   }
   try {
     const desks = kinds.map((kind) => (kind === desk.agent ? desk : desk.beside(kind)))
-    for (const [index, name] of names.entries())
-      round.agents.push(await seat(desks[(seed + index) % kinds.length], name, index, seed * 100 + index + 1))
+    const standstills = []
+    for (const [index, name] of names.entries()) {
+      const agent = await seat(desks[(seed + index) % kinds.length], name, index, seed * 100 + index + 1)
+      round.agents.push({ ...agent, standstills })
+    }
     await Promise.race([play(), watch()])
     return { counts }
   } catch (error) {

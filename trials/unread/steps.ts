@@ -46,9 +46,16 @@ export function noteEnd(agent, phase) {
   agent.phase = phase
 }
 
+/** herdr draws nothing and tells of nothing while it ends a pane's processes, which can take it most of a second. */
+async function standingStill({ standstills }, work) {
+  const standstill = [Date.now(), Infinity]
+  standstills.push(standstill)
+  await work().finally(() => (standstill[1] = Date.now()))
+}
+
 async function close(agent) {
   noteEnd(agent, 'ended')
-  await agent.desk.herdr.call('pane.close', { pane_id: agent.paneId })
+  await standingStill(agent, () => agent.desk.herdr.call('pane.close', { pane_id: agent.paneId }))
   agent.paneId = undefined
 }
 
