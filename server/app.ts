@@ -27,7 +27,6 @@ import { showRoutes } from './features/show/routes.js'
 import { statusRoutes } from './features/status/routes.js'
 import { tabRoutes } from './features/tabs/routes.js'
 import { addUnread } from './features/unread/index.js'
-import { listHere } from './features/unread/listing.js'
 import { workspaceRoutes } from './features/workspaces/routes.js'
 import { bodyLimit, readBodiesAsJson } from './http/bodies.js'
 import { compilersOnFirstUse } from './http/compilers.js'
@@ -105,14 +104,14 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
   const { resolve } = search
   const outputs = { ...output, commandsIn: (pane: PaneKey) => journal.inPane(pane) }
   const read = showRoutes(app, context, resolve, outputs)
-  const unreadActions = addUnread(app, context, { resolve, goTo: history.goTo, journal })
+  const unread = addUnread(app, context, { resolve, goTo: history.goTo, journal })
   mcpRoutes(app, context, {
     ...outputs,
     resolve,
     read,
     search: search.here,
     nameOf: search.nameOf,
-    unread: (own) => listHere(context, own, resolve),
+    unread: unread.list,
   })
   editorRoutes(app, context, {
     tell: (partition, show) => changes.show(partition, show),
@@ -124,7 +123,7 @@ export async function buildApp(context: Context, { log, token, beforeRoutes }: A
       ...history.actions,
       ...recoveryActions,
       ...conversationActions,
-      ...unreadActions,
+      ...unread.actions,
       ...places.actions,
       ...setup.actions,
     },

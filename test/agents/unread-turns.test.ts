@@ -32,6 +32,17 @@ t.test('parking by the clock keeps the state, and so does a resume that herdr ty
   t.same(await desk.states(), ['b finished'])
 })
 
+t.test('a turn of which herdr and the screen show nothing is in the list', options, async (t) => {
+  const desk = await createUnreadDesk(t, { settings: 'keep_last_lines = "never"' })
+  await desk.converse('w2:p1')
+  await desk.listed('b finished')
+  await desk.retrace.cli(['mark', 'w2:p1', '--read'])
+  // Past the looks that follow an agent's start.
+  await desk.lasts(10_500)
+  answerIn(await desk.conversationIn('w2:p1'), 'One more thing.')
+  await eventually(t, async () => (await desk.unread()).map(({ line }) => line), ['One more thing.'])
+})
+
 t.test('an agent with no adapter gets its state from herdr, and no line', options, async (t) => {
   const desk = await createUnreadDesk(t)
   desk.write('bin/cline', '#!/bin/sh\nwhile read -r line; do clear; echo "$line"; done\n', 0o755)

@@ -76,6 +76,12 @@ export class TurnFollower {
     return this.#looking.run()
   }
 
+  /** Finds a turn that herdr has missed, in a pane whose output is read seldom or never. */
+  lookAtResting(): Promise<void> {
+    for (const [paneId, { status }] of this.#sightings) if (isResting(status)) this.#want(paneId, [0])
+    return this.catchUp()
+  }
+
   get #file() {
     return this.session.partition.unread
   }

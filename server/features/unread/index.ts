@@ -7,10 +7,12 @@ import { transcriptIdOf } from '../../search/transcripts/ids.js'
 import { mention } from '../../sessions/notices.js'
 import type { Session } from '../../sessions/session.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
+import type { Partition } from '../../store/partition.js'
 import { withTimeout } from '../../timing/timeout.js'
 import { noteFailure } from './failures.js'
 import { TurnFollower } from './follow-turns.js'
 import { followStoppedHerdrs } from './gone.js'
+import { listHere } from './listing.js'
 import { isMarked, mark, markAsRead, subjectsOf } from './marks.js'
 import { nextAction, type GoTo } from './next.js'
 import { Presence } from './presence.js'
@@ -28,6 +30,9 @@ interface UnreadMeans {
 
 /** A herdr or a disk that is stalled must not keep back what is known. */
 const longestStartMs = 4000
+const longestLookMs = 1000
+/** An editor may ask for the list at every change. */
+const looksApartMs = 3000
 
 async function forget({ catalog }: Context, { paneIds, conversations, commands }: ForgettingIntent) {
   const transcriptIds = conversations.map(transcriptIdOf)
@@ -50,10 +55,11 @@ async function forget({ catalog }: Context, { paneIds, conversations, commands }
     })
 }
 
-/** Keeps what the user has yet to see, and returns the actions of its keys. */
+/** Keeps what the user has yet to see, and returns the actions of its keys and this host's list. */
 export function addUnread(app: App, context: Context, { resolve, goTo, journal }: UnreadMeans) {
   const { catalog, sessions, transcripts, forgetting, agents } = context
   const presences = new WeakMap<Session, Presence>()
+  const followers = new WeakMap<Session, TurnFollower>()
   const stoppedHerdrs = followStoppedHerdrs(app, context)
   const firstLooks = new WeakMap<Session, Promise<void>>()
   const logFailure = (error: unknown) => app.log.warn(error)
@@ -70,8 +76,16 @@ export function addUnread(app: App, context: Context, { resolve, goTo, journal }
   }
   /** The request that has started this server must not hear that nothing happened while none ran. */
   const untilKnown = () => (start ??= withTimeout(lookAtAll().catch(logFailure), longestStartMs))
+  let lookedAt = -Infinity
+  const untilCurrent = async () => {
+    await untilKnown()
+    if (performance.now() - lookedAt < looksApartMs) return
+    lookedAt = performance.now()
+    const looks = sessions.live().map(async (session) => followers.get(session)?.lookAtResting())
+    await withTimeout(Promise.all(looks).catch(logFailure), longestLookMs)
+  }
 
-  unreadRoutes(app, context, resolve, untilKnown)
+  unreadRoutes(app, context, resolve, untilCurrent)
   forgetting.register({ forget: (intent) => forget(context, intent) })
 
   sessions.on('attached', (session) => {
@@ -79,6 +93,7 @@ export function addUnread(app: App, context: Context, { resolve, goTo, journal }
     const turns = new TurnFollower(session, transcripts, presence)
     const catchUp = () => session.agents.step().then(() => turns.catchUp())
     presences.set(session, presence)
+    followers.set(session, turns)
     firstLooks.set(session, catchUp().catch(session.logFailure))
     summariseAfterRestore(context, session, catchUp)
   })
@@ -102,5 +117,8 @@ export function addUnread(app: App, context: Context, { resolve, goTo, journal }
     await mention(herdr, `Marked as ${wasMarked ? 'read' : 'unread'}.`)
     return undefined
   }
-  return { next: nextAction(context, goTo, untilKnown), mark: toggleMark }
+  return {
+    actions: { next: nextAction(context, goTo, { untilKnown, untilCurrent }), mark: toggleMark },
+    list: (own?: Partition) => untilCurrent().then(() => listHere(context, own, resolve)),
+  }
 }

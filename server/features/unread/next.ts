@@ -29,7 +29,11 @@ const freshAnswerMs = 60_000
 
 const keyOf = ({ partition, id, state, since }: UnreadEntry) => `${partition} ${id} ${state} ${since}`
 
-export function nextAction(context: Context, goTo: GoTo, untilKnown: () => Promise<unknown>): Action {
+export function nextAction(
+  context: Context,
+  goTo: GoTo,
+  { untilKnown, untilCurrent }: Record<'untilKnown' | 'untilCurrent', () => Promise<unknown>>,
+): Action {
   const rounds = new WeakMap<Session, Round>()
   const onePress = pLimit(1)
   let lastAnswer: (UnreadAnswer & { at: number }) | undefined
@@ -46,7 +50,9 @@ export function nextAction(context: Context, goTo: GoTo, untilKnown: () => Promi
     const isHere = (entry: UnreadEntry) => canFocus(entry) && entry.paneId === here
     const isNew = (entry: UnreadEntry) => !isHere(entry) && !visited.has(keyOf(entry))
 
-    const local = await listHere(context, partition)
+    let local = await listHere(context, partition)
+    // Looking at every agent would slow each press, so only one that has nowhere to go does.
+    if (!local.some(isNew)) local = await untilCurrent().then(() => listHere(context, partition))
     const recent = lastAnswer && Date.now() - lastAnswer.at < freshAnswerMs ? lastAnswer : undefined
     const { items = [], notes = [] } =
       (local.some(isNew) ? ((await withTimeout(asked, patienceMs)) ?? recent) : await asked) ?? {}

@@ -14,7 +14,7 @@ export function unreadRoutes(
   app: App,
   context: Context,
   resolve: Resolve,
-  untilKnown: () => Promise<unknown>,
+  untilCurrent: () => Promise<unknown>,
 ): void {
   const schemaOf = (operationId: string, summary: string) => ({
     schema: { tags, operationId, summary, params: IdParams, response: noContent },
@@ -40,7 +40,7 @@ export function unreadRoutes(
     async ({ query: { scope, herdrSocket } }) => {
       const own = callersHerdr(context, herdrSocket)
       const [here, elsewhere] = await Promise.all([
-        untilKnown().then(() => listHere(context, own, resolve)),
+        untilCurrent().then(() => listHere(context, own, resolve)),
         scope === 'here' ? { items: [], notes: [] } : listElsewhere(context.hosts),
       ])
       return { items: [...here, ...elsewhere.items].sort(entryOrder), notes: elsewhere.notes }
