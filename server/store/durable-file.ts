@@ -54,7 +54,8 @@ export class DurableFile<Data> implements Adapter<Data> {
     if (!current) return this.#recover()
 
     const backup = this.#format.forgets && (await decodeIfWhole(this.#backup, this.#format))
-    this.inBackup = backup?.data
+    // A kill while forgetting can leave no backup, which then holds on to nothing that the file does not.
+    this.inBackup = existsSync(this.#backup) ? backup?.data : current
     if (this.#older) await this.write(current).catch(this.#warn)
     // A kill came between a write that forgot or masked something and the removal of the backup.
     else if (backup && this.forgets(current, backup.data)) await this.#eraseBackup(current)

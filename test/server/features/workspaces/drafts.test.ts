@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { createEditorScene } from '../../../support/editor.js'
@@ -94,6 +94,22 @@ t.test(
     t.has(await nvim.read(), { documents: [{ draft: 'two' }] })
     for (const draft of ['four', 'five']) await write(draft)
     t.has(texts().slice(0, 3), ['five', 'four', 'three'], 'what only the damaged file had is still there')
+  },
+)
+
+t.test(
+  'a forgotten draft goes at the next start, if a kill has left it and no backup',
+  { ownProcess: true },
+  async (t) => {
+    const { nvim, retrace, write, texts, restart, folder } = await draftScene(t)
+    const { documents } = await write('hush')
+    cpSync(join(folder, 'drafts'), join(folder, 'left'), { recursive: true })
+    await retrace.send('DELETE', `${nvim.base}/records/${documents[0].id}?baseRevision=${nvim.revision}`)
+    await restart(() => {
+      cpSync(join(folder, 'left'), join(folder, 'drafts'), { recursive: true })
+      rmSync(join(folder, 'records.json.bak'))
+    })
+    t.same(texts(), [])
   },
 )
 
