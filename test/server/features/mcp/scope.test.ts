@@ -75,7 +75,9 @@ t.test('searches and ids reach the same folders', needs('git'), async (t) => {
   await reaches('..', '')
 
   retrace.configure('mcp_scope = "all"\nignore_folders = ["~/code/notes"]')
-  await until(async () => /ignored folder/.test(await toolsIn(retrace, '/')('show', { id: talks[7].id })))
+  // Its id is unknown once it has left the index.
+  const gone = /^Error: .*(ignored folder|Nothing on this machine has the id)/
+  await eventually(t, () => toolsIn(retrace, '/')('show', { id: talks[7].id }), gone)
   const all = recordIn(await toolsIn(retrace, home.directory('code/api2'))('search', { query: 'walrus' }))
   t.same(
     talks.filter(({ folder }) => !all.includes(`[${folder}]`)),
