@@ -141,8 +141,14 @@ for (const shell of ['bash', 'zsh'])
     `${shell}: the hook itself empties a file that it cannot append to`,
     needsTerminal(shell),
     async (t) => {
-      const { enter, lastReport } = await createHookedTerminal(t, { shell, profile: `trap '' XFSZ` })
-      await enter('ulimit -Sf 0')
+      const { enter, press, read, lastReport } = await createHookedTerminal(t, {
+        shell,
+        profile: `trap '' XFSZ`,
+      })
+      // The server is done with the line's own entry before the file is emptied.
+      await press('read go; ulimit -Sf 0\r', /ulimit/)
+      await until(async () => (await read()).hook.linesStarted === 1)
+      await enter('')
       await until(async () => !(await lastReport()).isIntact)
       t.has(await lastReport(), { isIntact: false, running: undefined })
       await enter('ulimit -Sf unlimited')
