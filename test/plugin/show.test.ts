@@ -111,12 +111,14 @@ t.test('every id that is printed for a conversation shows it, and no other', opt
   const report = { agent: 'claude', sessionId: talk.id, transcriptPath: talk.path, herdrPaneId: 'w2:p1' }
   const earlier = await retrace.post(`${desk.base}/conversations`, report)
   const [word] = await desk.converse('w2:p1')
-  answerIn(await conversationIn('w2:p1'), 'Heard 1 words')
   await herdr.call('agent.rename', { target: 'w2:p1', name: 'reviewer' })
-  const { id, sessionId, paneId } = await until(async () => {
-    const current = await conversationIn('w2:p1')
-    return current.herdrName && current
+  // The reported conversation stays the pane's until retrace hears of the new one.
+  const current = await until(async () => {
+    const known = await conversationIn('w2:p1')
+    return known.id !== earlier.id && known.herdrName && known.transcriptPath && known
   })
+  const { id, sessionId, paneId } = current
+  answerIn(current, 'Heard 1 words')
   const hit = await searchIn(retrace).found(word, 'conversation')
   const printed = async (...args) => (await retrace.cli(args)).stdout
 
