@@ -184,7 +184,7 @@ t.test(
     talk.say('Said over there')
     await searchIn(there.retrace).found('said', 'conversation')
     const show = (...args) => here.retrace.cli(['show', ...args], { HERDR_SOCKET_PATH: here.herdr.socket })
-    t.match((await show(id)).stdout, 'from afar')
+    await eventually(t, async () => (await show(id)).stdout, 'from afar')
     t.match((await show(talk.id)).stdout, 'Said over there')
     t.match(await show('w2:p1'), { code: 1, stderr: 'Nothing is known' })
     t.match((await show('w2:p1', '--partition', 'ssh:devbox')).stdout, 'from afar')

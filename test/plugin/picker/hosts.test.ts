@@ -3,6 +3,7 @@ import { createLinkedHerdrs } from '../../support/linked-herdrs.js'
 import { serveInProcess } from '../../support/serve-in-process.js'
 import { withoutSshd } from '../../support/ssh.js'
 import { withoutTmux } from '../../support/tmux.js'
+import { until } from '../../support/until.js'
 import { openPicker } from './scene.js'
 
 serveInProcess(t)
@@ -12,6 +13,8 @@ const options = { skip: withoutTmux || withoutSshd }
 t.test('it acts on another host and says so, and copies from one that is away', options, async (t) => {
   const { there, here, devbox, laptop } = await createLinkedHerdrs(t)
   await there.herdr.type('w2:p1', 'echo from afar')
+  // The picker asks for a preview only once.
+  await until(async () => (await there.retrace.cli(['show', 'w2:p1'])).stdout.includes('from afar'))
 
   const picker = await openPicker(here)
   await picker.shows(/^OPEN · devbox$/m)
