@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { join } from 'node:path'
 import t from 'tap'
 import { packageRoot } from '../../../common/release.js'
+import { exactSearch } from '../../fixtures/replies.js'
 import { createScene } from '../../support/scene.js'
 import { createMachine } from '../../support/ssh.js'
 import { until } from '../../support/until.js'
@@ -96,14 +97,17 @@ for (const format of readdirSync(join(packageRoot, 'test/fixtures/stores'))) {
     const { home, retrace, program } = createMachine(t)
     program(join(home.path, 'bin/ssh'), 'false')
     cpSync(join(fixture, 'data'), retrace.locations.home, { recursive: true })
-    retrace.configure('keep_last_lines = "disk"')
+    // The fixtures grow older, and nothing in them is to expire.
+    retrace.configure('keep_last_lines = "disk"\nclosed_days = 100000\nconversation_days = 100000')
     await retrace.serve()
     t.same((await retrace.get('/v1/status')).warnings, [])
+    // The first answer does not wait for a slow reader of transcripts.
+    await until(async () => (await retrace.get('/v1/unread')).items.every(({ line }) => line))
     for (const [path, reply] of Object.entries(
       JSON.parse(readFileSync(join(fixture, 'replies.json'), 'utf8'), migrated),
     )) {
       // The changelog's step for a program that needs the former search.
-      t.has(await retrace.get(path.replace('/search?', '/search?exact=true&sort=newest&')), reply, path)
+      t.has(await retrace.get(path.replace('/v1/search?q=', `${exactSearch}q=`)), reply, path)
     }
     const hasZebra = readFileSync(join(fixture, 'replies.json'), 'utf8').includes('zebra')
     const { corrections = [] } = await retrace.get('/v1/search?q=zerba&scope=here')
