@@ -153,6 +153,7 @@ export class TranscriptSearch {
     if (ids.length === 0) return
     await indexing.commit((data) => ({ ...data, forgotten: [...new Set([...data.forgotten, ...ids])] }))
     if (this.#file.exists) await this.#file.call('indexer', 'forget', indexing.data.forgotten, true)
+    this.lookSoon(0)
   }
 
   async #followSettings(lookAfterMs: number): Promise<void> {

@@ -11,6 +11,7 @@ import { startReadingThread } from './reading-thread.js'
 import { markPurgeDue, openTranscriptIndex, type IndexedTranscript } from './table.js'
 
 export interface IndexProgress {
+  /** Without those that have turned out to be forgotten or ignored. */
   transcripts: number
   bytes: number
   /** Of those, what is not indexed yet. */
@@ -35,7 +36,7 @@ export class TranscriptIndexer {
   #ignored: string[] = []
   /** The newest first. */
   #waiting: ListedTranscript[] = []
-  #listed = { transcripts: 0, bytes: 0 }
+  #listedBytes = 0
   #problems: string[] = []
   /** While there is more than one batch, a thread reads the next one as this one is written. */
   #thread?: ReturnType<typeof startReadingThread>
@@ -63,7 +64,7 @@ export class TranscriptIndexer {
     const folders = new Set([...accounts.map(({ account }) => account), ...silent])
     this.#remove((_key, { account }) => !folders.has(account))
     this.#purgeIfDue()
-    this.#listed = { transcripts: listed.length, bytes: listed.reduce((sum, { bytes }) => sum + bytes, 0) }
+    this.#listedBytes = listed.reduce((sum, { bytes }) => sum + bytes, 0)
     this.#waiting = listed
       .filter(({ key, stamp }) => this.#known.get(key)?.stamp !== stamp && !this.#passedOver.has(key))
       .sort((a, b) => b.changedAt - a.changedAt)
@@ -210,7 +211,8 @@ export class TranscriptIndexer {
         !isSubagents && !waiting.has(key) && (givesNothing || !stamp),
     )
     return {
-      ...this.#listed,
+      transcripts: this.#known.size + this.#waiting.filter(({ key }) => !this.#known.has(key)).length,
+      bytes: this.#listedBytes,
       unreadable: failed.map(([, { path, copy, stamp }]) => (copy && !stamp ? copy : path)),
       waitingTranscripts: this.#waiting.length,
       waitingBytes: this.#waiting.reduce((sum, listed) => sum + unread(listed), 0),

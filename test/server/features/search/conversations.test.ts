@@ -9,7 +9,7 @@ import { retraceIn } from '../../../support/retrace.js'
 import { matched, progressOf, searchIn, workersIn } from '../../../support/search.js'
 import { serveInProcess } from '../../../support/serve-in-process.js'
 import { transcriptOf } from '../../../support/transcripts.js'
-import { until } from '../../../support/until.js'
+import { eventually, until } from '../../../support/until.js'
 
 serveInProcess(t)
 
@@ -213,6 +213,7 @@ t.test('a damaged index is rebuilt, and a forgotten conversation stays out of it
     keptInTranscripts: [{ agent: 'claude', transcriptPath: forgotten.path }],
   })
   t.same([await said('zebrafish'), traces('zebrafish'), traces(forgotten.id)].flat(), [])
+  await eventually(t, async () => (await retrace.cli(['status'])).stdout, /\b1 transcript indexed/)
 
   forgotten.say('zebrafish again')
   for (const damage of [(bytes) => bytes.fill(7, 4096), () => 'rubbish'.repeat(1000)]) {
