@@ -4,6 +4,7 @@ import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaValidatio
 import { codeOf, messageOf } from '../../common/errors.js'
 import { HerdrRefusal, HerdrUnavailable } from '../herdr/errors.js'
 import { NotAnswering } from '../platform/outside/files.js'
+import { ProgramTooSlow } from '../platform/outside/programs.js'
 import { StorageError } from '../store/disk.js'
 import { PartitionFull } from '../store/records-file.js'
 import { ClosedFile } from '../store/stored-file.js'
@@ -15,6 +16,7 @@ export function toProblem(error: unknown, limit = bodyLimit): Problem {
   if (error instanceof HerdrUnavailable) return new Problem('partition_offline', error.message)
   if (error instanceof HerdrRefusal) return new Problem('herdr_refused', error.message)
   if (error instanceof NotAnswering) return new Problem('folder_unknown', error.message)
+  if (error instanceof ProgramTooSlow) return new Problem('machine_busy', `${error.message} Try again.`)
   if (error instanceof ClosedFile) return new Problem('partition_offline', error.message)
   if (error instanceof PartitionFull) return new Problem('partition_full', error.message)
   if (error instanceof StorageError) return new Problem('storage_failed', error.message)

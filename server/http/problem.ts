@@ -44,6 +44,7 @@ export const problemStatuses = {
   herdr_refused: 502,
   partition_offline: 503,
   folder_unknown: 503,
+  machine_busy: 503,
   still_indexing: 503,
   shutting_down: 503,
   storage_failed: 507,

@@ -1,4 +1,5 @@
 import { appendFileSync } from 'node:fs'
+import { dirname } from 'node:path'
 import t from 'tap'
 import { createDesk } from '../../trials/agents/desk.js'
 import { openPicker } from '../plugin/picker/scene.js'
@@ -40,6 +41,17 @@ t.test('an agent that was parked just before a shutdown is no loss', options, as
   await desk.shows('w2:p1', /Parked: claude.*\nprefix\+d wakes it/)
   await desk.restart()
   t.same([await desk.losses(), (await desk.offers()).map(({ parked }) => parked)], [[], [true]])
+})
+
+t.test('while ps gives no answer, parking says so and leaves the agent running', options, async (t) => {
+  const desk = await createDesk(t, 'claude')
+  await desk.converse('w2:p1')
+  const tools = dirname(desk.write('stuck/ps', '#!/bin/sh\nexec sleep 1000\n', 0o755))
+  await desk.retrace.stop()
+  await desk.retrace.serve([], ['env', `PATH=${tools}:${desk.home.env.PATH}`])
+  await desk.inStep().then(() => desk.known('w2:p1'))
+  t.match(await desk.on('w2:p1', 'park'), { code: 1, stderr: 'ps did not answer within 2 s. Try again.' })
+  t.same([await desk.isRunning('w2:p1'), await desk.offers()], [true, []])
 })
 
 t.test('an agent with a scheduled task is left running until that is cancelled', options, async (t) => {

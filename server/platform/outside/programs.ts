@@ -7,6 +7,8 @@ export interface ProgramResult {
   stderr: string
 }
 
+export class ProgramTooSlow extends Error {}
+
 const toolDeadlineMs = 2000
 /** A program that is past its deadline gets this long to tidy up. */
 const beforeKillMs = 1000
@@ -22,7 +24,8 @@ const countOverdue = (program: string, change: number) =>
 /** Fails if the program is missing or too slow. */
 export function runProgram(program: string, args: string[], deadlineMs: number): Promise<ProgramResult> {
   return new Promise((resolve, reject) => {
-    const tooSlow = () => reject(new Error(`${program} did not answer within ${deadlineMs / 1000} s.`))
+    const tooSlow = () =>
+      reject(new ProgramTooSlow(`${program} did not answer within ${deadlineMs / 1000} s.`))
     if ((overdue.get(program) ?? 0) >= mostOverdue) return tooSlow()
     // Node's main thread waits while a child changes directory and searches the PATH, so a shell does the search.
     const shellArgs = ['-c', 'exec "$@"', 'sh', program, ...args]
