@@ -2,9 +2,10 @@
 import { availableParallelism, cpus } from 'node:os'
 import pLimit from 'p-limit'
 
-const usual = Math.min(2 * availableParallelism(), 8)
-/** Files that were waiting may all begin to compute at once, and a starved test fails. */
-const most = Math.min(4 * availableParallelism(), 12)
+/** A file has several processes, and a test that has to wait for a core is much likelier to fail by a race. */
+const usual = Math.min(availableParallelism(), 8)
+/** Files that were waiting may all begin to compute at once. */
+const most = Math.min(2 * availableParallelism(), 12)
 const lookMs = 500
 
 const idleMs = () => cpus().reduce((sum, { times }) => sum + times.idle, 0)
