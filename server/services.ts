@@ -77,6 +77,7 @@ export async function openServices(locations: Locations, log: Logger) {
   const resumer = new Resumer(sessions, starts, launcher, courier, settings)
   forgetting.register(approvalsStore(approvals))
   forgetting.register(launcher)
+  forgetting.register(hooked)
   settingsFile.on('changed', () => {
     agents.customise(settings.agents)
     // The readers of hooks and of processes share this list.

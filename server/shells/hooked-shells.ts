@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events'
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, watch, type FSWatcher } from 'node:fs'
+import { readdir } from 'node:fs/promises'
 import { uptime } from 'node:os'
 import { basename, join } from 'node:path'
 import type { Warning } from '../../common/internal.js'
@@ -8,7 +9,7 @@ import { ancestryOf, isAlive } from '../platform/processes.js'
 import { writeHookParts } from './hook-parts.js'
 import { HookedShell, type ShellOptions } from './hooked-shell.js'
 import { shellsOfTerminal } from './last-report.js'
-import { notesPathOf } from './shell-notes.js'
+import { notesPathOf, unnoteLines } from './shell-notes.js'
 import type { CommandRun, RunEnd } from './starts.js'
 
 export type { HookedShell }
@@ -90,6 +91,13 @@ export class HookedShells extends EventEmitter<ShellEvents> {
 
   noteLost(lines: number): void {
     this.#lost += lines
+  }
+
+  /** Any running line may be the forgotten one. What a kill has left to forget comes before `start`. */
+  async forget(): Promise<void> {
+    const { folder } = this.#options
+    for (const name of existsSync(folder) ? (await readdir(folder)).filter(isShellsFile) : [])
+      unnoteLines(join(folder, name), this.#shells.get(name)?.notes)
   }
 
   /** The live hooked shells in the pane whose first process this is, outermost first, with all that they have reported. */

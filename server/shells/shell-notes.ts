@@ -1,6 +1,6 @@
 // Beside each shell's file the server notes what it has read there, for the next server.
 import { closeSync, constants, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs'
-import type { ShellState } from './shell-state.js'
+import { liveStarts, type ShellState } from './shell-state.js'
 import { storableVariables } from './storable.js'
 
 export interface ShellNotes {
@@ -32,9 +32,14 @@ export function readNotes(path: string): ShellNotes | undefined {
 export function writeNotes(path: string, notes: ShellNotes): void {
   const { state, keepsLines } = notes
   const env = storableVariables(Object.entries(state.env ?? {}))
-  const left = ['typed', 'run', ...(keepsLines ? [] : ['launch'])]
+  // The hook's own report is erased by now, and this server may die before the records have a job's line.
+  const lines: unknown[] = liveStarts(state).flatMap(({ proof, launch, isUnnoted }) =>
+    proof === 'proven' && !isUnnoted ? [launch] : [],
+  )
+  const isLeft = (key: string, value: unknown) =>
+    key === 'launch' ? !keepsLines && !lines.includes(value) : key === 'typed' || key === 'run'
   const text = JSON.stringify({ ...notes, state: { ...state, env } }, (key, value: unknown) =>
-    left.includes(key) ? undefined : value,
+    isLeft(key, value) ? undefined : value,
   )
   const file = openSync(notesPathOf(path), constants.O_WRONLY | constants.O_CREAT, 0o600)
   try {
@@ -42,4 +47,12 @@ export function writeNotes(path: string, notes: ShellNotes): void {
   } finally {
     closeSync(file)
   }
+}
+
+/** Takes the lines of a shell's running jobs out of its notes, for good. */
+export function unnoteLines(path: string, notes = readNotes(path)): void {
+  if (!notes) return
+  const noted = liveStarts(notes.state).filter(({ launch, isUnnoted }) => launch && !isUnnoted)
+  for (const start of noted) start.isUnnoted = true
+  if (noted.length > 0) writeNotes(path, notes)
 }

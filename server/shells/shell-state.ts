@@ -72,6 +72,10 @@ const isSuspension = (status: number) => [0, SIGTSTP, SIGSTOP, SIGTTIN, SIGTTOU]
 /** A line whose report is missing may have been a hidden one. */
 export const unknownStart = (at: number): Start => ({ id: randomUUID(), at, isTimed: false, proof: 'hidden' })
 
+/** The lines whose jobs have not ended. */
+export const liveStarts = ({ running, jobs }: ShellState) =>
+  [running, ...jobs.map(({ start }) => start)].filter((start) => start !== undefined)
+
 /** Entries are missing, so the last that was read no longer says what runs. */
 export function loseTrack(state: ShellState, at: number): void {
   const { running: start, jobs } = state

@@ -42,7 +42,9 @@ export interface Start {
   seen?: { pid: number; name: string }
   /** The jobs whose arguments an unproven line spells out. */
   spelt?: number[]
-  /** The next two are absent for a hidden line, and for one that an earlier server has read. */
+  /** It may have been forgotten, so its shell's notes leave its `launch` out. */
+  isUnnoted?: boolean
+  /** Absent for a hidden line, and for one that an earlier server has left out of the notes. */
   launch?: Launch
   /** With its secrets and prompts, so it must never be stored. */
   typed?: Pick<HookEntry, 'line' | 'shell' | 'cwd' | 'env'>

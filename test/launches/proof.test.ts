@@ -1,8 +1,9 @@
 // What runs again is only what is proven, in real shells with the hook. The stand-ins' logs say what really ran.
-import { rmSync, symlinkSync } from 'node:fs'
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { createShellScene, hookedShells, needs } from '../support/real-shells.js'
+import { searchIn } from '../support/search.js'
 import { serveInProcess } from '../support/serve-in-process.js'
 import { eventually, until } from '../support/until.js'
 import { untilAsleep } from './asleep.js'
@@ -89,6 +90,42 @@ t.test(
     }
   },
 )
+
+t.test(
+  'a line that the server has read and not yet recorded outlasts the death of both it and herdr',
+  { ...needs('bash'), ownProcess: true },
+  async (t) => {
+    const { retrace, herdr, prompt, press, summary, observed, filesWith, inStep, restore, offers } =
+      await sceneWithDeploy(t)
+    await prompt(pane).then(observed).then(herdr.saved)
+    const obstacle = join(retrace.locations.partitions, (await summary()).uid, 'records.json.new')
+    await until(() => mkdirSync(obstacle) ?? true)
+    const isNoted = (text) => filesWith(text).some((file) => /shells\/.*\.json$/.test(file))
+    await herdr.type(pane, 'PORT=1 deploy aside')
+    await until(() => isNoted('"seen"'), 'the server to see the job')
+    await press(pane, '\x1a').then(() => prompt(pane))
+    await herdr.type(pane, 'PORT=2 deploy prod')
+    await until(() => isNoted('"linesStarted":2'), 'the server to read the second line')
+    await retrace.kill()
+    await herdr.crash()
+    rmSync(obstacle, { recursive: true })
+    await herdr.start()
+    await retrace.serve().then(inStep)
+    await restore()
+    const runnable = (await offers()).filter(({ runnable }) => runnable).map(({ command }) => command)
+    t.same(runnable.sort(), ['PORT=1 deploy aside', 'PORT=2 deploy prod'])
+  },
+)
+
+t.test("a forgotten line that still runs leaves its shell's notes", needs('bash'), async (t) => {
+  const { retrace, start, filesWith } = await sceneWithDeploy(t)
+  const inShells = () => filesWith('deploy hush').filter((file) => file.includes('shells/')).length
+  await start(pane, 'deploy hush')
+  const { id } = await searchIn(retrace).found('hush', 'command')
+  t.equal(inShells(), 1)
+  t.has(await retrace.cli(['forget', id]), { code: 0 })
+  t.equal(inShells(), 0)
+})
 
 t.test(
   'suspended and background jobs come back as offers, beside what was in the foreground',
