@@ -101,8 +101,10 @@ export function* judgeReturn(pane, offers, told) {
       yield { kind: `${what} was neither run nor offered`, detail }
     } else if (job.isOwed && !offer.runnable) yield { kind: 'an offer cannot be run', detail }
     else if (job.mustRunAgain) yield { kind: 'an approved line did not run by itself', detail }
+    // For a job that nothing could see, the offer may be that of an earlier one with its tag.
+    const isOwn = job.isSeen || !pane.jobs.some((each) => each !== job && each.tag === job.tag)
     // An offer lasts until it is run, and a loss is reported once.
-    Object.assign(job, { isOwed: Boolean(offer?.runnable), mustRunAgain: false })
+    Object.assign(job, { isOwed: isOwn && Boolean(offer?.runnable), mustRunAgain: false })
   }
 }
 

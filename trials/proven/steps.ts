@@ -38,8 +38,9 @@ async function backAtPrompt(pane) {
 async function end(pane, job, isInterrupted) {
   const wasInForeground = job.state === 'foreground'
   pane.note(`${isInterrupted ? 'Ctrl+C ends' : 'finishes:'} ${job.tag}`)
-  await (isInterrupted ? pane.press('\x03') : pane.round.log.send(job.processes, 'SIGUSR1'))
-  await pane.reach(job, 'gone')
+  if (isInterrupted) await pane.press('\x03')
+  // sh misses a trapped signal that comes just before it begins to wait.
+  await pane.reach(job, 'gone', isInterrupted ? undefined : 'SIGUSR1')
   await pane.prompt()
   pane.finish(job, { isInterrupted })
   if (wasInForeground) await backAtPrompt(pane)
