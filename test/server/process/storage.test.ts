@@ -74,7 +74,7 @@ t.test('visits wait in memory while their file cannot be written', async (t) => 
   await go('last')
   const file = join(retrace.locations.partitions, (await summary()).uid, 'visits.json')
   await until(() => readFileSync(file))
-  mkdirSync(`${file}.new`)
+  await until(() => mkdirSync(`${file}.new`) ?? true)
   await visit('w3', 'w2')
   t.has(await go('last'), { target: { herdrId: 'w3' } })
   rmSync(`${file}.new`, { recursive: true })

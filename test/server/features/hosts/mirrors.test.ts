@@ -145,7 +145,7 @@ t.test('a mirror that cannot be written says so, and host add catches it up', { 
   const { laptop, here } = await scene(t)
   const { uid } = await laptop.retrace.get(here.base)
   const obstacle = join(laptop.retrace.locations.partitions, uid, 'records.json.new')
-  mkdirSync(obstacle)
+  await until(() => mkdirSync(obstacle) ?? true)
   await here.save({ tabs: [{ key: 'c' }] })
   t.match(await laptop.retrace.cli(['host', 'add', 'devbox']), { code: 1, stdout: 'not up to date' })
   t.same(await here.tabs(), ['a', 'b'])
