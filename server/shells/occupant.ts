@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { Herdr } from '../herdr/herdr.js'
 import type { Foreground, ObservedPane } from '../model/observation.js'
 import { pollUntil } from '../timing/poll.js'
+import { endsInBarePrompt } from './bare-prompt.js'
 import { isRunningBuiltins } from './jobs.js'
 
 /** A herdr, when we connected to it, and what has been seen of it. */
@@ -68,7 +69,8 @@ export async function waitForIdle(connected: Connected, herdrId: string, wait: W
     const { is, foreground = {} } = occupant
     const isEditing = is === 'shell' && !givesUpOn(occupant) && !(await isRunningBuiltins(foreground))
     // The prompt may have come since the screen and the hook's reports were read.
-    if (isEditing && foreground.hook?.isAtPrompt === false) occupant = await readOccupant(connected, herdrId)
+    const showsPrompt = foreground.hook?.isAtPrompt ?? endsInBarePrompt(occupant.screen)
+    if (isEditing && !showsPrompt) occupant = await readOccupant(connected, herdrId)
     const isAtPrompt = isEditing && occupant.is === 'shell'
     idleSince = isAtPrompt ? (idleSince ?? Date.now()) : undefined
     const isSteady = idleSince !== undefined && Date.now() >= Math.max(idleSince + steadyMs, notBefore)
