@@ -21,3 +21,13 @@ t.test('a pane is busy only with a program that lasts', async (t) => {
   t.has(await occupant({}, [cat, undefined, shell]), { is: 'shell' })
   t.has(await occupant(cat, [cat, shell]), { is: 'program' })
 })
+
+t.test('a shell whose command ends between two readings is found idle with its prompt', async (t) => {
+  const screens = ['$ retrace resume\nresumed in w1:p1.\n', '$ retrace resume\nresumed in w1:p1.\n$ ']
+  const herdr = {
+    screen: async () => (screens.length > 1 ? screens.shift() : screens[0]),
+    pane: async () => ({ herdrId: 'w1:p1' }),
+    foreground: async () => ({ shell: 'bash' }),
+  }
+  t.match(await waitForIdle({ herdr }, 'w1:p1', { patienceMs: 0 }), { is: 'idle', screen: /\n\$ $/ })
+})
