@@ -166,7 +166,11 @@ t.test('after a burst of hops, the order of places is right and herdr was spared
   const { herdr, focus, visited, go } = await simulated(t, { version: '0.9.2' })
   const release = herdr.holdEvents()
   for (let hop = 0; hop < 160; hop++) await focus(`w${1 + (hop % 2)}`)
-  for (const id of ['w3', 'w1']) await focus(id)
+  // A poll that found w3 would put it before the hops that are held back.
+  let lastHops
+  const letPoll = herdr.intercept('pane.current', (_params, answer) => lastHops.then(() => answer()))
+  await (lastHops = focus('w3').then(() => focus('w1')))
+  letPoll()
   const before = callsTo(herdr, 'pane.get')
   release()
   await until(async () => String(await visited()) === 'w1,w3,w2')
