@@ -115,6 +115,7 @@ export const realAgents = {
     files: (setUp) => ({
       ...opencodeFiles(setUp),
       [join(setUp.home, '.config/opencode/cli.json')]: {
+        highlights: false,
         plugins: [join(import.meta.dirname, 'opencode-reporter')],
       },
     }),

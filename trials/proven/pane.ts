@@ -171,13 +171,9 @@ export class Pane {
     job.state = 'finished'
   }
 
-  /** Waits until all of a job's processes are in this state. Until then they get the signal, again and again. */
-  reach = (job, state, signal?) =>
-    until(() => {
-      const { send, stateOf } = this.round.log
-      if (signal) send(job.processes, signal)
-      return job.processes.every((run) => stateOf(run) === state)
-    }, `the job to be ${state}`)
+  /** Waits until all of a job's processes are in this state. */
+  reach = (job, state) =>
+    until(() => job.processes.every((run) => this.round.log.stateOf(run) === state), `the job to be ${state}`)
 
   /** The pane's shell has gone, and takes its jobs along. */
   cutOff({ mustRunAgain }) {

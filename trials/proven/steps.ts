@@ -38,9 +38,11 @@ async function backAtPrompt(pane) {
 async function end(pane, job, isInterrupted) {
   const wasInForeground = job.state === 'foreground'
   pane.note(`${isInterrupted ? 'Ctrl+C ends' : 'finishes:'} ${job.tag}`)
-  if (isInterrupted) await pane.press('\x03')
-  // sh misses a trapped signal that comes just before it begins to wait.
-  await pane.reach(job, 'gone', isInterrupted ? undefined : 'SIGUSR1')
+  const send = () => pane.round.log.send(job.processes, isInterrupted ? 'SIGINT' : 'SIGUSR1')
+  await (isInterrupted ? pane.press('\x03') : send())
+  // dash misses a signal that comes just before it begins to wait.
+  const repeating = setInterval(send, 3000)
+  await pane.reach(job, 'gone').finally(() => clearInterval(repeating))
   await pane.prompt()
   pane.finish(job, { isInterrupted })
   if (wasInForeground) await backAtPrompt(pane)
