@@ -52,6 +52,9 @@ const opencodeFiles = ({ url, home }) => ({
   },
 })
 
+/** The shared server of opencode 2 has a fixed port, and a trial's hosts have one loopback. */
+let lastServicePort = 20_000
+
 const quietly = {
   general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
   privacy: { usageStatisticsEnabled: false },
@@ -114,6 +117,7 @@ export const realAgents = {
     flagInSecond: '--standalone',
     files: (setUp) => ({
       ...opencodeFiles(setUp),
+      [join(setUp.home, '.config/opencode/service.json')]: { port: ++lastServicePort },
       [join(setUp.home, '.config/opencode/cli.json')]: {
         highlights: false,
         plugins: [join(import.meta.dirname, 'opencode-reporter')],
