@@ -89,6 +89,8 @@ export interface Adapter {
   failsWithinMs?: number
   /** It draws its input box before it has found the conversation, and shows this meanwhile. */
   whileStarting?: RegExp
+  /** It shows this while it works and herdr 0.8.2 calls it idle. */
+  whileWorking?: RegExp
   /** What ends it tidily, if SIGTERM does not. */
   quitCommand?: string
   /** The same, as keys to press in turn, for an agent whose list of commands hides its input box. */

@@ -26,7 +26,7 @@ export async function parkingGuards(t, program) {
   await refuses(/has not been sent/)
   let answer
   await desk.send('w2:p1', unsent, { until: new Promise((resolve) => (answer = resolve)) })
-  await desk.reaches('w2:p1', /working/)
+  await (desk.traits.whileWorking ? desk.shows('w2:p1', /Working/) : desk.reaches('w2:p1', /working/))
   await refuses(/is working/)
   answer()
 

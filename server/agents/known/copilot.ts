@@ -105,6 +105,8 @@ export const copilot: Adapter = {
   },
   integration: (account) => join(account, 'hooks/herdr-agent-state.sh'),
   failsWithinMs: 8000,
+  // Its last row, until the model begins to answer.
+  whileWorking: /\bWorking .*\besc\b.*\s*$/,
   quitKeys: ['\x03', '\x03'],
   inputIn: (screen) => boxBetweenRules(screen, '❯'),
 }

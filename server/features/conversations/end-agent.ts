@@ -1,5 +1,6 @@
 // Parking and restarting are the only things that end a user's process, and both do it here.
 import { setTimeout as delay } from 'node:timers/promises'
+import { stripVTControlCharacters } from 'node:util'
 import { adapters } from '../../agents/adapters.js'
 import { ownProcesses, taskOf } from '../../agents/tasks.js'
 import type { Context } from '../../http/context.js'
@@ -7,7 +8,7 @@ import { Problem } from '../../http/problem.js'
 import { conversationOf } from '../../model/bindings.js'
 import type { Conversation } from '../../model/conversation.js'
 import type { HerdrPane } from '../../model/workspace.js'
-import { inputOf } from '../../panes/agents/watch-agent.js'
+import { inputOf, styledScreenOf } from '../../panes/agents/watch-agent.js'
 import { ProcessTree } from '../../platform/process-tree.js'
 import { isAlive } from '../../platform/processes.js'
 import type { Session } from '../../sessions/session.js'
@@ -60,13 +61,15 @@ async function inspect(
     return 'it is not in the foreground'
   if (isPaneCommand) return 'its pane would close with it'
 
-  const input = await inputOf(herdr, pane.herdrId, agent)
+  const { inputIn, whileWorking } = adapters.get(agent) ?? {}
+  const screen = await styledScreenOf(herdr, pane.herdrId)
+  const input = inputIn?.(screen)
   if (input) return 'it holds text that has not been sent'
+  if (whileWorking?.test(stripVTControlCharacters(screen))) return 'it is working'
   const { agentStatus = '', isFocused } = (await herdr.pane(pane.herdrId)) ?? {}
   if (statusReasons[agentStatus]) return statusReasons[agentStatus]
   // herdr calls an agent idle at some questions, and those hide the box.
-  if (input === undefined && (isByClock || adapters.get(agent)?.inputIn))
-    return 'its input box is not showing'
+  if (input === undefined && (isByClock || inputIn)) return 'its input box is not showing'
   if (isByClock && (isFocused || !['idle', 'done'].includes(agentStatus))) return 'it may be in use'
   return own.map(({ pid }) => pid)
 }

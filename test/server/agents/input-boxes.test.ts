@@ -34,3 +34,10 @@ t.test("the box in a reopened pane's earlier output is not the new agent's", asy
     t.equal(inputIn(agent, reopenMark, ...box), '')
   }
 })
+
+t.test('Copilot CLI is at work by its last row, and not by what it has said', async (t) => {
+  const isWorking = (said, last) =>
+    adapters.get('copilot').whileWorking.test([said, rule, '❯', rule, last, ''].join('\r\n'))
+  t.ok(isWorking('❯ a question', ' ◉ Working esc esc edit prompt      a-model'))
+  t.notOk(isWorking('● Working with esc is easy', ' ← open sidebar · Interactive · / commands'))
+})
