@@ -9,6 +9,8 @@ const slowestProcessMs = 3000
 const longestWatchMs = 30_000
 const failsWithinMsByDefault = 300
 const linesOfBox = 60
+/** Copilot CLI follows an error with several. */
+const linesOfAdvice = 8
 
 export const styledScreenOf = (herdr: Herdr, herdrId: string) =>
   herdr.styledLines(herdrId, linesOfBox, 'recent')
@@ -51,7 +53,7 @@ export async function comesUp(
 /** What an agent that has ended printed last: the nearest line above the prompt that tells of an error, or else any. */
 export async function lastWords(herdr: Herdr, herdrId: string): Promise<string> {
   const lines = (await herdr.screen(herdrId)).split('\n').flatMap((line) => line.trim() || [])
-  const above = lines.slice(-6, -1)
+  const above = lines.slice(-linesOfAdvice - 2, -1)
   return (
     above.findLast((line) => /error|not found|no \w+ \w*\s?found|cannot|failed/i.test(line)) ??
     above.at(-1) ??
