@@ -64,6 +64,7 @@ const quietly = {
  * By its program: an account's files, flags that restrict the agent, and its habits.
  * - `startsEmpty`: without the transcript it starts an empty conversation, where the others fail.
  * - `loadsLate`: it takes a message before it has loaded the conversation, and sends that alone.
+ * - `writesLate`: it shows a reply seconds before it stores the turn, which a close meanwhile would lose.
  * - `neverAsks`: it runs a command without approval.
  * - `leavesTasks`: it goes idle while a command of its own runs on.
  */
@@ -145,6 +146,7 @@ export const realAgents = {
   },
   qwen: {
     restriction: '--exclude-tools run_shell_command',
+    writesLate: true,
     files: ({ url }) => ({
       'settings.json': {
         ...quietly,

@@ -1,7 +1,7 @@
 // A herdr in which one kind of agent can be talked to: the real one if AGENTS_PATH is set, or else its stand-in.
 import { deepEqual } from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { existsSync, symlinkSync } from 'node:fs'
+import { existsSync, readFileSync, symlinkSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
 import { installStandIn } from '../../test/support/agents/install.js'
 import { createShellScene } from '../../test/support/real-shells.js'
@@ -150,9 +150,18 @@ function deskAt(scene, program, shared) {
         const screen = await screenOf(paneId)
         // pi stops following its output in a small pane.
         if (screen.includes('Jump to latest message')) await press(paneId, '\x1b[1;5F')
+        // So can Copilot CLI, with no sign of it.
+        if (agent === 'copilot') await press(paneId, '\x1b[6~')
         return screen.includes(`Heard ${turn.words.length} words`)
       }
       if (!plan) await waitFor(paneId, showsReply, 'the reply')
+      const isWritten = async () => {
+        const transcript = readFileSync((await conversationIn(paneId)).transcriptPath, 'utf8')
+        return transcript
+          .slice(transcript.search(`${word}\\b|$`))
+          .includes(`Heard ${turn.words.length} words`)
+      }
+      if (!plan && traits.writesLate) await waitFor(paneId, isWritten, 'the reply in the transcript')
       return turn
     },
 
