@@ -39,6 +39,8 @@ export async function letServerWatch(round) {
     return unseen.every((job) => showsInApi(job) && programs.includes(job.tag))
   }
   await server.watch(sweepMsOf(round), areRecorded)
+  // Only the long trial holds the server to that time. A test must not depend on the machine's speed.
+  if (scene.home.env.RETRACE_TEST_PACES) await scene.observed()
   for (const job of unseen) Object.assign(job, { isSeen: true, hasMovedUnseen: false })
 }
 
