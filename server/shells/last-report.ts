@@ -61,7 +61,7 @@ export function programOfLine(job: ShellJob): Program | undefined {
   const launch = isProven ? start.launch : undefined
   const [first] = commandsIn(launch?.line ?? '', launch?.shell)[0] ?? []
   const seenName = job.name ?? (start.seen?.pid === pid ? start.seen.name : undefined)
-  // zsh lists a suspended loop or function under a pid of its own, and a later server does not have the line.
+  // zsh lists a suspended loop or function under a pid of its own, and a later server may not have the line.
   const name = seenName ?? (first && basename(first.text)) ?? start.seen?.name
   if (!name) return undefined
   const common = { name, pid: pid || undefined, startId: startIdOf(job) }

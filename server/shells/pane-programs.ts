@@ -216,7 +216,7 @@ function lineOf(shell: HookedShell | undefined): Program | undefined {
   const start = shell?.state.running
   if (start?.proof !== 'proven' || start.does || start.execs || shell?.state.resumedPid) return undefined
   const program = programOfLine({ pid: start.launch ? 0 : (start.seen?.pid ?? 0), start })
-  // The next server has neither the line nor a process to take the name from.
+  // The next server may have neither the line nor a process to take the name from.
   if (shell && program && !start.seen) noteSighting(shell, { pid: 0, start }, program.name)
   return program && { ...program, pid: undefined }
 }

@@ -140,6 +140,7 @@ export async function createHookedTerminal(
     crash,
     startServer,
     stopServer: () => hooked.stop(),
+    forget: () => hooked.forget(),
     problems: () => hooked.problems().map(({ text }) => text),
     lastReport: (terminalId = 'terminal') => programs.lastReportOf({ terminalId, shellPid: pid }),
     enter: (line) => press(`${line}\r`),

@@ -18,15 +18,19 @@ for (const shell of hookedShells) {
     )
 
   test('a job that was cut off is reported by any later server, until its pane is dealt with', async (t, terminal) => {
-    const { start, crash, startServer, lastReport, stored, openTerminals, folder, read } = terminal
+    const { start, crash, startServer, lastReport, stored, forget, openTerminals, folder, read } = terminal
     const { startId } = await start('serve private')
     startServer()
     t.has((await read()).program, { startId })
     await crash()
     for (let count = 0; count < 2; count++) {
       startServer()
-      t.has(await lastReport(), { isIntact: true, running: { name: 'serve', startId } })
+      t.has(await lastReport(), {
+        isIntact: true,
+        running: { name: 'serve', startId, typed: { line: 'serve private' } },
+      })
     }
+    await forget()
     t.notMatch(stored(), 'private')
     openTerminals.pop()
     await eventually(t, () => readdirSync(folder), ['parts'])
@@ -177,11 +181,12 @@ t.test('a loop that zsh suspended while no server ran is still its job', needsTe
   const { start, press, stopServer, startServer, lastReport } = await createHookedTerminal(t, {
     shell: 'zsh',
   })
-  const { startId } = await start('for each in a; do serve $each; done')
+  const line = 'for each in a; do serve $each; done'
+  const { startId } = await start(line)
   stopServer()
   await press('\x1a')
   startServer()
-  t.has(await lastReport(), { running: undefined, otherJobs: [{ name: 'serve', startId }] })
+  t.has(await lastReport(), { running: undefined, otherJobs: [{ startId, typed: { line } }] })
 })
 
 t.test('a job that only its line told of is known to the next server', needsTerminal('bash'), async (t) => {

@@ -28,7 +28,7 @@ for (const shell of hookedShells) {
     await enter('bg %2')
     t.same(told((await read()).otherJobs), ['PORT=4000 serve a | cat', 'other b'])
     startServer()
-    t.has(await foreground('fg %2'), { pid, startId, typed: undefined })
+    t.has(await foreground('fg %2'), { pid, startId, typed: { line: 'PORT=4000 serve a | cat' } })
     await press('\x03')
     t.has((await read()).hook.ended, { startId })
   })
