@@ -5,7 +5,7 @@ import type { Ignoring } from '../settings/ignoring.js'
 import type { HookEntry } from './hook-entries.js'
 import { flush, takeEntries } from './hook-file.js'
 import { readNotes, writeNotes, type ShellNotes } from './shell-notes.js'
-import { advance, loseTrack, newState } from './shell-state.js'
+import { advance, allStarts, loseTrack, newState } from './shell-state.js'
 import { check, hide, startOf, type CommandRun, type RunEnd, type Start } from './starts.js'
 
 export interface ShellOptions {
@@ -117,12 +117,8 @@ export class HookedShell {
 
   /** The settings may have changed since a line started, or a link in its folder have been followed. */
   hideIgnored(): void {
-    const { running, lastHeard, ended, jobs, gone = [] } = this.state
-    const others = [...jobs, ...gone.map(({ job }) => job)].map(({ start }) => start)
-    const ignored = [running, lastHeard, ended?.job.start, ...others].filter(
-      (start) => start !== undefined && this.#isIgnored(start),
-    )
-    for (const start of ignored) if (start) hide(start)
+    const ignored = allStarts(this.state).filter((start) => this.#isIgnored(start))
+    ignored.forEach(hide)
     if (ignored.length > 0) this.#write()
   }
 

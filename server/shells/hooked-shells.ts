@@ -6,10 +6,11 @@ import { basename, join } from 'node:path'
 import type { Warning } from '../../common/internal.js'
 import type { Launch } from '../model/launch.js'
 import { ancestryOf, isAlive } from '../platform/processes.js'
+import type { ForgettingIntent } from '../store/forgetting.js'
 import { writeHookParts } from './hook-parts.js'
 import { HookedShell, type ShellOptions } from './hooked-shell.js'
 import { shellsOfTerminal } from './last-report.js'
-import { notesPathOf, unnoteLines } from './shell-notes.js'
+import { forgetLines, notesPathOf } from './shell-notes.js'
 import type { CommandRun, RunEnd } from './starts.js'
 
 export type { HookedShell }
@@ -93,11 +94,13 @@ export class HookedShells extends EventEmitter<ShellEvents> {
     this.#lost += lines
   }
 
-  /** Any running line may be the forgotten one. What a kill has left to forget comes before `start`. */
-  async forget(): Promise<void> {
+  /** What a kill has left to forget comes before `start`, so this goes by the files. */
+  async forget({ commands }: ForgettingIntent): Promise<void> {
     const { folder } = this.#options
+    const lines = commands.map(({ line }) => line)
     for (const name of existsSync(folder) ? (await readdir(folder)).filter(isShellsFile) : [])
-      unnoteLines(join(folder, name), this.#shells.get(name)?.notes)
+      forgetLines(join(folder, name), lines, this.#shells.get(name)?.notes)
+    this.#clear()
   }
 
   /** The live hooked shells in the pane whose first process this is, outermost first, with all that they have reported. */
@@ -239,13 +242,18 @@ export class HookedShells extends EventEmitter<ShellEvents> {
     clearTimeout(this.#clearing)
     if (this.#isStopped) return
     const clear = () => {
-      for (const shell of this.#live()) if (!isAlive(shell.pid)) this.#end(shell)
-      const wanted = shellsOfTerminal([...this.#shells.values()], new Set(this.#options.openTerminals()))
-      for (const [name, shell] of this.#shells)
-        if (shell.notes.hasEnded && !wanted.includes(shell)) this.#remove(name, shell)
+      this.#clear()
       if (this.#live().length < this.#shells.size) this.#clearSoon(Math.min(delayMs * 2, clearingMs.longest))
     }
     this.#clearing = setTimeout(clear, delayMs).unref()
+  }
+
+  /** Removes the files of the ended shells that no open pane has a use for. */
+  #clear(): void {
+    for (const shell of this.#live()) if (!isAlive(shell.pid)) this.#end(shell)
+    const wanted = shellsOfTerminal([...this.#shells.values()], new Set(this.#options.openTerminals()))
+    for (const [name, shell] of this.#shells)
+      if (shell.notes.hasEnded && !wanted.includes(shell)) this.#remove(name, shell)
   }
 
   #remove(name: string, { path }: HookedShell): void {

@@ -1,6 +1,8 @@
 // Beside each shell's file the server notes what it has read there, for the next server.
 import { closeSync, constants, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs'
-import { liveStarts, type ShellState } from './shell-state.js'
+import { launchText } from './launch-text.js'
+import { allStarts, liveStarts, type ShellState } from './shell-state.js'
+import { dropLine } from './starts.js'
 import { storableVariables } from './storable.js'
 
 export interface ShellNotes {
@@ -33,11 +35,11 @@ export function writeNotes(path: string, notes: ShellNotes): void {
   const { state, keepsLines } = notes
   const env = storableVariables(Object.entries(state.env ?? {}))
   // The hook's own report is erased by now, and this server may die before the records have a job's line.
-  const lines: unknown[] = liveStarts(state).flatMap(({ proof, launch, isUnnoted }) =>
-    proof === 'proven' && !isUnnoted ? [launch] : [],
-  )
+  const unrecorded = keepsLines
+    ? allStarts(state)
+    : liveStarts(state).filter(({ proof }) => proof === 'proven')
   const isLeft = (key: string, value: unknown) =>
-    key === 'launch' ? !keepsLines && !lines.includes(value) : key === 'typed' || key === 'run'
+    key === 'launch' ? !unrecorded.some(({ launch }) => launch === value) : key === 'typed' || key === 'run'
   const text = JSON.stringify({ ...notes, state: { ...state, env } }, (key, value: unknown) =>
     isLeft(key, value) ? undefined : value,
   )
@@ -49,10 +51,12 @@ export function writeNotes(path: string, notes: ShellNotes): void {
   }
 }
 
-/** Takes the lines of a shell's running jobs out of its notes, for good. */
-export function unnoteLines(path: string, notes = readNotes(path)): void {
+/** Takes these lines out of a shell's notes, so that no later report of the shell brings them back. */
+export function forgetLines(path: string, lines: string[], notes = readNotes(path)): void {
   if (!notes) return
-  const noted = liveStarts(notes.state).filter(({ launch, isUnnoted }) => launch && !isUnnoted)
-  for (const start of noted) start.isUnnoted = true
-  if (noted.length > 0) writeNotes(path, notes)
+  const forgotten = allStarts(notes.state).filter(
+    ({ launch }) => launch && lines.includes(launchText(launch) ?? ''),
+  )
+  forgotten.forEach(dropLine)
+  if (forgotten.length > 0) writeNotes(path, notes)
 }

@@ -76,6 +76,13 @@ export const unknownStart = (at: number): Start => ({ id: randomUUID(), at, isTi
 export const liveStarts = ({ running, jobs }: ShellState) =>
   [running, ...jobs.map(({ start }) => start)].filter((start) => start !== undefined)
 
+/** Those, and the last ones that have. */
+export function allStarts(state: ShellState): Start[] {
+  const { lastHeard, ended, gone = [] } = state
+  const over = [lastHeard, ended?.job.start, ...gone.map(({ job }) => job.start)]
+  return [...liveStarts(state), ...over.filter((start) => start !== undefined)]
+}
+
 /** Entries are missing, so the last that was read no longer says what runs. */
 export function loseTrack(state: ShellState, at: number): void {
   const { running: start, jobs } = state

@@ -42,9 +42,7 @@ export interface Start {
   seen?: { pid: number; name: string }
   /** The jobs whose arguments an unproven line spells out. */
   spelt?: number[]
-  /** It may have been forgotten, so its shell's notes leave its `launch` out. */
-  isUnnoted?: boolean
-  /** Absent for a hidden line, and for one that an earlier server has left out of the notes. */
+  /** Absent for a hidden or forgotten line, and for one that an earlier server has left out of the notes. */
   launch?: Launch
   /** With its secrets and prompts, so it must never be stored. */
   typed?: Pick<HookEntry, 'line' | 'shell' | 'cwd' | 'env'>
@@ -105,14 +103,13 @@ export function startOf(
   return { ...start, ...syntax, launch, typed: { line, shell, cwd, env } }
 }
 
+export function dropLine(start: Start): void {
+  Object.assign(start, { launch: undefined, typed: undefined, run: undefined })
+}
+
 export function hide(start: Start): void {
-  Object.assign(start, {
-    proof: 'hidden',
-    launch: undefined,
-    typed: undefined,
-    run: undefined,
-    spelt: undefined,
-  })
+  dropLine(start)
+  Object.assign(start, { proof: 'hidden', spelt: undefined })
 }
 
 /** Takes in what bash has learnt from a command of the line. */

@@ -140,7 +140,7 @@ export async function createHookedTerminal(
     crash,
     startServer,
     stopServer: () => hooked.stop(),
-    forget: () => hooked.forget(),
+    forget: (...lines) => hooked.forget({ commands: lines.map((line) => ({ line })) }),
     problems: () => hooked.problems().map(({ text }) => text),
     lastReport: (terminalId = 'terminal') => programs.lastReportOf({ terminalId, shellPid: pid }),
     enter: (line) => press(`${line}\r`),

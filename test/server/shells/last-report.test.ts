@@ -30,10 +30,36 @@ for (const shell of hookedShells) {
         running: { name: 'serve', startId, typed: { line: 'serve private' } },
       })
     }
-    await forget()
+    await forget('serve public')
+    t.match(stored(), 'private')
+    await forget('serve private')
     t.notMatch(stored(), 'private')
     openTerminals.pop()
     await eventually(t, () => readdirSync(folder), ['parts'])
+  })
+
+  test('a forgotten line that was read late leaves the notes and the report, and the others stay', async (t, terminal) => {
+    const { press, enter, crash, stopServer, startServer, lastReport, stored, forget } = terminal
+    stopServer()
+    await enter('sleep 100 &')
+    await press('serve private\r', /is up/).then(() => press('\x03'))
+    await crash()
+    startServer()
+    t.match(stored(), 'private')
+    await forget('serve private')
+    t.notMatch(stored() + JSON.stringify(await lastReport()), 'private')
+    startServer()
+    t.has(await lastReport(), { otherJobs: [{ typed: { line: 'sleep 100 &' } }] })
+  })
+
+  test('the notes of an ended shell go at once when its pane is forgotten', async (t, terminal) => {
+    const { start, crash, startServer, forget, openTerminals, folder } = terminal
+    await start('serve private')
+    await crash()
+    startServer()
+    openTerminals.pop()
+    await forget()
+    t.same(readdirSync(folder), ['parts'])
   })
 
   test('what happened while no server ran counts, in a nested shell too', async (t, terminal) => {
