@@ -1,7 +1,8 @@
 // What runs again is only what is proven, in real shells with the hook. The stand-ins' logs say what really ran.
-import { mkdirSync, rmSync, symlinkSync } from 'node:fs'
+import { rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { blockWrites } from '../support/block-writes.js'
 import { createShellScene, hookedShells, needs } from '../support/real-shells.js'
 import { searchIn } from '../support/search.js'
 import { serveInProcess } from '../support/serve-in-process.js'
@@ -98,8 +99,9 @@ t.test(
     const { retrace, herdr, prompt, press, summary, observed, filesWith, inStep, restore, offers } =
       await sceneWithDeploy(t)
     await prompt(pane).then(observed).then(herdr.saved)
-    const obstacle = join(retrace.locations.partitions, (await summary()).uid, 'records.json.new')
-    await until(() => mkdirSync(obstacle) ?? true)
+    const unblock = await blockWrites(
+      join(retrace.locations.partitions, (await summary()).uid, 'records.json'),
+    )
     const isNoted = (text) => filesWith(text).some((file) => /shells\/.*\.json$/.test(file))
     await herdr.type(pane, 'PORT=1 deploy aside')
     await until(() => isNoted('"seen"'), 'the server to see the job')
@@ -108,7 +110,7 @@ t.test(
     await until(() => isNoted('"linesStarted":2'), 'the server to read the second line')
     await retrace.kill()
     await herdr.crash()
-    rmSync(obstacle, { recursive: true })
+    unblock()
     await herdr.start()
     await retrace.serve().then(inStep)
     await restore()

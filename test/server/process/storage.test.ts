@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import t from 'tap'
 import { packageRoot } from '../../../common/release.js'
 import { exactSearch } from '../../fixtures/replies.js'
+import { blockWrites } from '../../support/block-writes.js'
 import { createScene } from '../../support/scene.js'
 import { createMachine } from '../../support/ssh.js'
 import { until } from '../../support/until.js'
@@ -74,10 +75,10 @@ t.test('visits wait in memory while their file cannot be written', async (t) => 
   await go('last')
   const file = join(retrace.locations.partitions, (await summary()).uid, 'visits.json')
   await until(() => readFileSync(file))
-  await until(() => mkdirSync(`${file}.new`) ?? true)
+  const unblock = await blockWrites(file)
   await visit('w3', 'w2')
   t.has(await go('last'), { target: { herdrId: 'w3' } })
-  rmSync(`${file}.new`, { recursive: true })
+  unblock()
   await open('d')
   await until(() => JSON.parse(readFileSync(file, 'utf8')).recent.workspace.length === 3)
   t.same(await visited(), ['w3', 'w2', 'w1'])

@@ -1,7 +1,8 @@
-import { mkdirSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { shortHash } from '../../../../common/hash.js'
+import { blockWrites } from '../../../support/block-writes.js'
 import { editorOn } from '../../../support/editor.js'
 import { serveInProcess } from '../../../support/serve-in-process.js'
 import { createMachine, withoutSshd } from '../../../support/ssh.js'
@@ -144,12 +145,11 @@ t.test('a link whose socket was cleaned away is made anew', { skip }, async (t) 
 t.test('a mirror that cannot be written says so, and host add catches it up', { skip }, async (t) => {
   const { laptop, here } = await scene(t)
   const { uid } = await laptop.retrace.get(here.base)
-  const obstacle = join(laptop.retrace.locations.partitions, uid, 'records.json.new')
-  await until(() => mkdirSync(obstacle) ?? true)
+  const unblock = await blockWrites(join(laptop.retrace.locations.partitions, uid, 'records.json'))
   await here.save({ tabs: [{ key: 'c' }] })
   t.match(await laptop.retrace.cli(['host', 'add', 'devbox']), { code: 1, stdout: 'not up to date' })
   t.same(await here.tabs(), ['a', 'b'])
-  rmSync(obstacle, { recursive: true })
+  unblock()
   t.has(await laptop.retrace.cli(['host', 'add', 'devbox']), { code: 0 })
   t.same(await here.tabs(), ['a', 'b', 'c'])
 })

@@ -1,6 +1,6 @@
-import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { blockWrites } from '../../../support/block-writes.js'
 import { serveInProcess } from '../../../support/serve-in-process.js'
 import { until } from '../../../support/until.js'
 import { createTabScene } from './scene.js'
@@ -99,8 +99,7 @@ for (const [isMade, outcome] of [
 
 t.test('on a full disk the tab opens once, says that it is not stored, and is not', async (t) => {
   const { retrace, summary, openKey, handle, paneIds } = await createTabScene(t)
-  const blocker = join(retrace.locations.partitions, (await summary()).uid, 'records.json.new')
-  await until(() => mkdirSync(blocker) ?? true)
+  await blockWrites(join(retrace.locations.partitions, (await summary()).uid, 'records.json'))
   t.has(await openKey('k'), { outcome: 'opened', persisted: false })
   t.has(await openKey('k'), { outcome: 'focused', persisted: false })
   t.has(await handle('GET', 'k'), { status: 404 })
