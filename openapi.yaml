@@ -261,6 +261,9 @@ components:
         fresh:
           type: boolean
           description: Nothing had been said in it, so the agent began a new one.
+        starting:
+          type: boolean
+          description: The agent has run for 30 s and drawn nothing, so it may still fail.
         notes:
           type: array
           items:
@@ -337,6 +340,9 @@ components:
           type: string
         herdrPaneId:
           type: string
+        starting:
+          type: boolean
+          description: The agent has run for 30 s and drawn nothing, so it may still fail.
     TerminalPane:
       type: object
       required:

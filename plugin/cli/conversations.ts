@@ -86,9 +86,14 @@ function accountOf(text: string): string {
   return folderOf(text)
 }
 
+const stillStarting = (where: string) =>
+  `Started in ${where}, but it has drawn nothing yet and may still fail.`
+
 function printResumed(options: CommonOptions, resumed: Schemas['Resumed'], elsewhere = ''): void {
   const outcome = resumed.fresh ? 'Nothing had been said in it, so a fresh agent started' : resumed.outcome
-  print(options, resumed, [`${outcome} in ${resumed.herdrPaneId}${elsewhere}.`, ...(resumed.notes ?? [])])
+  const where = resumed.herdrPaneId + elsewhere
+  const line = resumed.starting ? stillStarting(where) : `${outcome} in ${where}.`
+  print(options, resumed, [line, ...(resumed.notes ?? [])])
 }
 
 async function resume(named: string | undefined, options: ResumeFlags): Promise<void> {
@@ -152,7 +157,10 @@ export function addConversationCommands(program: Command): void {
       const forked = await bodyOf(
         client.POST('/v1/partitions/{partition}/conversations/{id}/fork', { params }),
       )
-      return [forked, `Forked in ${forked.herdrPaneId}.`]
+      return [
+        forked,
+        forked.starting ? stillStarting(forked.herdrPaneId) : `Forked in ${forked.herdrPaneId}.`,
+      ]
     },
   )
 

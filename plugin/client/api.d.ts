@@ -1093,6 +1093,8 @@ export interface components {
             partition: string;
             /** @description Nothing had been said in it, so the agent began a new one. */
             fresh?: boolean;
+            /** @description The agent has run for 30 s and drawn nothing, so it may still fail. */
+            starting?: boolean;
             /** @description For people: what differs from where it was before. */
             notes?: string[];
         };
@@ -1123,6 +1125,8 @@ export interface components {
         Forked: {
             paneId: string;
             herdrPaneId: string;
+            /** @description The agent has run for 30 s and drawn nothing, so it may still fail. */
+            starting?: boolean;
         };
         TerminalPane: {
             /** @description It lasts through moves, reopens and reboots. A document's `terminalPaneId` takes it. */

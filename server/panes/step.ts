@@ -59,6 +59,8 @@ export interface Step {
   readonly runningIn?: RunningIn
   /** Nothing had been said in its conversation, so the agent began a new one. */
   readonly isFresh?: boolean
+  /** Its agent had drawn nothing by the end of the watch. */
+  readonly isStarting?: boolean
   readonly skip?: Skip
 }
 

@@ -15,4 +15,7 @@ export function showsLineEditor(sttyListing: string): boolean {
   return has('-icanon') && has('-echo') && (has('-icrnl') || has('inlcr'))
 }
 
+/** A program with a screen of its own turns off line mode before it draws. */
+export const isInLineMode = async (terminal: string) => /\sicanon\b/.test(await files.stty(terminal, '-a'))
+
 export const hasLineEditor = async (terminal: string) => showsLineEditor(await files.stty(terminal, '-a'))

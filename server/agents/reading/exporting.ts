@@ -9,6 +9,7 @@ import { adapters } from '../adapters.js'
 import { listed } from '../flags.js'
 import type { TranscriptAddress } from '../messages.js'
 import { jsonIn } from '../parsing.js'
+import { removeLeftLocks } from './left-locks.js'
 
 const slowestRunMs = 50_000
 
@@ -64,6 +65,7 @@ export class Exporter {
 
   #run(args: string[], cwd: string, output: number | 'ignore'): void {
     const program = this.#program()
+    const startedAt = Date.now()
     const { status, error, stderr } = spawnSync(program, args, {
       cwd,
       env: { ...this.#env, PWD: cwd },
@@ -71,6 +73,8 @@ export class Exporter {
       timeout: slowestRunMs,
       killSignal: 'SIGKILL',
     })
+    const stateFolder = this.#env.XDG_STATE_HOME || join(homedir(), '.local/state')
+    removeLeftLocks(join(stateFolder, this.#exporting.locks), startedAt)
     if (status === 0) return
     programs.clear()
     const said = String(stderr ?? '')

@@ -21,6 +21,7 @@ export interface Resumed {
   herdrPaneId: string
   partition: string
   fresh?: boolean
+  starting?: boolean
   notes?: string[]
 }
 
@@ -118,6 +119,7 @@ export function resume(
       herdrPaneId: herdrId,
       partition: session.partition.name,
       fresh: step?.isFresh || undefined,
+      starting: step?.isStarting || undefined,
     }
   })
 }
@@ -137,5 +139,5 @@ export async function fork(context: Context, session: Session, { conversation, p
   }
   const [step] = await context.door.bring(session, request, { takesFocus: true })
   const { id, herdrId } = requireStarted(session, conversation, step)
-  return { paneId: id, herdrPaneId: herdrId }
+  return { paneId: id, herdrPaneId: herdrId, starting: step?.isStarting || undefined }
 }

@@ -99,6 +99,10 @@ export const ResumeRequest = named(
   }),
 )
 
+const starting = Type.Optional(
+  Type.Boolean({ description: 'The agent has run for 30 s and drawn nothing, so it may still fail.' }),
+)
+
 export const Resumed = named(
   'Resumed',
   Type.Object({
@@ -110,6 +114,7 @@ export const Resumed = named(
     fresh: Type.Optional(
       Type.Boolean({ description: 'Nothing had been said in it, so the agent began a new one.' }),
     ),
+    starting,
     notes: Type.Optional(
       Type.Array(Type.String(), { description: 'For people: what differs from where it was before.' }),
     ),
@@ -141,4 +146,7 @@ export const AgentAccountList = listOf('AgentAccountList', AgentAccount)
 
 export const Parked = named('Parked', Type.Object({ herdrPaneId: Type.String(), offerId: Type.String() }))
 
-export const Forked = named('Forked', Type.Object({ paneId: Type.String(), herdrPaneId: Type.String() }))
+export const Forked = named(
+  'Forked',
+  Type.Object({ paneId: Type.String(), herdrPaneId: Type.String(), starting }),
+)

@@ -21,11 +21,11 @@ import { KeyedQueue } from '../../timing/keyed-queue.js'
 import type { AgentStart, AgentStarts } from './agent-start.js'
 import { findRunning } from './find-running.js'
 import type { Delivery, Launcher, LaunchOutcome } from '../launcher.js'
-import { comesUp, inputOf, lastWords } from './watch-agent.js'
+import { inputOf, lastWords, watchStart } from './watch-agent.js'
 
 /** `ended` comes with the last thing that the pane printed. */
 type Failure = { result: Exclude<LaunchOutcome, 'started'> } | { result: 'ended'; said: string }
-type Resumption = Failure | { result: 'resumed'; isFresh: boolean }
+type Resumption = Failure | { result: 'resumed'; isFresh: boolean; isStarting: boolean }
 
 /** Starts agents for this whole host: each conversation in one place at most, and not all at once. */
 export class Resumer {
@@ -79,13 +79,14 @@ export class Resumer {
     const outcome = await this.launcher.start(session, pane.id, delivery)
     if (outcome !== 'started') return { result: outcome }
 
-    const isUp = await comesUp(herdr, pane.herdrId, conversation.agent, hadBox)
+    const state = await watchStart(herdr, pane.herdrId, conversation.agent, hadBox)
+    const isUp = state !== 'ended'
     const observed = await herdr.pane(pane.herdrId)
     if (observed) await recorder.foregrounds.read(observed)
     await recorder.refresh()
     const { cwd } = delivery.order.launch
     await partition.records.edit((next) => noteStart(next, pane.id, start, isUp ? cwd : undefined))
-    if (isUp) return { result: 'resumed', isFresh: kind === 'fresh' }
+    if (isUp) return { result: 'resumed', isFresh: kind === 'fresh', isStarting: state === 'starting' }
     if (kind !== 'resume' || !conversation.isUnprompted)
       return { result: 'ended', said: await lastWords(herdr, pane.herdrId) }
     const order = { ...delivery.order, runs: true as const, launch: bare }

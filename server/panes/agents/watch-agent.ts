@@ -2,6 +2,8 @@
 import { stripVTControlCharacters } from 'node:util'
 import { adapters } from '../../agents/adapters.js'
 import type { Herdr } from '../../herdr/herdr.js'
+import { processOf } from '../../platform/processes.js'
+import { isInLineMode } from '../../platform/terminals.js'
 import { pollUntil } from '../../timing/poll.js'
 
 const slowestProcessMs = 3000
@@ -19,24 +21,33 @@ export const styledScreenOf = (herdr: Herdr, herdrId: string) =>
 export const inputOf = async (herdr: Herdr, herdrId: string, agent: string) =>
   adapters.get(agent)?.inputIn?.(await styledScreenOf(herdr, herdrId))
 
+/** One that waits for a lock or a download leaves the screen as quiet as one that asks a question. */
+async function isYetToDraw(pid?: number): Promise<boolean> {
+  const terminal = pid && (await processOf(pid))?.terminal
+  return terminal ? isInLineMode(terminal) : false
+}
+
 /**
- * An agent is up once it shows its input box, or has outlasted the time in which it would fail, as one does that
- * asks a question. `hadBox` says that an earlier agent has left its box on the screen. False if it has ended.
+ * An agent is up once it shows its input box, or has taken the terminal and outlasted the time in which it would fail,
+ * as one does that asks a question. `hadBox` says that an earlier agent has left its box on the screen.
  */
-export async function comesUp(
+export async function watchStart(
   herdr: Herdr,
   herdrId: string,
   agent: string,
   hadBox: boolean,
-): Promise<boolean> {
+): Promise<'up' | 'starting' | 'ended'> {
   const { inputIn, whileStarting, failsWithinMs = failsWithinMsByDefault } = adapters.get(agent) ?? {}
   let [lastScreen, quietSince, isBoxOld] = ['', Date.now(), hadBox]
   let [ranAt, hasRun] = [Date.now(), false]
+  let pid: number | undefined
+  const isStarting = async () => inputIn !== undefined && (await isYetToDraw(pid).catch(() => false))
   const judge = async () => {
     const screen = inputIn ? await styledScreenOf(herdr, herdrId) : ''
     const { program } = (await herdr.foreground({ herdrId })) ?? {}
     // A wrapper that is a shell function has no process between two of its commands.
     if (!program) return hasRun || Date.now() - ranAt > slowestProcessMs ? 'ended' : undefined
+    pid = program.pid
     if (!hasRun) quietSince = ranAt = Date.now()
     hasRun ||= program.agent !== undefined || !inputIn
     const text = stripVTControlCharacters(screen)
@@ -45,9 +56,12 @@ export async function comesUp(
     // An agent that has only cleared the screen is still starting.
     if (screen !== lastScreen || (inputIn && text.trim() === '')) quietSince = Date.now()
     lastScreen = screen
-    return (hasBox && hasRun && !isBoxOld) || Date.now() - quietSince > failsWithinMs ? 'up' : undefined
+    if (hasBox && hasRun && !isBoxOld) return 'up'
+    if (Date.now() - quietSince <= failsWithinMs) return undefined
+    quietSince = Date.now()
+    return (await isStarting()) ? undefined : 'up'
   }
-  return (await pollUntil(longestWatchMs, judge, Boolean, 100)) !== 'ended'
+  return (await pollUntil(longestWatchMs, judge, Boolean, 100)) ?? ((await isStarting()) ? 'starting' : 'up')
 }
 
 /** What an agent that has ended printed last: the nearest line above the prompt that tells of an error, or else any. */

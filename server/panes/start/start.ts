@@ -163,8 +163,10 @@ function startAgent(
     const resumption = await resumer.start(session, pane, start, decision.bare, delivery)
     const { result } = resumption
     if (result === 'resumed') {
-      const reason = resumption.isFresh ? 'nothing had been said to it, so it starts afresh' : undefined
-      return { ...step, isFresh: resumption.isFresh, decision: { ...decision, reason } }
+      const { isFresh, isStarting } = resumption
+      const afresh = isFresh ? 'nothing had been said to it, so it starts afresh' : undefined
+      const reason = isStarting ? 'it has drawn nothing yet, and may still fail' : afresh
+      return { ...step, isFresh, isStarting, decision: { ...decision, reason } }
     }
     if (result === 'ended') return failed(`ended at once: ${resumption.said}`)
     if (result !== 'missing' && !wish.what) return after(step, result)

@@ -1,7 +1,8 @@
 // How each stand-in differs. The trial of real agents makes the same checks of the originals.
 import { randomUUID } from 'node:crypto'
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
+import { hostname } from 'node:os'
 import { dirname, join } from 'node:path'
 
 const cwd = process.cwd()
@@ -65,10 +66,20 @@ const codexEvent = (type, text) => ({
   payload: { type: 'item_completed', item: { type, content: [{ type: 'text', text }] } },
 })
 
+const opencodeLock = `${process.env.HOME}/.local/state/opencode/locks/install.lock`
+
+/** The install that opencode begins in its background has not ended when an export or import does. */
+function leaveLock() {
+  if (!mkdirSync(opencodeLock, { recursive: true })) return
+  const holder = { pid: process.pid, hostname: hostname(), createdAt: new Date() }
+  writeFileSync(join(opencodeLock, 'meta.json'), JSON.stringify(holder))
+}
+
 /** opencode's commands that draw no screen. */
 const opencodeChores = {
   '--version': () => console.log('1.19.5'),
   export(account, id) {
+    leaveLock()
     const opened = database(account)
     const query = `SELECT message.id, message.data AS message, part.data AS part
       FROM message JOIN part ON message.id = message_id WHERE session_id = ? ORDER BY message.rowid`
@@ -80,6 +91,7 @@ const opencodeChores = {
     console.log(JSON.stringify({ info, messages }))
   },
   import(account, file) {
+    leaveLock()
     const [opened, { info, messages }] = [database(account), JSON.parse(readFileSync(file, 'utf8'))]
     opened.prepare('INSERT OR REPLACE INTO session VALUES (?, ?, ?)').run(info.id, cwd, info.title)
     for (const {
@@ -172,6 +184,7 @@ export const habits = {
     failsAfterMs: 1000,
     forksAfterMs: 1000,
     chores: opencodeChores,
+    lock: opencodeLock,
     reportsStatus: true,
     box: (typed, isEmpty) => [
       '┃',

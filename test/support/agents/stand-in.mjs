@@ -17,6 +17,7 @@ if (habit.chores?.[args[0]]) {
   process.exit()
 }
 if (habit.hidesArguments) process.title = agent
+while (habit.lock && existsSync(habit.lock)) await delay(50)
 
 const earlier = habit.earlier(args)
 const words = earlier.id ? habit.load(account, earlier.id) : []
