@@ -263,7 +263,7 @@ components:
           description: Nothing had been said in it, so the agent began a new one.
         starting:
           type: boolean
-          description: The agent has run for 30 s and drawn nothing, so it may still fail.
+          description: The agent was not up after 30 s, so it may still fail.
         notes:
           type: array
           items:
@@ -342,7 +342,7 @@ components:
           type: string
         starting:
           type: boolean
-          description: The agent has run for 30 s and drawn nothing, so it may still fail.
+          description: The agent was not up after 30 s, so it may still fail.
     TerminalPane:
       type: object
       required:

@@ -36,7 +36,7 @@ const OfferSchema = Type.Object({
   conversationId: Type.Optional(Type.String()),
   /** The pid of the last shell that showed the offer. A pane's next shell shows it again. */
   shownIn: Type.Optional(Type.Integer()),
-  /** Something else has run in the pane since, so it runs only when it is named. */
+  /** Something else has run in the pane since, or a newer offer has gone, so it runs only when it is named. */
   isPassed: Type.Optional(Type.Boolean()),
 })
 

@@ -33,6 +33,8 @@ export const ProgramSchema = Type.Object({
   partial: Type.Optional(Type.Boolean()),
   /** `argv` was pieced together from a title or from `ps`, and may differ from what ran. */
   inexact: Type.Optional(Type.Boolean()),
+  /** Its command was forgotten while it ran. It goes by its name alone, and is never brought back. */
+  isForgotten: Type.Optional(Type.Boolean()),
 })
 
 /** An open pane is not yet as it was, after a restart or while it is being brought back. Its jobs are in `toRun`. */
@@ -60,8 +62,19 @@ export function isSameJob(one: Program, other?: Program): boolean {
   return one.pid && other?.pid ? one.pid === other.pid : isSameProgram(one, other)
 }
 
+export const asForgotten = ({ name, pid, startId }: Program): Program => ({
+  name,
+  pid,
+  startId,
+  argv: [name],
+  kept: 'hidden',
+  isForgotten: true,
+})
+
 /** The hook reports a line once, so a server that starts while the job runs knows it only from the records. */
 export function withKnownLine(program: Program, known: Program[]): Program {
+  const isIt = (each: Program) => isSameJob(program, each) || (each.pid && each.pid === program.pid)
+  if (!program.agent && known.some((each) => each.isForgotten && isIt(each))) return asForgotten(program)
   const same =
     program.agent || program.typed || program.kept === 'hidden'
       ? undefined

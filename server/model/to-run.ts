@@ -17,7 +17,7 @@ export function toRunOf(jobs: Job[], offers: Offer[]): Pane['toRun'] {
   return jobs.length + offers.length > 0 ? [...jobs, ...offers] : undefined
 }
 
-export function setJobs(pane: Pane, jobs: Job[]): void {
+export function setJobs(pane: Holding, jobs: Job[]): void {
   pane.toRun = toRunOf(jobs, offersOf(pane))
 }
 
@@ -39,10 +39,13 @@ export function addOffer(pane: Pane, offer: Offer): void {
   pane.toRun = toRunOf(jobsOf(pane), [offer, ...offersOf(pane).filter(({ id }) => id !== offer.id)])
 }
 
-export function dropOffer(pane: Pane, offerId: string): void {
+/** An open pane's screen goes on naming its newest offer, so its keys must not pass to an older one. */
+export function dropOffer(pane: Holding & Partial<Pick<Pane, 'state'>>, offerId: string): void {
+  const wasShown = pane.state === 'open' && offersOf(pane)[0]?.id === offerId
+  const others = offersOf(pane).filter(({ id }) => id !== offerId)
   pane.toRun = toRunOf(
     jobsOf(pane),
-    offersOf(pane).filter(({ id }) => id !== offerId),
+    wasShown ? others.map((offer) => ({ ...offer, isPassed: true })) : others,
   )
 }
 

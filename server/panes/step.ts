@@ -59,7 +59,7 @@ export interface Step {
   readonly runningIn?: RunningIn
   /** Nothing had been said in its conversation, so the agent began a new one. */
   readonly isFresh?: boolean
-  /** Its agent had drawn nothing by the end of the watch. */
+  /** Its agent was not up when the answer was due. */
   readonly isStarting?: boolean
   readonly skip?: Skip
 }

@@ -141,6 +141,7 @@ export function lackAfterSlowClose(pane: HerdrPane, at: number): void {
 function lack(pane: HerdrPane, cutShort: Job[], proofOf: (job: Job) => Job['proof']): void {
   const added = cutShort.map((job): Job => ({ ...job, proof: proofOf(job), state: 'lacking' }))
   const lacking = [...added, ...jobsOf(pane, 'lacking')]
+    .filter(({ program }) => !program.isForgotten)
     .toSorted((a, b) => +!!a.wasAside - +!!b.wasAside)
     .filter(({ program }, index, all) => !all.slice(0, index).some((job) => isRepeat(job.program, program)))
   setJobs(pane, [

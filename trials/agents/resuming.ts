@@ -118,7 +118,7 @@ export async function failedResume(t, program) {
   })
   const { code, stderr } = await desk.on('w2:p1', 'resume')
   equal(code, 1)
-  match(stderr, /ended at once: .*(found|0199aaaa|ses_)/i)
+  match(stderr, /ended while starting: .*(found|0199aaaa|ses_)/i)
 }
 
 export async function renamedFolder(t, program) {

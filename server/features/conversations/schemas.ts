@@ -100,7 +100,7 @@ export const ResumeRequest = named(
 )
 
 const starting = Type.Optional(
-  Type.Boolean({ description: 'The agent has run for 30 s and drawn nothing, so it may still fail.' }),
+  Type.Boolean({ description: 'The agent was not up after 30 s, so it may still fail.' }),
 )
 
 export const Resumed = named(

@@ -60,7 +60,7 @@ function copiesOfCommands(
   const inPartitions = catalog.own().flatMap(({ name, records: { data } }) => [
     ...panesIn(data.workspaces)
       .filter(({ pane }) => commands.some((command) => holdsCommand(pane, command)))
-      .map((place) => `It is still running in ${labelOf(place)}, whose record has it until it ends.`),
+      .map((place) => `It started the agent in ${labelOf(place)}, whose record has it until that ends.`),
     ...allConversations(data)
       .filter(({ wrapper }) => commands.some(({ line }) => wrapper?.line && line.includes(wrapper.line)))
       .map(

@@ -19,7 +19,7 @@ import type { Session } from '../../sessions/session.js'
 import type { Sessions } from '../../sessions/sessions.js'
 import { KeyedQueue } from '../../timing/keyed-queue.js'
 import type { AgentStart, AgentStarts } from './agent-start.js'
-import { findRunning } from './find-running.js'
+import { findRunning, type RunningIn } from './find-running.js'
 import type { Delivery, Launcher, LaunchOutcome } from '../launcher.js'
 import { inputOf, lastWords, watchStart } from './watch-agent.js'
 
@@ -27,9 +27,15 @@ import { inputOf, lastWords, watchStart } from './watch-agent.js'
 type Failure = { result: Exclude<LaunchOutcome, 'started'> } | { result: 'ended'; said: string }
 type Resumption = Failure | { result: 'resumed'; isFresh: boolean; isStarting: boolean }
 
+const slowWatchPauseMs = 1000
+
+const keyOf = ({ agent, sessionId }: ConversationRef) => `${agent} ${sessionId}`
+
 /** Starts agents for this whole host: each conversation in one place at most, and not all at once. */
 export class Resumer {
   readonly #turns = new KeyedQueue()
+  /** By conversation, the agents that were not up when their start was answered. */
+  readonly #slow = new Map<string, RunningIn>()
   #nextStartAt = 0
 
   constructor(
@@ -51,12 +57,15 @@ export class Resumer {
   }
 
   /** Holds a conversation's turn, from the check that it is not running until it has been seen to start. */
-  inTurn<Result>({ agent, sessionId }: ConversationRef, work: () => Promise<Result>): Promise<Result> {
-    return this.#turns.take(`${agent} ${sessionId}`, work)
+  inTurn<Result>(ref: ConversationRef, work: () => Promise<Result>): Promise<Result> {
+    return this.#turns.take(keyOf(ref), work)
   }
 
-  findRunning(ref: ConversationRef) {
-    return findRunning(ref, this.sessions.live())
+  async findRunning(ref: ConversationRef): Promise<RunningIn | undefined> {
+    const [slow, live] = [this.#slow.get(keyOf(ref)), this.sessions.live()]
+    const isStarting =
+      slow && live.includes(slow.session) && (await slow.session.herdr.foreground(slow.pane))?.program
+    return isStarting ? slow : findRunning(ref, live)
   }
 
   /** Puts back the copy of a transcript that has gone. Returns why it could not, as a sentence. */
@@ -72,7 +81,7 @@ export class Resumer {
     bare: Proven,
     delivery: Delivery,
   ): Promise<Resumption> {
-    const { herdr, recorder, partition } = session
+    const { herdr } = session
     const { conversation, kind } = start
     await this.#pace()
     const hadBox = (await inputOf(herdr, pane.herdrId, conversation.agent)) !== undefined
@@ -80,13 +89,11 @@ export class Resumer {
     if (outcome !== 'started') return { result: outcome }
 
     const state = await watchStart(herdr, pane.herdrId, conversation.agent, hadBox)
-    const isUp = state !== 'ended'
-    const observed = await herdr.pane(pane.herdrId)
-    if (observed) await recorder.foregrounds.read(observed)
-    await recorder.refresh()
     const { cwd } = delivery.order.launch
-    await partition.records.edit((next) => noteStart(next, pane.id, start, isUp ? cwd : undefined))
-    if (isUp) return { result: 'resumed', isFresh: kind === 'fresh', isStarting: state === 'starting' }
+    if (state === 'starting') this.#watchOn({ session, pane }, start, cwd, hadBox).catch(session.logFailure)
+    else await record({ session, pane }, start, state === 'up' ? cwd : undefined)
+    if (state !== 'ended')
+      return { result: 'resumed', isFresh: kind === 'fresh', isStarting: state === 'starting' }
     if (kind !== 'resume' || !conversation.isUnprompted)
       return { result: 'ended', said: await lastWords(herdr, pane.herdrId) }
     const order = { ...delivery.order, runs: true as const, launch: bare }
@@ -97,11 +104,41 @@ export class Resumer {
     })
   }
 
+  /** Until a slow agent is up, its conversation stays as it was, and is not started again. */
+  async #watchOn(place: RunningIn, start: AgentStart, cwd: string, hadBox: boolean): Promise<void> {
+    const [{ session, pane }, { conversation, kind }] = [place, start]
+    const key = keyOf(conversation)
+    if (kind !== 'fork') this.#slow.set(key, place)
+    try {
+      while (this.sessions.live().includes(session)) {
+        const state = await watchStart(
+          session.herdr,
+          pane.herdrId,
+          conversation.agent,
+          hadBox,
+          slowWatchPauseMs,
+        )
+        if (state === 'ended') return
+        if (state === 'up') return await record(place, start, cwd)
+      }
+    } finally {
+      if (this.#slow.get(key) === place) this.#slow.delete(key)
+    }
+  }
+
   async #pace(): Promise<void> {
     const startAt = Math.max(performance.now(), this.#nextStartAt)
     this.#nextStartAt = startAt + 1000 / this.settings.resumes_per_second
     await delay(startAt - performance.now())
   }
+}
+
+async function record({ session, pane }: RunningIn, start: AgentStart, cwd?: string): Promise<void> {
+  const { herdr, recorder, partition } = session
+  const observed = await herdr.pane(pane.herdrId)
+  if (observed) await recorder.foregrounds.read(observed)
+  await recorder.refresh()
+  await partition.records.edit((next) => noteStart(next, pane.id, start, cwd))
 }
 
 /**

@@ -21,7 +21,7 @@ export const styledScreenOf = (herdr: Herdr, herdrId: string) =>
 export const inputOf = async (herdr: Herdr, herdrId: string, agent: string) =>
   adapters.get(agent)?.inputIn?.(await styledScreenOf(herdr, herdrId))
 
-/** One that waits for a lock or a download leaves the screen as quiet as one that asks a question. */
+/** The screen is as quiet while it waits for a lock, a download or its wrapper, as while it asks a question. */
 async function isYetToDraw(pid?: number): Promise<boolean> {
   const terminal = pid && (await processOf(pid))?.terminal
   return terminal ? isInLineMode(terminal) : false
@@ -36,6 +36,7 @@ export async function watchStart(
   herdrId: string,
   agent: string,
   hadBox: boolean,
+  pauseMs = 100,
 ): Promise<'up' | 'starting' | 'ended'> {
   const { inputIn, whileStarting, failsWithinMs = failsWithinMsByDefault } = adapters.get(agent) ?? {}
   let [lastScreen, quietSince, isBoxOld] = ['', Date.now(), hadBox]
@@ -61,7 +62,9 @@ export async function watchStart(
     quietSince = Date.now()
     return (await isStarting()) ? undefined : 'up'
   }
-  return (await pollUntil(longestWatchMs, judge, Boolean, 100)) ?? ((await isStarting()) ? 'starting' : 'up')
+  return (
+    (await pollUntil(longestWatchMs, judge, Boolean, pauseMs)) ?? ((await isStarting()) ? 'starting' : 'up')
+  )
 }
 
 /** What an agent that has ended printed last: the nearest line above the prompt that tells of an error, or else any. */

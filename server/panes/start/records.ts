@@ -83,7 +83,8 @@ export function noteOutcomes(session: Session, steps: Step[]): Promise<void> {
       delete pane.interrupted
       dropLacking(pane)
     }
-    if (!decision.launch || skipOf(step)) return
+    // A slow agent's offer goes when it is up.
+    if (!decision.launch || skipOf(step) || step.isStarting) return
     const id = offerIdOf(pane.id, decision.launch)
     if (decision.action !== 'run') {
       const stored = offersOf(pane).find((each) => each.id === id)

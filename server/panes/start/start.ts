@@ -165,10 +165,10 @@ function startAgent(
     if (result === 'resumed') {
       const { isFresh, isStarting } = resumption
       const afresh = isFresh ? 'nothing had been said to it, so it starts afresh' : undefined
-      const reason = isStarting ? 'it has drawn nothing yet, and may still fail' : afresh
+      const reason = isStarting ? 'it is not up yet, and may still fail' : afresh
       return { ...step, isFresh, isStarting, decision: { ...decision, reason } }
     }
-    if (result === 'ended') return failed(`ended at once: ${resumption.said}`)
+    if (result === 'ended') return failed(`ended while starting: ${resumption.said}`)
     if (result !== 'missing' && !wish.what) return after(step, result)
     return failed(
       `was not started: ${reasonFor(result, decision.launch)}`,

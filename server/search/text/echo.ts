@@ -13,16 +13,25 @@ export interface Echo {
 
 /** Shorter lines, such as `ls` or `done`, end other lines by chance. They count only in a pane that had the command. */
 const shortestDistinct = 12
-/** An echo ends its line, or the gap before a prompt at the right follows it. */
-const ends = /(?<=\S)(?= {2}|$| …$)/g
-/** A prompt, an offer, or a shell's notice of a job. */
-const beforeEcho = /([$#%>❯›»λ→✗〉\ue0b0] *|^➜ +\S+( git:\(\S+\))? |Not run: |^\[\d+\].*(\s\s|\d ))$/
+/** An echo ends its line, or is followed by the gap before a prompt at the right, or by the rest of a job's notice. */
+const ends = /(?<=\S)(?= {2}|$| …$| &$|( &)?' (has|terminated) |( &)?[')] to (fore|back)ground$)/g
+/** A prompt or an offer. */
+const beforeEcho = /([$#%>❯›»λ→✗〉\ue0b0] *|^➜ +\S+( git:\(\S+\))? |Not run: )$/
+/** How bash, zsh and fish begin their notices of a job. */
+const beforeJob =
+  /(^(\^[CZ])?(\[\d+\](.*(\s\s|\d )|[+-]? )|(zsh:|Killed|Terminated|Hangup|Aborted|Segmentation fault).*\s\s)|[Jj]ob \d+,? ['(])$/
+/** bash's `fg` prints the job's line alone. */
+const endsInFg = /[$#%>❯›»λ] *(fg|fg %?\S+|%\S*)$/
 /** A line this long is no part of a sentence by chance, so it goes also after a prompt of an unknown kind. */
 const shortestUnmistakable = 32
 
 export function isEchoAfter(before: string, length: number): boolean {
   if (before.trim() === '') return length >= shortestDistinct
-  return beforeEcho.test(before) || (length >= shortestUnmistakable && before.endsWith(' '))
+  return (
+    beforeEcho.test(before) ||
+    beforeJob.test(before) ||
+    (length >= shortestUnmistakable && before.endsWith(' '))
+  )
 }
 
 /** What these commands have left in a pane's output, line by line. */
@@ -30,6 +39,8 @@ export function echoTextsIn(commands: ForgettingIntent['commands'], paneId: stri
   const texts = commands.flatMap(({ line, paneIds }) =>
     [...line.split('\n'), ...maskText(line).split('\n')]
       .map((text) => printable(text).trim())
+      // A job's notice leaves out the `&`.
+      .flatMap((text) => [text, text.replace(/(?<!&)\s*&$/, '')])
       .filter(({ length }) => length >= (paneIds.includes(paneId) ? 1 : shortestDistinct)),
   )
   return [...new Set(texts)]
@@ -68,7 +79,8 @@ export function withoutEchoes<Line extends string>(lines: Line[], echoes: Echo[]
         const start = startBefore(lines, row, end, length)
         const rows = [...lines.slice(start.row, row), line.slice(0, end)]
         const before = rows[0]?.slice(0, start.column) ?? ''
-        if (!isEchoAfter(before, rows.join('').length - before.length)) continue
+        const isOfFg = before === '' && endsInFg.test(lines[start.row - 1] ?? '')
+        if (!isOfFg && !isEchoAfter(before, rows.join('').length - before.length)) continue
         const after = kept[row]?.slice(end) ?? ''
         kept.fill(cutMark, start.row, row + 1)
         kept[start.row] = `${before}${cutMark}`

@@ -44,6 +44,31 @@ t.test(
   },
 )
 
+t.test("an echo goes from each shell's notices of its job", async (t) => {
+  const notices = [
+    '[1]+  Terminated              srv x',
+    '[1]+  Running                 srv x &',
+    '[1]+ srv x &',
+    '[1]+  Stopped                 srv x  (wd: ~/a)',
+    'Killed                     srv x',
+    'zsh: suspended  srv x',
+    '[1]  + continued  srv x',
+    "^Zfish: Job 1, 'srv x' has stopped",
+    "fish: Job 1, 'srv x &' terminated by signal SIGTERM (Polite quit request)",
+    'Send job 1 (srv x) to foreground',
+    "Send job 1 'srv x' to background",
+  ]
+  for (const line of ['srv x', 'srv x &']) {
+    const echoes = echoTextsIn([{ line, paneIds: ['own'] }], 'own').map(echoOf)
+    const kept = withoutEchoes([...notices, '$ fg %1', 'srv x', 'it printed', 'srv x'], echoes)
+    t.same(
+      kept.filter((text) => text.includes('srv')),
+      ['srv x'],
+      line,
+    )
+  }
+})
+
 t.test('an echo goes wherever a shell has wrapped it', async (t) => {
   const line = 'deploy --to narwhal.example now'
   const kept = []
@@ -127,22 +152,16 @@ t.test(
   },
 )
 
-t.test(
-  'the reply names a command that still runs, and the hit of a dropped offer',
-  needs('bash'),
-  async (t) => {
-    const { retrace, start, cycle, offers, forgetHit, found } = await createScene(t, {})
-    await start('w1:p1', 'tunnel running')
-    t.match((await forgetHit('running')).keptElsewhere[0], /^It is still running in a\b/)
-    await start('w2:p1', 'tunnel offered')
-    await cycle()
-    const { id } = await found('offered', 'command')
-    t.match(
-      (await retrace.cli(['forget', (await offers())[0].id])).stdout,
-      `Search still finds its command: retrace forget ${id}`,
-    )
-  },
-)
+t.test('the reply names the hit of a dropped offer', needs('bash'), async (t) => {
+  const { retrace, start, cycle, offers, found } = await createScene(t, {})
+  await start('w2:p1', 'tunnel offered')
+  await cycle()
+  const { id } = await found('offered', 'command')
+  t.match(
+    (await retrace.cli(['forget', (await offers())[0].id])).stdout,
+    `Search still finds its command: retrace forget ${id}`,
+  )
+})
 
 t.test(
   'a workspace with more records than are kept as tombstones takes all its commands',
