@@ -24,8 +24,6 @@ export interface Exporting {
   import: (file: string, generation: number) => string[]
   /** Whether an import adds to a conversation that is there. */
   canAppend: (generation: number) => boolean
-  /** Where it keeps its locks, below the user's XDG state folder. */
-  locks: string
 }
 
 /** How a conversation is put where its agent looks. */

@@ -1,6 +1,5 @@
 // opencode draws nothing while another process holds its lock.
 import { existsSync, rmSync } from 'node:fs'
-import { hostname } from 'node:os'
 import { join } from 'node:path'
 import t from 'tap'
 import { createDesk } from '../../trials/agents/desk.js'
@@ -9,25 +8,21 @@ import { eventually } from '../support/until.js'
 
 const locks = '.local/state/opencode/locks'
 const notUpYet = 'Started in w2:p1, but it is not up yet and may still fail. Look at that pane.\n'
-const heldBy = (pid, createdAt, host = hostname()) => JSON.stringify({ pid, hostname: host, createdAt })
 
 t.test(
-  "parking removes the lock that its export has left, and no other process's",
+  "parking leaves no lock of opencode's, and its launcher has its own state",
   needs('bash'),
   async (t) => {
     const desk = await createDesk(t, 'opencode')
     await desk.converse('w2:p1')
-    const [noPid, later] = [2 ** 30, new Date(Date.now() + 3_600_000)]
-    const others = {
-      live: heldBy(process.pid, later),
-      older: heldBy(noPid, new Date(0)),
-      elsewhere: heldBy(noPid, later, 'a-container'),
-      unwritten: '',
-    }
-    for (const [name, holder] of Object.entries(others)) desk.write(`${locks}/${name}.lock/meta.json`, holder)
+    desk.write('.local/state/launcher/trusted', 'yes\n')
+    desk.write('real/opencode', desk.read('bin/opencode'), 0o755)
+    const notesTrust = 'cat "${XDG_STATE_HOME:-$HOME/.local/state}/launcher/trusted" >~/"$1.log"'
+    desk.write('bin/opencode', `#!/bin/sh\n${notesTrust}\nexec ~/real/opencode "$@"\n`, 0o755)
     t.has(await desk.on('w2:p1', 'park'), { code: 0 })
-    const isThere = (name) => existsSync(join(desk.home.path, locks, `${name}.lock`))
-    t.same(['install', ...Object.keys(others)].filter(isThere), Object.keys(others))
+    t.equal(desk.read('export.log'), 'yes\n')
+    t.equal(desk.read('.local/state/launcher/trusted'), 'yes\n')
+    t.notOk(existsSync(join(desk.home.path, locks)))
   },
 )
 
@@ -38,7 +33,7 @@ t.test('an agent that has drawn nothing is not said to be resumed', needs('bash'
   const desk = await createDesk(t, 'opencode')
   const words = await desk.converse('w2:p1')
   await desk.on('w2:p1', 'park')
-  desk.write(`${locks}/install.lock/meta.json`, heldBy(process.pid, new Date()))
+  desk.write(`${locks}/install.lock/meta.json`, '{}')
   t.has(await desk.on('w2:p1', 'resume'), { code: 0, stdout: notUpYet })
   rmSync(join(desk.home.path, locks), { recursive: true })
   t.match(await desk.remembers('w2:p1', words, 'once the lock is free'), words)

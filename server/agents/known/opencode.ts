@@ -39,7 +39,6 @@ export const opencode: Adapter = {
       export: (sessionId, generation) => command('export', sessionId, generation),
       import: (file, generation) => command('import', file, generation),
       canAppend: (generation) => generation === 1,
-      locks: 'opencode/locks',
     },
   },
   generations: {

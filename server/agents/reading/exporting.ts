@@ -9,7 +9,7 @@ import { adapters } from '../adapters.js'
 import { listed } from '../flags.js'
 import type { TranscriptAddress } from '../messages.js'
 import { jsonIn } from '../parsing.js'
-import { removeLeftLocks } from './left-locks.js'
+import { withOwnState } from './own-state.js'
 
 const slowestRunMs = 50_000
 
@@ -65,16 +65,15 @@ export class Exporter {
 
   #run(args: string[], cwd: string, output: number | 'ignore'): void {
     const program = this.#program()
-    const startedAt = Date.now()
-    const { status, error, stderr } = spawnSync(program, args, {
-      cwd,
-      env: { ...this.#env, PWD: cwd },
-      stdio: ['ignore', output, 'pipe'],
-      timeout: slowestRunMs,
-      killSignal: 'SIGKILL',
-    })
-    const stateFolder = this.#env.XDG_STATE_HOME || join(homedir(), '.local/state')
-    removeLeftLocks(join(stateFolder, this.#exporting.locks), startedAt)
+    const { status, error, stderr } = withOwnState(this.store.agent, (XDG_STATE_HOME) =>
+      spawnSync(program, args, {
+        cwd,
+        env: { ...this.#env, PWD: cwd, XDG_STATE_HOME },
+        stdio: ['ignore', output, 'pipe'],
+        timeout: slowestRunMs,
+        killSignal: 'SIGKILL',
+      }),
+    )
     if (status === 0) return
     programs.clear()
     const said = String(stderr ?? '')

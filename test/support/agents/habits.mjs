@@ -1,8 +1,7 @@
 // How each stand-in differs. The trial of real agents makes the same checks of the originals.
 import { randomUUID } from 'node:crypto'
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { hostname } from 'node:os'
 import { dirname, join } from 'node:path'
 
 const cwd = process.cwd()
@@ -66,14 +65,11 @@ const codexEvent = (type, text) => ({
   payload: { type: 'item_completed', item: { type, content: [{ type: 'text', text }] } },
 })
 
-const opencodeLock = `${process.env.HOME}/.local/state/opencode/locks/install.lock`
+const stateHome = process.env.XDG_STATE_HOME ?? `${process.env.HOME}/.local/state`
+const opencodeLock = join(stateHome, 'opencode/locks/install.lock')
 
 /** The install that opencode begins in its background has not ended when an export or import does. */
-function leaveLock() {
-  if (!mkdirSync(opencodeLock, { recursive: true })) return
-  const holder = { pid: process.pid, hostname: hostname(), createdAt: new Date() }
-  writeFileSync(join(opencodeLock, 'meta.json'), JSON.stringify(holder))
-}
+const leaveLock = () => mkdirSync(opencodeLock, { recursive: true })
 
 /** opencode's commands that draw no screen. */
 const opencodeChores = {
