@@ -263,7 +263,8 @@ components:
           description: Nothing had been said in it, so the agent began a new one.
         starting:
           type: boolean
-          description: The agent was not up after 30 s, so it may still fail.
+          description: The agent is not up yet, so it may still fail. A start is watched
+            for 30 s.
         notes:
           type: array
           items:
@@ -342,7 +343,8 @@ components:
           type: string
         starting:
           type: boolean
-          description: The agent was not up after 30 s, so it may still fail.
+          description: The agent is not up yet, so it may still fail. A start is watched
+            for 30 s.
     TerminalPane:
       type: object
       required:

@@ -87,7 +87,7 @@ function accountOf(text: string): string {
 }
 
 const stillStarting = (where: string) =>
-  `Started in ${where}, but it is not up yet and may still fail. Look at that pane.`
+  `It is starting in ${where}, but is not up yet and may still fail. Look at that pane.`
 
 function printResumed(options: CommonOptions, resumed: Schemas['Resumed'], elsewhere = ''): void {
   const outcome = resumed.fresh ? 'Nothing had been said in it, so a fresh agent started' : resumed.outcome

@@ -1093,7 +1093,7 @@ export interface components {
             partition: string;
             /** @description Nothing had been said in it, so the agent began a new one. */
             fresh?: boolean;
-            /** @description The agent was not up after 30 s, so it may still fail. */
+            /** @description The agent is not up yet, so it may still fail. A start is watched for 30 s. */
             starting?: boolean;
             /** @description For people: what differs from where it was before. */
             notes?: string[];
@@ -1125,7 +1125,7 @@ export interface components {
         Forked: {
             paneId: string;
             herdrPaneId: string;
-            /** @description The agent was not up after 30 s, so it may still fail. */
+            /** @description The agent is not up yet, so it may still fail. A start is watched for 30 s. */
             starting?: boolean;
         };
         TerminalPane: {

@@ -239,12 +239,12 @@ export class Picker {
 
   async #forget(entry: PickerEntry): Promise<boolean> {
     const { label, detail, note, action, hit } = entry
-    const kind = hit ? `${hit.kind} in` : entry.kind
+    const kind = hit ? `${hit.kind} in` : entry.offerId ? 'offer' : entry.kind
     const about = (hit ? [hit.snippet] : [detail, note]).filter(Boolean).join('; ')
     const question = `Forget ${kind === 'loss' ? label : `the ${kind} ${label}`}${about && ` (${about})`}?`
     const effect =
       action === 'focus' && !entry.offerId
-        ? 'It stays open in herdr. Its commands, output, conversations and keys are erased.'
+        ? 'It stays open in herdr. Its commands, output, conversations and keys are erased, but what still runs is recorded anew.'
         : 'It cannot come back.'
     if ((await this.#ask([question, effect], 'y forgets   any other key keeps it')).name !== 'y') return true
     const { forget } = await requests()

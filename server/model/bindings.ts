@@ -10,7 +10,7 @@ import { dropOffer, offersOf } from './to-run.js'
 import type { Offer } from './job.js'
 import type { Program } from './program.js'
 import { mintId, type Records } from './records.js'
-import { findRecord, panesIn, type PanePlace } from './tree.js'
+import { findRecord, openPanes, panesIn, type PanePlace } from './tree.js'
 import type { Pane } from './workspace.js'
 
 export type ConversationReport = ConversationRef &
@@ -36,6 +36,13 @@ export function conversationOfOffer(
 ): Conversation | undefined {
   const isIt = ({ id }: Conversation) => id === conversationId
   return conversationId ? (pane.conversations?.find(isIt) ?? records.conversations?.find(isIt)) : undefined
+}
+
+/** For a conversation that is running again, perhaps in another pane than the one that parked it. */
+export function dropOffersOf(next: Records, ref: ConversationRef): void {
+  for (const { pane } of openPanes(next))
+    for (const offer of offersOf(pane))
+      if (isSameConversation(ref, conversationOfOffer(next, pane, offer))) dropOffer(pane, offer.id)
 }
 
 /** The conversation that this program is, or was, running in the pane. */

@@ -7,7 +7,7 @@ import { needs } from '../support/real-shells.js'
 import { eventually } from '../support/until.js'
 
 const locks = '.local/state/opencode/locks'
-const notUpYet = 'Started in w2:p1, but it is not up yet and may still fail. Look at that pane.\n'
+const notUpYet = 'It is starting in w2:p1, but is not up yet and may still fail. Look at that pane.\n'
 
 t.test(
   "parking leaves no lock of opencode's, and its launcher has its own state",
@@ -25,6 +25,15 @@ t.test(
     t.notOk(existsSync(join(desk.home.path, locks)))
   },
 )
+
+t.test('a conversation that wakes in another pane is parked no more', needs('bash'), async (t) => {
+  const desk = await createDesk(t, 'claude')
+  await desk.converse('w2:p1')
+  await desk.on('w2:p1', 'park')
+  await desk.start('w2:p1', 'sleep 999')
+  t.match((await desk.on('w2:p1', 'resume')).stdout, /^resumed in w2:p2/)
+  t.same(await desk.offers(), [])
+})
 
 // These wait out the 30 s for which a start is watched, so they do that together.
 t.jobs = 2
@@ -48,7 +57,19 @@ t.test('behind a wrapper that asks, it is started once and stays parked', needs(
   await desk.on('w2:p1', 'park')
   wrapper('echo Go on?; read answer; exit 7')
   t.has(await desk.on('w2:p1', 'resume'), { code: 0, stdout: notUpYet })
-  t.has(await desk.on('w2:p1', 'resume'), { code: 0, stdout: 'focused in w2:p1.\n' })
+  const isOnlyFocused = async (when) =>
+    t.has(
+      JSON.parse((await desk.on('w2:p1', 'resume', '--json')).stdout),
+      { outcome: 'focused', starting: true },
+      when,
+    )
+  await isOnlyFocused('while it asks')
+  await desk.retrace.stop()
+  await desk.retrace.serve().then(desk.inStep)
+  await isOnlyFocused('under the next server')
+  await desk.press('w2:p1', '\x1a').then(() => desk.ended('w2:p1'))
+  await isOnlyFocused('while it is suspended')
+  await desk.start('w2:p1', 'fg')
   await desk.press('w2:p1', 'n\r')
   await desk.ended('w2:p1')
   t.has(await desk.conversationIn('w2:p1'), { parked: true })

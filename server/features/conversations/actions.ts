@@ -30,8 +30,13 @@ export function conversationActions(context: Parking): Record<string, Action> {
       const shown = offerForKeys(session, callerHerdrPaneId)
       if (shown) return (await runByKey(context.door, session, shown, false)).notice
       const held = heldIn(session, callerHerdrPaneId)
-      if (!held) return { message: 'This pane has had no agent conversation, and has no new offer.' }
-      const { outcome, herdrPaneId } = await resume(context, session, held, {})
+      if (!held)
+        return {
+          message:
+            'This pane has had no agent conversation, and has no new offer. For older ones: retrace offers',
+        }
+      const { outcome, herdrPaneId, starting } = await resume(context, session, held, {})
+      if (starting) return { message: 'Its agent is starting, but is not up yet.' }
       return outcome === 'focused' && herdrPaneId === callerHerdrPaneId
         ? { message: 'Its conversation is running.' }
         : undefined

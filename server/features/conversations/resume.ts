@@ -72,9 +72,9 @@ function requireStarted({ partition }: Session, { agent }: Conversation, step?: 
   throw new Problem('not_resumable', `${agent} was not started: ${reason}. ${how}`)
 }
 
-async function focus({ session, pane }: RunningIn): Promise<Resumed> {
+async function focus({ session, pane, isStarting: starting }: RunningIn): Promise<Resumed> {
   await session.herdr.focus('pane', pane.herdrId)
-  return { outcome: 'focused', herdrPaneId: pane.herdrId, partition: session.partition.name }
+  return { outcome: 'focused', herdrPaneId: pane.herdrId, partition: session.partition.name, starting }
 }
 
 /** Resumes it in its own pane if that is idle or was lost, and otherwise in a new tab. */

@@ -100,7 +100,9 @@ export const ResumeRequest = named(
 )
 
 const starting = Type.Optional(
-  Type.Boolean({ description: 'The agent was not up after 30 s, so it may still fail.' }),
+  Type.Boolean({
+    description: 'The agent is not up yet, so it may still fail. A start is watched for 30 s.',
+  }),
 )
 
 export const Resumed = named(

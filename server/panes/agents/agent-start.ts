@@ -53,7 +53,7 @@ export function launchOfAgent(
 
 export class AgentStarts {
   constructor(
-    private readonly agents: Agents,
+    readonly agents: Agents,
     private readonly transcripts: Transcripts,
     private readonly settings: { resume_bypass_flags: boolean },
   ) {}

@@ -4,7 +4,7 @@ import { shortHash } from '../../../common/hash.js'
 import type { Courier } from '../../agents/carrying/courier.js'
 import { agentLaunchOf } from '../../model/agent-launch.js'
 import { amend } from '../../model/amend.js'
-import { allConversations, bind, conversationOf } from '../../model/bindings.js'
+import { allConversations, bind, conversationOf, dropOffersOf } from '../../model/bindings.js'
 import {
   isParentOf,
   isSameConversation,
@@ -29,13 +29,9 @@ type Resumption = Failure | { result: 'resumed'; isFresh: boolean; isStarting: b
 
 const slowWatchPauseMs = 1000
 
-const keyOf = ({ agent, sessionId }: ConversationRef) => `${agent} ${sessionId}`
-
 /** Starts agents for this whole host: each conversation in one place at most, and not all at once. */
 export class Resumer {
   readonly #turns = new KeyedQueue()
-  /** By conversation, the agents that were not up when their start was answered. */
-  readonly #slow = new Map<string, RunningIn>()
   #nextStartAt = 0
 
   constructor(
@@ -57,15 +53,12 @@ export class Resumer {
   }
 
   /** Holds a conversation's turn, from the check that it is not running until it has been seen to start. */
-  inTurn<Result>(ref: ConversationRef, work: () => Promise<Result>): Promise<Result> {
-    return this.#turns.take(keyOf(ref), work)
+  inTurn<Result>({ agent, sessionId }: ConversationRef, work: () => Promise<Result>): Promise<Result> {
+    return this.#turns.take(`${agent} ${sessionId}`, work)
   }
 
-  async findRunning(ref: ConversationRef): Promise<RunningIn | undefined> {
-    const [slow, live] = [this.#slow.get(keyOf(ref)), this.sessions.live()]
-    const isStarting =
-      slow && live.includes(slow.session) && (await slow.session.herdr.foreground(slow.pane))?.program
-    return isStarting ? slow : findRunning(ref, live)
+  findRunning(ref: ConversationRef) {
+    return findRunning(ref, this.sessions.live(), this.starts.agents)
   }
 
   /** Puts back the copy of a transcript that has gone. Returns why it could not, as a sentence. */
@@ -104,25 +97,13 @@ export class Resumer {
     })
   }
 
-  /** Until a slow agent is up, its conversation stays as it was, and is not started again. */
+  /** Until a slow agent is up, its conversation stays as it was. */
   async #watchOn(place: RunningIn, start: AgentStart, cwd: string, hadBox: boolean): Promise<void> {
-    const [{ session, pane }, { conversation, kind }] = [place, start]
-    const key = keyOf(conversation)
-    if (kind !== 'fork') this.#slow.set(key, place)
-    try {
-      while (this.sessions.live().includes(session)) {
-        const state = await watchStart(
-          session.herdr,
-          pane.herdrId,
-          conversation.agent,
-          hadBox,
-          slowWatchPauseMs,
-        )
-        if (state === 'ended') return
-        if (state === 'up') return await record(place, start, cwd)
-      }
-    } finally {
-      if (this.#slow.get(key) === place) this.#slow.delete(key)
+    const [{ session, pane }, { agent }] = [place, start.conversation]
+    while (this.sessions.live().includes(session)) {
+      const state = await watchStart(session.herdr, pane.herdrId, agent, hadBox, slowWatchPauseMs)
+      if (state === 'up') await record(place, start, cwd)
+      if (state !== 'starting') return
     }
   }
 
@@ -159,6 +140,7 @@ function noteStart(next: Records, paneId: string, { conversation, kind }: AgentS
   if (reported) amend(reported, { ...launch, forkedFrom: program.forkedFrom ?? reported.forkedFrom })
   if (kind === 'fresh' && reported) reported.herdrName ??= herdrName
   if (kind !== 'resume' || (reported && !isSameConversation(conversation, reported))) return
+  if (cwd) dropOffersOf(next, conversation)
   const resumed = cwd
     ? bind(next, pane, { agent, sessionId, sessionKind, transcriptPath, title }, Date.now())
     : pane.conversations?.find((each) => isSameConversation(conversation, each))

@@ -83,8 +83,7 @@ export function noteOutcomes(session: Session, steps: Step[]): Promise<void> {
       delete pane.interrupted
       dropLacking(pane)
     }
-    // A slow agent's offer goes when it is up.
-    if (!decision.launch || skipOf(step) || step.isStarting) return
+    if (!decision.launch || skipOf(step)) return
     const id = offerIdOf(pane.id, decision.launch)
     if (decision.action !== 'run') {
       const stored = offersOf(pane).find((each) => each.id === id)
@@ -94,8 +93,10 @@ export function noteOutcomes(session: Session, steps: Step[]): Promise<void> {
     }
     const resumed = pane.conversations?.find((each) => isSameConversation(each, evidence.agent?.conversation))
     for (const earlier of offersOf(pane)) {
-      if (earlier.id === id || (resumed && earlier.conversationId === resumed.id)) dropOffer(pane, earlier.id)
-      else earlier.isPassed = true
+      const isOwn = earlier.id === id || (resumed && earlier.conversationId === resumed.id)
+      if (!isOwn) earlier.isPassed = true
+      // A slow agent's offer goes when it is up.
+      else if (!step.isStarting) dropOffer(pane, earlier.id)
     }
     // Without the hook, only we know the line behind this program.
     const { program } = pane

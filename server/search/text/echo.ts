@@ -79,8 +79,10 @@ export function withoutEchoes<Line extends string>(lines: Line[], echoes: Echo[]
         const start = startBefore(lines, row, end, length)
         const rows = [...lines.slice(start.row, row), line.slice(0, end)]
         const before = rows[0]?.slice(0, start.column) ?? ''
-        const isOfFg = before === '' && endsInFg.test(lines[start.row - 1] ?? '')
-        if (!isOfFg && !isEchoAfter(before, rows.join('').length - before.length)) continue
+        // A background job's output can push what is typed off the prompt's row.
+        const standsAlone =
+          before === '' && (/\S \S/.test(rows.join('')) || endsInFg.test(lines[start.row - 1] ?? ''))
+        if (!standsAlone && !isEchoAfter(before, rows.join('').length - before.length)) continue
         const after = kept[row]?.slice(end) ?? ''
         kept.fill(cutMark, start.row, row + 1)
         kept[start.row] = `${before}${cutMark}`

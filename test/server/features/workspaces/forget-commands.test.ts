@@ -60,13 +60,9 @@ t.test("an echo goes from each shell's notices of its job", async (t) => {
   ]
   for (const line of ['srv x', 'srv x &']) {
     const echoes = echoTextsIn([{ line, paneIds: ['own'] }], 'own').map(echoOf)
-    const kept = withoutEchoes([...notices, '$ fg %1', 'srv x', 'it printed', 'srv x'], echoes)
-    t.same(
-      kept.filter((text) => text.includes('srv')),
-      ['srv x'],
-      line,
-    )
+    t.notMatch(withoutEchoes([...notices, '$ up', 'srv x'], echoes).join(), 'srv', line)
   }
+  t.same(withoutEchoes(['$ fg %1', 'srv', 'srv'], [echoOf('srv')]), ['$ fg %1', '…', 'srv'])
 })
 
 t.test('an echo goes wherever a shell has wrapped it', async (t) => {
