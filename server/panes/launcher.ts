@@ -10,7 +10,7 @@ import { basename, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Variables } from '../model/launch.js'
 import { openPane } from '../model/tree.js'
-import { echoTextsIn, withoutEchoTexts } from '../search/text/echo.js'
+import { withoutEchoesOf } from '../search/text/echo.js'
 import type { Session } from '../sessions/session.js'
 import { endsInBarePrompt, ownPartOf } from '../shells/bare-prompt.js'
 import type { Order, scriptOutcomes, Terms } from '../shells/launch-script.js'
@@ -105,7 +105,7 @@ export class Launcher implements Store {
       const { order, ticket } = delivery
       const isDoomed =
         paneIds.includes(paneId) || commands.some(({ line }) => line === launchText(order.launch))
-      order.notice &&= withoutEchoTexts(order.notice, echoTextsIn(commands, paneId))
+      order.notice &&= withoutEchoesOf(order.notice, commands, paneId)
       if (isDoomed && (ticket?.withdraw() ?? true)) {
         this.#calledOff.add(delivery)
         ticket?.remove()

@@ -7,7 +7,14 @@ const WithheldSchema = Type.Object({
   panes: Type.Array(Type.String()),
   /** The lines of forgotten commands that an open pane may still show. */
   echoes: Type.Optional(
-    Type.Array(Type.Object({ paneId: Type.String(), length: Type.Integer(), hash: Type.String() })),
+    Type.Array(
+      Type.Object({
+        paneId: Type.String(),
+        length: Type.Integer(),
+        hash: Type.String(),
+        isJoined: Type.Optional(Type.Boolean()),
+      }),
+    ),
   ),
 })
 

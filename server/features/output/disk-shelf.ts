@@ -5,7 +5,6 @@ import type { PaneKey } from '../../search/tables/commands.js'
 import type { TimedLine } from '../../search/text/own-output.js'
 import type { Query } from '../../search/text/query.js'
 import type { Speller } from '../../search/text/typos.js'
-import { echoTextsIn } from '../../search/text/echo.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
 import { paceMs } from '../../timing/paces.js'
 import { Task } from '../../timing/task.js'
@@ -82,8 +81,7 @@ export class DiskShelf implements Shelf {
 
   eraseEchoes(commands: ForgettingIntent['commands']): Promise<void> {
     return this.#inTurn(async () => {
-      for (const { pane, lines } of this.#unwritten.values())
-        lines.eraseEchoes(echoTextsIn(commands, pane.paneId))
+      for (const { pane, lines } of this.#unwritten.values()) lines.eraseEchoes(commands, pane.paneId)
       if (this.file.exists) await this.file.call('output', 'eraseEchoes', commands)
     })
   }

@@ -1,7 +1,6 @@
 import { gapMark } from '../../../common/output-marks.js'
 import { mostLinesPerPane, paneKeyText, type OutputChange, type OutputHit } from '../../search/output.js'
 import type { PaneKey } from '../../search/tables/commands.js'
-import { echoTextsIn } from '../../search/text/echo.js'
 import type { TimedLine } from '../../search/text/own-output.js'
 import { plainSpeller } from '../../search/text/plain-speller.js'
 import type { Query } from '../../search/text/query.js'
@@ -60,7 +59,7 @@ export class MemoryShelf implements Shelf {
   eraseEchoes(commands: ForgettingIntent['commands']): void {
     for (const { pane, lines } of this.#panes.values()) {
       this.#bytes -= lines.bytes
-      lines.eraseEchoes(echoTextsIn(commands, pane.paneId))
+      lines.eraseEchoes(commands, pane.paneId)
       this.#bytes += lines.bytes
     }
   }

@@ -1,6 +1,7 @@
 import { joinLines, splitLines, type Masked } from '../../../common/secrets.js'
 import { mostLinesPerPane, type OutputChange } from '../../search/output.js'
-import { withoutEchoTexts } from '../../search/text/echo.js'
+import { withoutEchoesOf } from '../../search/text/echo.js'
+import type { ForgettingIntent } from '../../store/forgetting.js'
 import type { TimedLine } from '../../search/text/own-output.js'
 
 /** Lines that were read together, as one text. */
@@ -55,9 +56,9 @@ export class PaneLines {
     this.#drop(count, 'first')
   }
 
-  eraseEchoes(texts: string[]): void {
+  eraseEchoes(commands: ForgettingIntent['commands'], paneId: string): void {
     const all = this.blocks.flatMap(({ text }) => splitLines(text))
-    const kept = withoutEchoTexts(all, texts)
+    const kept = withoutEchoesOf(all, commands, paneId)
     if (kept === all) return
     for (const [index, former] of this.blocks.entries()) {
       const block = (this.blocks[index] = blockOf(kept.splice(0, former.count), former))

@@ -2,7 +2,7 @@ import type { Context } from '../../http/context.js'
 import { openPanes } from '../../model/tree.js'
 import { paneKeyText } from '../../search/output.js'
 import type { PaneKey } from '../../search/tables/commands.js'
-import { echoOf, echoTextsIn, type Echo } from '../../search/text/echo.js'
+import { echoesOf, type Echo } from '../../search/text/echo.js'
 import type { HookedShell } from '../../shells/hooked-shells.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
 import { openWithheldPanes, type WithheldPanes } from '../../store/withheld-panes.js'
@@ -83,7 +83,7 @@ export class Withholding {
       .flatMap(({ records }) => openPanes(records.data).map(({ pane }) => pane.id))
     const added = open
       .filter((paneId) => commands.some(({ paneIds }) => paneIds.includes(paneId)))
-      .flatMap((paneId) => echoTextsIn(commands, paneId).map((text) => ({ paneId, ...echoOf(text) })))
+      .flatMap((paneId) => echoesOf(commands, paneId).map((echo) => ({ paneId, ...echo })))
     return this.withheld.commit(({ panes, echoes = [] }) => ({
       panes,
       echoes: [...echoes.filter(({ paneId }) => open.includes(paneId)), ...added].slice(-mostEchoes),

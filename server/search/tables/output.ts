@@ -9,7 +9,7 @@ import {
   type OutputChange,
   type OutputHit,
 } from '../output.js'
-import { echoTextsIn, squeezed, withoutEchoTexts } from '../text/echo.js'
+import { echoTextsIn, squeezed, withoutEchoesOf } from '../text/echo.js'
 import { excerptOf } from '../text/excerpt.js'
 import type { TimedLine } from '../text/own-output.js'
 import type { Phrase, Query } from '../text/query.js'
@@ -151,8 +151,9 @@ export class OutputTable {
     database.writing(() => {
       const changed = this.panes().flatMap(({ number, paneId }) => {
         const texts = echoTextsIn(commands, paneId)
-        if (!database.value(holds, JSON.stringify(texts.map(squeezed)), number)) return []
-        return rewriteLines(database, number, (lines) => withoutEchoTexts(lines, texts))
+        const hasRunThere = commands.some(({ paneIds }) => paneIds.includes(paneId))
+        if (!hasRunThere && !database.value(holds, JSON.stringify(texts.map(squeezed)), number)) return []
+        return rewriteLines(database, number, (lines) => withoutEchoesOf(lines, commands, paneId))
       })
       this.#index.reword(changed)
     })

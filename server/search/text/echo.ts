@@ -4,11 +4,16 @@ import { cutMark } from '../../../common/output-marks.js'
 import { maskText } from '../../../common/secrets.js'
 import { printable } from '../../../common/text.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
+import { lettersOf, withoutJoinedEchoes } from './joined-echo.js'
+
+type Commands = ForgettingIntent['commands']
 
 /** Enough to know one line of a command when a pane shows it, without its text. Both are of the line without spaces. */
 export interface Echo {
   length: number
   hash: string
+  /** It is of the whole command's letters and digits instead. */
+  isJoined?: boolean
 }
 
 /** Shorter lines, such as `ls` or `done`, end other lines by chance. They count only in a pane that had the command. */
@@ -35,7 +40,7 @@ export function isEchoAfter(before: string, length: number): boolean {
 }
 
 /** What these commands have left in a pane's output, line by line. */
-export function echoTextsIn(commands: ForgettingIntent['commands'], paneId: string): string[] {
+export function echoTextsIn(commands: Commands, paneId: string): string[] {
   const texts = commands.flatMap(({ line, paneIds }) =>
     [...line.split('\n'), ...maskText(line).split('\n')]
       .map((text) => printable(text).trim())
@@ -54,6 +59,17 @@ export const echoOf = (text: string): Echo => ({
   hash: shortHash(squeezed(text)),
 })
 
+const joinedEchoesIn = (commands: Commands, paneId: string): Echo[] =>
+  commands
+    .filter(({ paneIds }) => paneIds.includes(paneId))
+    .flatMap(({ line }) => lettersOf(line) || [])
+    .map((letters) => ({ ...echoOf(letters), isJoined: true }))
+
+export const echoesOf = (commands: Commands, paneId: string) => [
+  ...echoTextsIn(commands, paneId).map(echoOf),
+  ...joinedEchoesIn(commands, paneId),
+]
+
 /** Where the text begins that has so many characters besides spaces, and ends at this row and column. */
 function startBefore(lines: string[], row: number, column: number, length: number) {
   for (let left = length; left > 0;)
@@ -64,6 +80,12 @@ function startBefore(lines: string[], row: number, column: number, length: numbe
 
 /** Each line keeps its prompt and its place, so that a pane's output still lines up with what herdr shows. */
 export function withoutEchoes<Line extends string>(lines: Line[], echoes: Echo[]): Line[] {
+  const joined = echoes.filter(({ isJoined }) => isJoined)
+  const single = echoes.filter(({ isJoined }) => !isJoined)
+  return withoutLineEchoes(withoutJoinedEchoes(lines, joined), single)
+}
+
+function withoutLineEchoes<Line extends string>(lines: Line[], echoes: Echo[]): Line[] {
   if (echoes.length === 0) return lines
   const all = squeezed(lines.join(''))
   const kept: string[] = [...lines]
@@ -94,7 +116,12 @@ export function withoutEchoes<Line extends string>(lines: Line[], echoes: Echo[]
 }
 
 /** For a pane's stored lines, of which few hold an echo. */
-export function withoutEchoTexts<Line extends string>(lines: Line[], texts: string[]): Line[] {
+export function withoutEchoesOf<Line extends string>(
+  lines: Line[],
+  commands: Commands,
+  paneId: string,
+): Line[] {
   const all = squeezed(lines.join(''))
-  return withoutEchoes(lines, texts.filter((text) => all.includes(squeezed(text))).map(echoOf))
+  const held = echoTextsIn(commands, paneId).filter((text) => all.includes(squeezed(text)))
+  return withoutEchoes(lines, [...held.map(echoOf), ...joinedEchoesIn(commands, paneId)])
 }

@@ -1,5 +1,5 @@
 import t from 'tap'
-import { echoOf, echoTextsIn, withoutEchoes } from '../../../../server/search/text/echo.js'
+import { echoesOf, echoOf, withoutEchoes } from '../../../../server/search/text/echo.js'
 import { createShellScene, needs } from '../../../support/real-shells.js'
 import { searchIn } from '../../../support/search.js'
 import { serveInProcess } from '../../../support/serve-in-process.js'
@@ -38,7 +38,7 @@ t.test(
       'to list them, run ls',
       'ls',
     ]
-    const erasedIn = (paneId) => withoutEchoes(lines, echoTextsIn(commands, paneId).map(echoOf))
+    const erasedIn = (paneId) => withoutEchoes(lines, echoesOf(commands, paneId))
     t.same(erasedIn('own'), ['$ …', '❯ …   12:01', 'tools', 'ls: no such file', '$ …', ...lines.slice(5)])
     t.same(erasedIn('other'), lines.with(4, '$ …'))
   },
@@ -59,7 +59,7 @@ t.test("an echo goes from each shell's notices of its job", async (t) => {
     "Send job 1 'srv x' to background",
   ]
   for (const line of ['srv x', 'srv x &']) {
-    const echoes = echoTextsIn([{ line, paneIds: ['own'] }], 'own').map(echoOf)
+    const echoes = echoesOf([{ line, paneIds: ['own'] }], 'own')
     t.notMatch(withoutEchoes([...notices, '$ up', 'srv x'], echoes).join(), 'srv', line)
   }
   t.same(withoutEchoes(['$ fg %1', 'srv', 'srv'], [echoOf('srv')]), ['$ fg %1', '…', 'srv'])
@@ -78,7 +78,43 @@ t.test('an echo goes wherever a shell has wrapped it', async (t) => {
   )
 })
 
+t.test('an echo goes from every row that bash has joined into one line', async (t) => {
+  const erased = (line, rows) => withoutEchoes(rows, echoesOf([{ line, paneIds: ['own'] }], 'own'))
+  t.same(erased('./up a --to b', ['me@x:~$ ./up a \\', '> --to b', 'ok']), ['me@x:~$ ./…', '> …', 'ok'])
+  t.same(erased('up | wc', ['❯ up |', '∙ # count', '∙ wc', '❯']), ['❯ …', '∙ …', '∙ …', '❯'])
+  t.same(erased('{ up a; }', ['$ {', '> up a', '> }']), ['$ {', '> …', '> }'])
+  const others = ['$ ls', 'up', 'wc', '$ ls -a']
+  t.same([erased('ls ..', others), erased('up | wc', others)], [others, others])
+})
+
 for (const shelf of ['memory', 'disk']) {
+  t.test(`a command typed over several rows leaves the output in ${shelf}`, needs('bash'), async (t) => {
+    const scene = await createScene(t, { settings: `keep_last_lines = "${shelf}"` })
+    const { retrace, press, prompt, enter, found, traces, preview } = scene
+    const typed = {
+      narwhal: 'true one \\\r  narwhal >/dev/null\r',
+      walrus: 'true two |\rtrue walrus\r',
+      beluga: 'for each in 1; do\r  true beluga\rdone\r',
+    }
+    for (const [word, keys] of Object.entries(typed)) {
+      await prompt('w1:p1').then(() => press('w1:p1', keys))
+      await found(word, 'command')
+    }
+    await enter('w1:p1', 'echo after')
+    await found('after', 'output')
+    t.match(await preview('w1:p1'), /> +narwhal.*> true walrus.*> +true beluga/)
+    for (const word of Object.keys(typed)) await scene.forgetHit(word)
+    await retrace.stop()
+    await retrace.serve().then(scene.inStep)
+    await enter('w1:p1', 'echo later')
+    await found('later', 'output')
+    t.notMatch(await preview('w1:p1'), /true|narwhal/)
+    t.same(
+      Object.keys(typed).flatMap((word) => traces(word)),
+      [],
+    )
+  })
+
   t.test(`an echo of two rows leaves the output in ${shelf}`, needs('bash'), async (t) => {
     const scene = await createScene(t, { settings: `keep_last_lines = "${shelf}"` })
     const { retrace, write, enter, found, traces, preview } = scene
