@@ -9,7 +9,7 @@ export const toastCells = 74
 
 export interface Notice {
   message: string
-  /** A failure stays until a key is pressed. Anything else goes away by itself. */
+  /** A failure stays until a key is pressed, as does a popup that is too long for a glance. */
   isFailure?: boolean
 }
 
@@ -17,10 +17,10 @@ export interface Notice {
 export async function show(herdr: Herdr, { message, isFailure }: Notice): Promise<void> {
   const text = printable(withTildes(message))
   const { dropsToasts } = await herdr.quirks()
-  const isCut = isFailure && widthOf(text) > toastCells
-  if (!dropsToasts && !isCut && (await herdr.toast('retrace', text))) return
+  const isLong = widthOf(text) > toastCells
+  if (!dropsToasts && !(isFailure && isLong) && (await herdr.toast('retrace', text))) return
   await herdr.popups
-    .open(isFailure ? 'failure' : 'notice', { RETRACE_MESSAGE: text })
+    .open(isFailure || isLong ? 'failure' : 'notice', { RETRACE_MESSAGE: text })
     .catch(async (error: unknown) => {
       // Somebody else's popup is open, so a toast is all that is left.
       if (!(error instanceof HerdrRefusal && (await mention(herdr, message)))) throw error

@@ -1,11 +1,16 @@
 // Messages and popups on herdr 0.9, where a toast proves nothing and a popup belongs to one tab.
 import { readdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
 import t from 'tap'
+import { packageRoot } from '../../common/release.js'
+import { show, toastCells } from '../../server/sessions/notices.js'
 import { writePlugin } from '../conformance/setup.js'
+import { createHome } from '../support/home.js'
 import { createRecoveryScene } from '../support/recovery.js'
 import { keysConfig } from '../support/scene.js'
 import { serveInProcess } from '../support/serve-in-process.js'
 import { hides, shows } from '../support/setup.js'
+import { inTerminal, withoutTmux } from '../support/tmux.js'
 import { eventually, until } from '../support/until.js'
 
 serveInProcess(t)
@@ -37,6 +42,23 @@ t.test('a key is answered with toasts off, and under herdr --remote', async (t) 
     await client.press('u')
     await eventually(t, client.screen, 'Nothing to reopen.')
   }
+})
+
+t.test('an answer that the small popup cannot hold gets the large one', async (t) => {
+  const opened = []
+  const herdr = {
+    quirks: async () => ({ dropsToasts: true }),
+    popups: { open: async (entrypoint) => opened.push(entrypoint) },
+  }
+  for (const cells of [toastCells, toastCells + 1]) await show(herdr, { message: 'x'.repeat(cells) })
+  t.same(opened, ['notice', 'failure'])
+})
+
+t.test('the small popup shows the first row of an answer that fills it', { skip: withoutTmux }, async (t) => {
+  const env = { RETRACE_MESSAGE: `First ${'x'.repeat(toastCells - 30)} and then the last words` }
+  const command = ['sh', '-c', '"$0" brief; exec cat', join(packageRoot, 'plugin/ui/message')]
+  const terminal = await inTerminal(createHome(t), command, { env, width: 47, height: 3 })
+  t.match(await terminal.shows(/words/), /^First/)
 })
 
 t.test('the answer to a key does not wait behind other toasts', async (t) => {
