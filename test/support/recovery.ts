@@ -60,7 +60,7 @@ export async function createRecoveryScene(t, names?, options = {}) {
       const path = join(home.directory('bin'), name)
       writeFileSync(
         path,
-        `#!/bin/sh\nprintf '%s\\0' "$PWD" "$0" "$@" '--end--' >>'${runLog}'\n${name === 'claude' ? `echo '${inputBox}'\n` : ''}sleep 1000\n`,
+        `#!/bin/sh\nprintf '%s\\0' "$PWD" "$0" "$@" '--end--' >>'${runLog}'\n${name === 'claude' ? `stty -icanon\necho '${inputBox}'\n` : ''}sleep 1000\n`,
         { mode: 0o755 },
       )
       return path
