@@ -5,6 +5,7 @@ import { createShellScene, hookedShells, needs } from '../support/real-shells.js
 import { keysConfig } from '../support/scene.js'
 import { searchIn } from '../support/search.js'
 import { serveInProcess } from '../support/serve-in-process.js'
+import { hides } from '../support/setup.js'
 import { eventually, until } from '../support/until.js'
 
 serveInProcess(t)
@@ -96,6 +97,29 @@ t.test("the keys under a forgotten offer do not run the pane's older one", needs
   await client.press('y')
   await eventually(t, () => client.screen(), 'no new offer')
   t.same([read('runs'), await offered()], ['older\nnewer\n', ['srv older']])
+})
+
+t.test("the key under a forgotten offer does not resume the pane's agent", needs('bash'), async (t) => {
+  const desk = await createDesk(t, 'claude')
+  const { herdr, retrace, converse, press, start, enter, restart, restore, offers, link, visit } = desk
+  await converse(pane, 'claude')
+  await press(pane, '/quit\r').then(() => desk.ended(pane))
+  await start(pane, 'sleep 1000')
+  await restart()
+  await restore()
+  await until(async () => /runs it/.test(await desk.screenOf(pane)), 'the offer to show')
+  t.has(await retrace.cli(['forget', (await offers())[0].id]), { code: 0 })
+  await link()
+  const client = await herdr.attach()
+  await visit('w2')
+  await client.press('d')
+  await eventually(t, () => client.screen(), 'That offer is gone')
+  t.notOk((await desk.conversationIn(pane)).running)
+
+  await client.send('esc').then(() => hides(client, 'That offer is gone'))
+  await enter(pane, 'true')
+  await client.press('d')
+  await eventually(t, async () => (await desk.conversationIn(pane)).running, true)
 })
 
 t.test("the reply says that a running agent's record has its wrapper", needs('bash'), async (t) => {

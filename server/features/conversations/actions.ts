@@ -1,5 +1,6 @@
 import type { Action } from '../../http/context.js'
 import { offerForKeys, runByKey } from '../../panes/offers/by-key.js'
+import { endsInCommandOffer } from '../../panes/offers/wording.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { heldConversations } from './listing.js'
@@ -31,10 +32,9 @@ export function conversationActions(context: Parking): Record<string, Action> {
       if (shown) return (await runByKey(context.door, session, shown, false)).notice
       const held = heldIn(session, callerHerdrPaneId)
       if (!held)
-        return {
-          message:
-            'This pane has had no agent conversation, and has no new offer. For older ones: retrace offers',
-        }
+        return { message: 'No conversation and no new offer here. "retrace offers" lists older ones.' }
+      if (callerHerdrPaneId && endsInCommandOffer(await session.herdr.screen(callerHerdrPaneId)))
+        return { message: 'That offer is gone. "retrace resume" resumes the agent that ran here.' }
       const { outcome, herdrPaneId, starting } = await resume(context, session, held, {})
       if (starting) return { message: 'Its agent is starting, but is not up yet.' }
       return outcome === 'focused' && herdrPaneId === callerHerdrPaneId
