@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # For a line that bash has not simply added to its history: one of several rows, a repeat or a hidden one.
 
-# Runs in a subshell, at the prompt for a line's second row.
+# Runs in a subshell, at the prompt for a line's second row. Inside `name=(`, bash would read `[[` here as a subscript.
 __retrace_first_line() {
-  if [[ -o history ]] && __retrace_was_added; then builtin printf proven; else builtin printf hidden; fi
+  if builtin shopt -qo history && __retrace_was_added; then builtin printf proven; else builtin printf hidden; fi
 } 2>/dev/null
 
 # Sets `proof` to what the last history entry is to the line.

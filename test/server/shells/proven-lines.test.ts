@@ -119,6 +119,19 @@ for (const shell of hookedShells.filter((each) => each.endsWith('bash'))) {
   )
 
   test(
+    'an array of several rows is a line like any other',
+    { profile: ignoreBoth },
+    async (t, { enter, runs }) => {
+      await enter('files=(\rone\rtwo\r); true')
+      await enter(' hidden=(\rthree\r)')
+      t.same(
+        (await runs()).flatMap(({ line }) => line ?? []),
+        ['files=( one two ); true'],
+      )
+    },
+  )
+
+  test(
     'without cmdhist the last of several lines is not the line',
     { profile: 'shopt -u cmdhist' },
     async (t, { start }) => {
