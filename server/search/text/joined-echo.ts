@@ -3,39 +3,53 @@
 import { shortHash } from '../../../common/hash.js'
 import { cutMark } from '../../../common/output-marks.js'
 
-/** A shell's own, such as `> `, or a theme's, such as `∙ `. */
-const continuationPrompt = /^((\w+ )*\w*>|[^\p{L}\p{N}\s]{1,3})( |$)/u
+/** What stands before each further row: a prompt that ends in a sign, such as `> `, `∙ ` or `more: `, or nothing. */
+const continuationPrompts = [/^[\p{L} ]{0,20}[^\p{L}\p{N}\s]{1,3} ?/u, /^/]
 const opensBlock = /[{(\\]$/
 
 /** bash leaves out a row that is a comment. */
 export const lettersOf = (text: string) => text.replace(/^\s*#.*|[^\p{L}\p{N}]/gmu, '')
 
-export function withoutJoinedEchoes<Line extends string>(
-  lines: Line[],
-  echoes: { length: number; hash: string }[],
-): Line[] {
-  if (echoes.length === 0) return lines
-  const rows = lines.map((line) => {
-    const prompt = continuationPrompt.exec(line)?.[0] ?? ''
-    return { line, prompt, letters: lettersOf(line.slice(prompt.length)) }
-  })
-  const kept: string[] = [...lines]
-  for (const [last, { prompt, letters }] of rows.entries()) {
-    for (const { length, hash } of prompt && letters ? echoes : []) {
-      let [first, typed] = [last, letters]
-      while (typed.length < length && rows[first]?.prompt) typed = (rows[--first]?.letters ?? '') + typed
-      const isContinued = first < last || opensBlock.test(lines[first - 1] ?? '')
-      if (!isContinued || shortHash(typed.slice(-length)) !== hash) continue
-      for (let row = first; row <= last; row++) kept[row] = `${rows[row]?.prompt}${cutMark}`
-      kept[first] = `${beforeLetters(rows[first], typed.length - length)}${cutMark}`
-    }
-  }
-  return kept as Line[]
+interface Letters {
+  length: number
+  hash: string
 }
 
-/** A row up to the letter that has so many before it. */
-function beforeLetters({ line, prompt } = { line: '', prompt: '' }, count: number): string {
-  let end = prompt.length
-  while (end < line.length && lettersOf(line.slice(prompt.length, end + 1)).length <= count) end++
-  return line.slice(0, end)
+export function withoutJoinedEchoes<Line extends string>(lines: Line[], echoes: Letters[]): Line[] {
+  if (echoes.length === 0) return lines
+  return continuationPrompts.reduce<string[]>(
+    (kept, each) => erasedAfter(each, kept, echoes),
+    lines,
+  ) as Line[]
+}
+
+function erasedAfter(continuationPrompt: RegExp, lines: string[], echoes: Letters[]): string[] {
+  const rows = lines.map((line) => {
+    const prompt = continuationPrompt.exec(line)?.[0]
+    return { line, prompt, letters: lettersOf(line.slice(prompt?.length)) }
+  })
+  const kept = [...lines]
+  for (const [last, { prompt, letters }] of rows.entries()) {
+    for (const { length, hash } of prompt !== undefined && letters ? echoes : []) {
+      let [first, typed] = [last, letters]
+      while (typed.length < length && rows[first]?.prompt !== undefined)
+        typed = (rows[--first]?.letters ?? '') + typed
+      const isInBlock = opensBlock.test(lines[first - 1] ?? '')
+      if ((first === last && !isInBlock) || shortHash(typed.slice(-length)) !== hash) continue
+      const { line = '', prompt: start = '' } = rows[first] ?? {}
+      const before = start + beforeLetter(line.slice(start.length), typed.length - length)
+      // With no prompt before them, the same words are what a program has printed.
+      if (!before && !isInBlock) continue
+      for (let row = first + 1; row <= last; row++) kept[row] = `${rows[row]?.prompt}${cutMark}`
+      kept[first] = `${before}${cutMark}`
+    }
+  }
+  return kept
+}
+
+/** The text up to the letter that has so many before it. */
+function beforeLetter(text: string, count: number): string {
+  let end = 0
+  while (end < text.length && lettersOf(text.slice(0, end + 1)).length <= count) end++
+  return text.slice(0, end)
 }

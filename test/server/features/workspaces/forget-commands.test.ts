@@ -83,6 +83,8 @@ t.test('an echo goes from every row that bash has joined into one line', async (
   t.same(erased('./up a --to b', ['me@x:~$ ./up a \\', '> --to b', 'ok']), ['me@x:~$ ./…', '> …', 'ok'])
   t.same(erased('up | wc', ['❯ up |', '∙ # count', '∙ wc', '❯']), ['❯ …', '∙ …', '∙ …', '❯'])
   t.same(erased('{ up a; }', ['$ {', '> up a', '> }']), ['$ {', '> …', '> }'])
+  t.same(erased('up a b', ['$ up a \\', 'more: b']), ['$ …', 'more: …'])
+  t.same(erased('if up; then a | b; fi', ['$ if up', 'then a | b', 'fi', 'ok']), ['$ …', '…', '…', 'ok'])
   const others = ['$ ls', 'up', 'wc', '$ ls -a']
   t.same([erased('ls ..', others), erased('up | wc', others)], [others, others])
 })
