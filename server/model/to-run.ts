@@ -49,6 +49,20 @@ export function dropOffer(pane: Holding & Partial<Pick<Pane, 'state'>>, offerId:
   )
 }
 
+/** The screen goes on saying that a key runs the command, so that key must not resume the pane's agent instead. */
+export function forgetOffer(
+  pane: Holding & Partial<Pick<Pane, 'state' | 'forgottenOfferIn'>>,
+  offerId: string,
+): void {
+  const [newest] = offersOf(pane)
+  if (pane.state === 'open' && newest?.id === offerId && !newest.isPassed && !newest.conversationId)
+    pane.forgottenOfferIn = newest.shownIn
+  dropOffer(pane, offerId)
+}
+
+export const showsForgottenOffer = (pane?: Pane) =>
+  pane?.forgottenOfferIn !== undefined && 'shellPid' in pane && pane.forgottenOfferIn === pane.shellPid
+
 /** Every offer with its place, newest first. */
 export function offersIn<Tree extends Workspace>({ workspaces }: Holder<Tree>) {
   return panesIn(workspaces)

@@ -75,6 +75,8 @@ const pane = {
   /** What is in its foreground now. An ended pane has none. */
   program: Type.Optional(ProgramSchema),
   toRun: Type.Optional(ToRunSchema),
+  /** The pid of the shell that shows an offer which has been forgotten, until something runs in the pane. */
+  forgottenOfferIn: Type.Optional(Type.Integer()),
   interrupted: Type.Optional(InterruptionSchema),
   /** The current conversation comes first. */
   conversations: Type.Optional(Type.Array(ConversationSchema)),

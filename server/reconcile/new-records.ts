@@ -30,6 +30,7 @@ export function forgetProcess(pane: HerdrPane): HerdrPane {
     program: undefined,
     toRun: toRunOf([], offersOf(pane)),
     shellPid: undefined,
+    forgottenOfferIn: undefined,
     interrupted: undefined,
   })
 }

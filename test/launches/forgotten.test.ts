@@ -112,6 +112,7 @@ t.test("the key under a forgotten offer does not resume the pane's agent", needs
   await link()
   const client = await herdr.attach()
   await visit('w2')
+  await press(pane, '\r')
   await client.press('d')
   await eventually(t, () => client.screen(), 'That offer is gone')
   t.notOk((await desk.conversationIn(pane)).running)

@@ -1,6 +1,6 @@
 import type { Action } from '../../http/context.js'
+import { showsForgottenOffer } from '../../model/to-run.js'
 import { offerForKeys, runByKey } from '../../panes/offers/by-key.js'
-import { endsInCommandOffer } from '../../panes/offers/wording.js'
 import { withDeadline } from '../../sessions/deadline.js'
 import type { Session } from '../../sessions/session.js'
 import { heldConversations } from './listing.js'
@@ -33,7 +33,7 @@ export function conversationActions(context: Parking): Record<string, Action> {
       const held = heldIn(session, callerHerdrPaneId)
       if (!held)
         return { message: 'No conversation and no new offer here. "retrace offers" lists older ones.' }
-      if (callerHerdrPaneId && endsInCommandOffer(await session.herdr.screen(callerHerdrPaneId)))
+      if (showsForgottenOffer(held.place?.pane))
         return { message: 'That offer is gone. "retrace resume" resumes the agent that ran here.' }
       const { outcome, herdrPaneId, starting } = await resume(context, session, held, {})
       if (starting) return { message: 'Its agent is starting, but is not up yet.' }

@@ -2,7 +2,7 @@ import { basename } from 'node:path'
 import type { Launch } from '../../model/launch.js'
 import { asForgotten, type Program } from '../../model/program.js'
 import type { Records } from '../../model/records.js'
-import { dropOffer, jobsOf, offersOf, setJobs } from '../../model/to-run.js'
+import { forgetOffer, jobsOf, offersOf, setJobs } from '../../model/to-run.js'
 import { panesIn } from '../../model/tree.js'
 import type { Pane } from '../../model/workspace.js'
 import { launchText } from '../../shells/launch-text.js'
@@ -44,7 +44,7 @@ export function forgetCommands(next: Records, commands: ForgottenCommand[]): voi
     const goes = (kept: StoredCommand) => commands.some((command) => isCommand(kept, command, pane.id))
     const marked = (program: Program) =>
       !program.agent && goes(keptOfProgram(program)) ? asForgotten(program) : program
-    for (const { id, launch } of offersOf(pane)) if (goes(launch)) dropOffer(pane, id)
+    for (const { id, launch } of offersOf(pane)) if (goes(launch)) forgetOffer(pane, id)
     const jobs = jobsOf(pane).map((job) => ({ ...job, program: marked(job.program) }))
     // The hook's last report may tell of an ended job again.
     setJobs(

@@ -4,7 +4,7 @@ import { closedEntries } from '../../model/closed.js'
 import { isSameConversation, type Conversation, type ConversationRef } from '../../model/conversation.js'
 import { entriesOf, forgetEntries } from '../../model/edits.js'
 import { keepLeaves } from '../../model/layout.js'
-import { dropOffer, jobsOf, offersIn, offersOf } from '../../model/to-run.js'
+import { dropOffer, forgetOffer, jobsOf, offersIn, offersOf } from '../../model/to-run.js'
 import type { Records } from '../../model/records.js'
 import { isOpen, panesIn } from '../../model/tree.js'
 import { namedByRemoval, requireUnchanged } from './conflicts.js'
@@ -13,7 +13,7 @@ import { namedByRemoval, requireUnchanged } from './conflicts.js'
 export function forget(next: Records, revision: number, id: string, baseRevision: string, at: number): void {
   if (next.forgotten.some((tombstone) => tombstone.id === id)) return
   const offered = offersIn(next).find(({ offer }) => offer.id === id)
-  if (offered) return dropOffer(offered.pane, id)
+  if (offered) return forgetOffer(offered.pane, id)
   const conversation = allConversations(next).find((each) => each.id === id)
   if (conversation) return forgetConversation(next, revision, conversation, baseRevision, at)
 

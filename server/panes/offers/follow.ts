@@ -21,7 +21,13 @@ export function followOffers(session: Session, door: Door, agents: Agents): void
       })
       .catch(session.logFailure)
 
+  const passForgottenOffer = (paneId: string) => {
+    if (openPane(records.data, paneId)?.forgottenOfferIn)
+      void edit(paneId, (pane) => delete pane.forgottenOfferIn)
+  }
+
   const noteCommand = (paneId: string, ran?: Launch, isGiven?: boolean) => {
+    passForgottenOffer(paneId)
     const isRun = (launch?: Launch) => ran && launch && identityOf(ran) === identityOf(launch)
     const isRunByHand = ({ typed }: Program) => isRun(typed) === true
     const known = openPane(records.data, paneId) ?? {}
@@ -42,6 +48,7 @@ export function followOffers(session: Session, door: Door, agents: Agents): void
   const onRecorded = () => {
     for (const { pane } of openPanes(records.data)) {
       const { id, cwd = '', program, shellPid } = pane
+      if (program) passForgottenOffer(id)
       const [newest] = offersOf(pane)
       if (!newest || !shellPid || door.isAtWorkIn(session, id)) continue
       // Without the hook, only a program that lasts until it is read counts as a command. One that is being parked does not.

@@ -7,12 +7,10 @@ import type { Conversation } from '../../model/conversation.js'
 import type { Offer } from '../../model/job.js'
 import { conversationText } from '../../model/labels.js'
 import type { Launch } from '../../model/launch.js'
-import { looksUsed, ownPartOf } from '../../shells/bare-prompt.js'
 import { launchText } from '../../shells/launch-text.js'
 import { offered } from '../plan/decide.js'
 
 const longestShownCharacters = 400
-const mostPromptRows = 3
 
 type Shell = Partial<Pick<Launch, 'cwd' | 'env'>>
 
@@ -61,16 +59,6 @@ function howToRun({ id, conversation, isParked, isForKeys }: Shown, keyOf: KeyOf
   const lister = (isParked ? undefined : keyOf('review-restore')) ?? keyOf('picker')
   const ways = [once && `${once} ${verb}s it`, always && `${always} always ${verb}s it`].filter(Boolean)
   return ways.join(', ') || (lister ? `${lister} lists it` : `To ${verb} it: retrace resume ${id}`)
-}
-
-/** Whether the screen says that a key runs a command, with only the prompt below. It does so still once the offer has gone. */
-export function endsInCommandOffer(screen: string): boolean {
-  const rows = ownPartOf(screen)
-    .split('\n')
-    .filter((row) => row.trim())
-  const hint = rows.findLastIndex((row) => /^\S+ runs it(,|\s*$)/.test(row))
-  const below = rows.slice(hint + 1)
-  return hint >= 0 && below.length <= mostPromptRows && !looksUsed(below.join('\n'))
 }
 
 /** An offer as its pane shows it, dimmed above the prompt. */
