@@ -39,9 +39,14 @@ export function addOffer(pane: Pane, offer: Offer): void {
   pane.toRun = toRunOf(jobsOf(pane), [offer, ...offersOf(pane).filter(({ id }) => id !== offer.id)])
 }
 
-/** An open pane's screen goes on naming its newest offer, so its keys must not pass to an older one. */
-export function dropOffer(pane: Holding & Partial<Pick<Pane, 'state'>>, offerId: string): void {
-  const wasShown = pane.state === 'open' && offersOf(pane)[0]?.id === offerId
+type Showing = Holding & Partial<Pick<Pane, 'state' | 'forgottenOfferIn'>>
+
+/** An open pane's screen names its newest offer, and goes on naming it after it is dropped. */
+const shownOfferOf = (pane: Showing) => (pane.state === 'open' ? offersOf(pane)[0] : undefined)
+
+/** The keys that the screen names must not pass to an older offer. */
+export function dropOffer(pane: Showing, offerId: string): void {
+  const wasShown = shownOfferOf(pane)?.id === offerId
   const others = offersOf(pane).filter(({ id }) => id !== offerId)
   pane.toRun = toRunOf(
     jobsOf(pane),
@@ -50,13 +55,9 @@ export function dropOffer(pane: Holding & Partial<Pick<Pane, 'state'>>, offerId:
 }
 
 /** The screen goes on saying that a key runs the command, so that key must not resume the pane's agent instead. */
-export function forgetOffer(
-  pane: Holding & Partial<Pick<Pane, 'state' | 'forgottenOfferIn'>>,
-  offerId: string,
-): void {
-  const [newest] = offersOf(pane)
-  if (pane.state === 'open' && newest?.id === offerId && !newest.isPassed && !newest.conversationId)
-    pane.forgottenOfferIn = newest.shownIn
+export function forgetOffer(pane: Showing, offerId: string): void {
+  const shown = shownOfferOf(pane)
+  if (shown?.id === offerId && !shown.isPassed && !shown.conversationId) pane.forgottenOfferIn = shown.shownIn
   dropOffer(pane, offerId)
 }
 

@@ -21,16 +21,16 @@ export function followOffers(session: Session, door: Door, agents: Agents): void
       })
       .catch(session.logFailure)
 
-  const passForgottenOffer = (paneId: string) => {
-    if (openPane(records.data, paneId)?.forgottenOfferIn)
-      void edit(paneId, (pane) => delete pane.forgottenOfferIn)
+  const passForgottenOffer = (pane?: HerdrPane) => {
+    if (pane?.forgottenOfferIn) void edit(pane.id, (next) => delete next.forgottenOfferIn)
   }
 
   const noteCommand = (paneId: string, ran?: Launch, isGiven?: boolean) => {
-    passForgottenOffer(paneId)
+    const open = openPane(records.data, paneId)
+    passForgottenOffer(open)
     const isRun = (launch?: Launch) => ran && launch && identityOf(ran) === identityOf(launch)
     const isRunByHand = ({ typed }: Program) => isRun(typed) === true
-    const known = openPane(records.data, paneId) ?? {}
+    const known = open ?? {}
     const isNews =
       offersOf(known).some(({ isPassed, launch }) => !isPassed || isRun(launch)) ||
       jobsOf(known, 'lacking').some(({ program }) => isRunByHand(program))
@@ -48,7 +48,7 @@ export function followOffers(session: Session, door: Door, agents: Agents): void
   const onRecorded = () => {
     for (const { pane } of openPanes(records.data)) {
       const { id, cwd = '', program, shellPid } = pane
-      if (program) passForgottenOffer(id)
+      if (program) passForgottenOffer(pane)
       const [newest] = offersOf(pane)
       if (!newest || !shellPid || door.isAtWorkIn(session, id)) continue
       // Without the hook, only a program that lasts until it is read counts as a command. One that is being parked does not.
