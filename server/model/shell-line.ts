@@ -46,6 +46,8 @@ interface Stage {
 class LineReader implements ShellLine {
   readonly commands: ShellCommand[] = []
   form: ShellLine['form'] = 'simple'
+  /** It ends in a quote, a block or a here-document, or after a `\`, `|` or `&&`. */
+  isUnfinished = false
   #at = 0
   /** The stage that is being read, and then those around it. */
   #stages: Stage[] = []
@@ -56,6 +58,7 @@ class LineReader implements ShellLine {
     private readonly isFish: boolean,
   ) {
     this.#list()
+    this.isUnfinished ||= this.#hereDocuments.length > 0
   }
 
   #take(pattern: RegExp): string | undefined {
@@ -76,6 +79,8 @@ class LineReader implements ShellLine {
     const outer = this.#stages
     let stage: Stage = { inputs: [] }
     let isAfterSeparator = false
+    let needsCommand = false
+    let isClosed = !closer
     const endCommand = () => {
       if (words.length > 0) this.commands.push({ words, inputs: this.#stages.map(({ inputs }) => inputs) })
       words = []
@@ -85,10 +90,12 @@ class LineReader implements ShellLine {
       const start = this.#at
       if (this.line[start] === closer) {
         this.#at++
+        isClosed = true
         break
       }
       const redirect = this.#take(this.isFish ? fishRedirection : redirection)
       const operator = redirect ? undefined : this.#take(separator)
+      if (operator !== '\n') needsCommand = /\||&&/.test(operator ?? '')
       if (operator) {
         // A pipeline goes on after a line break that follows its `|`.
         const isOpen = operator === '\n' && isAfterSeparator && stage.inputs.length > 0
@@ -119,7 +126,10 @@ class LineReader implements ShellLine {
         // A character that fits nowhere is passed over.
         if (this.#at === start) this.#at++
         const keyword = words.length === 0 ? this.#since(start).text : ''
-        if (closer === 'keyword' && closesBlock.test(keyword)) break
+        if (closer === 'keyword' && closesBlock.test(keyword)) {
+          isClosed = true
+          break
+        }
         if (opensBlock.test(keyword) && !(this.isFish && keyword === 'case'))
           this.#list('keyword', namesBlock.test(keyword) ? [word] : [])
         else if (leadsCommand.test(keyword)) stage.pipelineStart = undefined
@@ -127,6 +137,7 @@ class LineReader implements ShellLine {
       }
     }
     endCommand()
+    this.isUnfinished ||= needsCommand || !isClosed
     this.#stages = outer
   }
 
@@ -144,14 +155,17 @@ class LineReader implements ShellLine {
   #hereBodies(): void {
     for (const { delimiter, isLiteral, feeds } of this.#hereDocuments.splice(0)) {
       const start = this.#at - 1
+      let isClosed = false
       while (this.#at < this.line.length) {
         const rowStart = this.#at
         const row = this.#take(/[^\n]*\n?/y) ?? ''
-        if (row.replace(/^\t+|\n$/g, '') === delimiter) break
+        isClosed = row.replace(/^\t+|\n$/g, '') === delimiter
+        if (isClosed) break
         if (isLiteral || !/\$\(|`/.test(row)) continue
         for (this.#at = rowStart; this.#at < rowStart + row.length;)
           if (!this.#substitution()) this.#take(/\\?[^]/y)
       }
+      this.isUnfinished ||= !isClosed
       const body = this.#since(start)
       for (const inputs of feeds) inputs.push({ ...body, end: body.end - +body.text.endsWith('\n') })
     }
@@ -177,6 +191,7 @@ class LineReader implements ShellLine {
         : this.#quoted(/'([^']*)('?)/y)
     const escaped = this.#take(/\\[^]?/y)
     if (escaped === '\\\n') return ''
+    this.isUnfinished ||= escaped === '\\'
     if (escaped) return this.isFish ? unescaped(escaped, escaped.slice(1)) : escaped.slice(1)
     return (
       this.#substitution(this.isFish ? /\(/y : /[<>]\(/y) ??
@@ -198,7 +213,7 @@ class LineReader implements ShellLine {
     pattern.lastIndex = this.#at
     const [whole = '', text = '', closing] = pattern.exec(this.line) ?? []
     this.#at += whole.length
-    if (!closing) this.form = 'complex'
+    if (!closing) this.#endInQuote()
     return text
   }
 
@@ -208,12 +223,17 @@ class LineReader implements ShellLine {
       const escaped = this.#take(this.isFish ? /\\["$\\\n]/y : /\\["$\\\n`]/y)
       const part = escaped?.slice(1).replace('\n', '') ?? this.#substitution() ?? this.#take(/[^]/y)
       if (part === undefined) {
-        this.form = 'complex'
+        this.#endInQuote()
         break
       }
       text += part
     }
     return text
+  }
+
+  #endInQuote(): void {
+    this.form = 'complex'
+    this.isUnfinished = true
   }
 
   #substitution(opener = this.isFish ? /\$\(/y : /\$\(|`/y): string | undefined {
@@ -232,6 +252,9 @@ export function readLine(line: string, shell?: string): ShellLine {
   const { commands, form } = new LineReader(line, shell === 'fish')
   return { commands, form }
 }
+
+/** Whether a shell would ask for another row. */
+export const isUnfinished = (line: string) => new LineReader(line, false).isUnfinished
 
 export const isAssignment = ({ text }: Pick<ShellWord, 'text'>) => /^[A-Za-z_]\w*\+?=/.test(text)
 

@@ -11,8 +11,6 @@ export interface Prompted {
 const prompted =
   /^(➜ +\S+(?: git:\(\S+\))?(?: ✗)?|(?!\s*<).{0,200}?(?:[$#❯›»λ→〉\ue0b0]|(?<!(?:^|[\s(])[\d.]+)%|(?<![-=])>))(?: (.*)|$)/
 const ofUserAtHost = /^(\(\S+\) )?\[?[\w.-]+@[\w.-]+[: ]/
-/** Before a line's second row, bash and zsh print this. */
-export const continuation = /^(\w+ )*\w*>( |$)/
 /** Text this far from the prompt is a second prompt, at the right. */
 const rightPrompt = /^ {12,}\S.*/
 const mostShapes = 4

@@ -6,11 +6,12 @@
 import { cutMark } from '../../../common/output-marks.js'
 import { mask, maskSecrets, maskText, startOf, type Masked } from '../../../common/secrets.js'
 import type { Context } from '../../http/context.js'
+import { isUnfinished } from '../../model/shell-line.js'
 import type { OutputChange } from '../../search/output.js'
-import { squeezed } from '../../search/text/echo.js'
+import { certainContinuation, firstWordOf, rowsSpelling, squeezed } from '../../search/text/rows.js'
 import type { Start } from '../../shells/starts.js'
 import { lineWithoutPrompts } from '../../shells/without-prompts.js'
-import { continuation, Prompts } from './prompts.js'
+import { Prompts } from './prompts.js'
 import type { Read } from './scrollback.js'
 
 /** What the hook had reported of a pane while it was read. */
@@ -43,33 +44,16 @@ function lookOf(typed: { line: string }) {
   return looks.get(typed) ?? { head: '', whole: '' }
 }
 
-/** How many rows show this reported line, if it begins as `text` in `lines[index]`. A shell may wrap it anywhere. */
-function rowsOfReported({ typed }: Start, text: string, lines: string[], index: number): number {
-  let left = typed && text ? lookOf(typed).whole : ''
-  for (let rows = 0; left && index + rows < lines.length; rows++) {
-    const row = rows === 0 ? text : (lines[index + rows] ?? '')
-    const part = [
-      row,
-      row.replace(/(?<=\S) {4,}.*/, ''),
-      ...(rows > 0 ? [row.replace(continuation, '')] : []),
-    ]
-      .map(squeezed)
-      .find((each) => left.startsWith(each))
-    if (part === undefined) return 0
-    left = left.slice(part.length)
-    if (!left) return rows + 1
-  }
-  return 0
-}
+/** How many rows show this reported line, if it begins as `text` in `lines[index]`. */
+const rowsOfReported = ({ typed }: Start, text: string, lines: string[], index: number) =>
+  typed && text ? rowsSpelling(lookOf(typed).whole, (row) => (row === 0 ? text : lines[index + row])) : 0
 
 /** The rows of a line that no hook has reported, as far as they can be told from output. */
 function rowsOfUnreported(text: string, lines: string[], index: number): string[] {
   const rows = [text]
   for (const row of lines.slice(index + 1, index + mostRowsOfLine)) {
-    const unquoted = rows.join('\n').replace(/\\[^]|'[^']*'|"(\\[^]|[^"\\])*"/g, '')
-    const [, end] = /<<-? *\\?['"]?(\w+)/.exec(text) ?? []
-    if (!/['"]|(\\|\||&&)$/.test(unquoted) && (!end || rows.at(-1)?.trim() === end)) break
-    rows.push(row.replace(continuation, ''))
+    if (!isUnfinished(rows.join('\n'))) break
+    rows.push(row.replace(certainContinuation, ''))
   }
   return rows
 }
@@ -212,7 +196,8 @@ export class TypedLines {
         continue
       }
       const isSpaced = text.startsWith(' ') && !ownLaunchLine.test(text)
-      let rows: Masked[] | undefined = isSpaced && mayHide ? undefined : storedRowsOf(altered, lines, index)
+      let rows: Masked[] | undefined =
+        isSpaced && mayHide ? undefined : storedRowsOf(altered, lines, index, prompt)
       if (!rows && (!prompt || !text)) rows = [line]
       if (
         !rows &&
@@ -243,12 +228,19 @@ export class TypedLines {
 }
 
 /** The echo of one of these lines that begins in `lines[index]`, as stored. It needs no prompt: a line may be typed ahead. */
-function storedRowsOf(altered: Start[], lines: Masked[], index: number): Masked[] | undefined {
+function storedRowsOf(
+  altered: Start[],
+  lines: Masked[],
+  index: number,
+  prompt?: string,
+): Masked[] | undefined {
   const line = lines[index] ?? ''
   for (const start of altered) {
-    const at = start.typed ? line.indexOf(lookOf(start.typed).head) : -1
-    const count = at < 0 ? 0 : rowsOfReported(start, line.slice(at), lines, index)
-    if (count > 0) return rowsFor(line.slice(0, at), start.launch?.line ?? '', count)
+    const head = start.typed ? lookOf(start.typed).head : ''
+    for (const at of [line.indexOf(head), line.indexOf(firstWordOf(head), prompt?.length)]) {
+      const count = at < 0 ? 0 : rowsOfReported(start, line.slice(at), lines, index)
+      if (count > 0) return rowsFor(line.slice(0, at), start.launch?.line ?? '', count)
+    }
   }
   return undefined
 }

@@ -9,7 +9,8 @@ import {
   type OutputChange,
   type OutputHit,
 } from '../output.js'
-import { echoTextsIn, squeezed, withoutEchoesOf } from '../text/echo.js'
+import { echoTextsIn, withoutEchoesOf } from '../text/echo.js'
+import { squeezed } from '../text/rows.js'
 import { excerptOf } from '../text/excerpt.js'
 import type { TimedLine } from '../text/own-output.js'
 import type { Phrase, Query } from '../text/query.js'

@@ -5,6 +5,7 @@ import { maskText } from '../../../common/secrets.js'
 import { printable } from '../../../common/text.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
 import { lettersOf, withoutJoinedEchoes } from './joined-echo.js'
+import { squeezed } from './rows.js'
 
 type Commands = ForgettingIntent['commands']
 
@@ -50,9 +51,6 @@ export function echoTextsIn(commands: Commands, paneId: string): string[] {
   )
   return [...new Set(texts)]
 }
-
-/** A shell may wrap a line anywhere, so echoes are compared without spaces. */
-export const squeezed = (text: string) => text.replace(/\s+/g, '')
 
 export const echoOf = (text: string): Echo => ({
   length: squeezed(text).length,

@@ -2,20 +2,17 @@
 // the rows had, so the two are compared by their letters and digits.
 import { shortHash } from '../../../common/hash.js'
 import { cutMark } from '../../../common/output-marks.js'
+import type { Echo } from './echo.js'
+import { possibleContinuation } from './rows.js'
 
-/** What stands before each further row: a prompt that ends in a sign, such as `> `, `∙ ` or `more: `, or nothing. */
-const continuationPrompts = [/^[\p{L} ]{0,20}[^\p{L}\p{N}\s]{1,3} ?/u, /^/]
+/** Pasted rows have no prompt before them. */
+const continuationPrompts = [possibleContinuation, /^/]
 const opensBlock = /[{(\\]$/
 
 /** bash leaves out a row that is a comment. */
 export const lettersOf = (text: string) => text.replace(/^\s*#.*|[^\p{L}\p{N}]/gmu, '')
 
-interface Letters {
-  length: number
-  hash: string
-}
-
-export function withoutJoinedEchoes<Line extends string>(lines: Line[], echoes: Letters[]): Line[] {
+export function withoutJoinedEchoes<Line extends string>(lines: Line[], echoes: Echo[]): Line[] {
   if (echoes.length === 0) return lines
   return continuationPrompts.reduce<string[]>(
     (kept, each) => erasedAfter(each, kept, echoes),
@@ -23,7 +20,7 @@ export function withoutJoinedEchoes<Line extends string>(lines: Line[], echoes: 
   ) as Line[]
 }
 
-function erasedAfter(continuationPrompt: RegExp, lines: string[], echoes: Letters[]): string[] {
+function erasedAfter(continuationPrompt: RegExp, lines: string[], echoes: Echo[]): string[] {
   const rows = lines.map((line) => {
     const prompt = continuationPrompt.exec(line)?.[0]
     return { line, prompt, letters: lettersOf(line.slice(prompt?.length)) }

@@ -4,7 +4,8 @@ import { basename } from 'node:path'
 import { cutMark, gapMark, reopenMark } from '../../../common/output-marks.js'
 import { maskText } from '../../../common/secrets.js'
 import { printable } from '../../../common/text.js'
-import { isEchoAfter, squeezed } from './echo.js'
+import { isEchoAfter } from './echo.js'
+import { firstWordOf, rowsSpelling, squeezed } from './rows.js'
 
 export interface TimedLine {
   text: string
@@ -38,26 +39,6 @@ interface FoundEcho {
 const slackMs = 1000
 /** A narrow pane wraps a line soon after its prompt. */
 const headLength = 8
-const continuation = /^(\w+ )*\w*>( |$)/
-
-/** How many rows spell out `whole`, if it begins as `first` in `lines[index]`. A shell may wrap it anywhere. */
-function rowsSpelling(whole: string, first: string, lines: TimedLine[], index: number): number {
-  for (let rows = 0, left = whole; index + rows < lines.length; rows++) {
-    const row = rows === 0 ? first : (lines[index + rows]?.text ?? '')
-    // Before a prompt at the right, after one that asks for more, or before the mark of what was taken out.
-    const readings = [
-      row,
-      row.replace(/(?<=\S) {4,}.*/, ''),
-      row.replace(continuation, ''),
-      row.replace(/ …$/, ''),
-    ]
-    const part = readings.map(squeezed).find((each) => left.startsWith(each))
-    if (part === undefined) return 0
-    left = left.slice(part.length)
-    if (!left) return rows + 1
-  }
-  return 0
-}
 
 /** The last echo of a command above line `before`. An earlier run's was read before this one began. */
 function lastEcho(
@@ -66,14 +47,15 @@ function lastEcho(
   before: number,
 ): FoundEcho | undefined {
   const shown = maskText(line.trim()).replace(/[^\t\n]+/g, printable)
-  const [head, whole] = [shown.slice(0, headLength).replace(/\s*[\t\n][^]*| +$/, ''), squeezed(shown)]
+  const [head, whole] = [firstWordOf(shown).slice(0, headLength), squeezed(shown)]
   for (let index = before - 1; head && index >= 0; index--) {
     const { text = '', at = 0 } = lines[index] ?? {}
     if (at < startedAt - slackMs) break
     for (let start = text.indexOf(head); start > 0; start = text.indexOf(head, start + 1)) {
       const prompt = text.slice(0, start)
       const isPrompt = prompt.trim() !== '' && isEchoAfter(prompt, shown.length)
-      let rows = isPrompt ? rowsSpelling(whole, text.slice(start), lines, index) : 0
+      const rowAt = (row: number) => (row === 0 ? text.slice(start) : lines[index + row]?.text)
+      let rows = isPrompt ? rowsSpelling(whole, rowAt) : 0
       while (rows > 0 && lines[index + rows]?.text === cutMark) rows++
       if (rows > 0) return { index, rows, prompt }
     }

@@ -72,6 +72,23 @@ const cases = {
     ['echo one two', 'for a in b\ndo echo $a; done', 'id'],
     [['one two'], ['b'], ['me']],
   ],
+  'further rows may follow any prompt, and bash reports them as one line': [
+    [
+      '❯ make &&',
+      '∙ make test',
+      'built',
+      '❯ for a in b',
+      '∙ do echo $a',
+      '∙ done',
+      'b',
+      '❯ ls \\',
+      '> -a',
+      '.',
+      '❯',
+    ],
+    ['make && make test', 'for a in b; do echo $a; done', 'ls -a'],
+    [['built'], ['b'], ['.']],
+  ],
   'a last line may lack its end': [
     ['$ curl a', '{"a":1}$ curl b', '{"b":2}$'],
     ['curl a', 'curl b'],

@@ -1,7 +1,9 @@
+import { spawnSync } from 'node:child_process'
 import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import t from 'tap'
 import { Agents } from '../../../server/agents/agents.js'
+import { isUnfinished } from '../../../server/model/shell-line.js'
 import { endsInBarePrompt, endsInInterrupt, endsInTyping } from '../../../server/shells/bare-prompt.js'
 import { formOf, programNameIn } from '../../../server/shells/line-syntax.js'
 import { storableLaunch, storableProgram } from '../../../server/shells/storable.js'
@@ -20,6 +22,24 @@ t.test('the form of a line', async (t) => {
     ['A=1 make', '"$EDITOR" x', 'PATH=/x make'].map((line) => programNameIn(line)),
     ['make', undefined, undefined],
   )
+})
+
+t.test('a line is unfinished until the row at which bash can read it', async (t) => {
+  const bashReads = (line) => spawnSync('bash', ['-nc', line], { encoding: 'utf8' }).stderr === ''
+  for (const rows of [
+    ['a "b', "c'", 'd"'],
+    ['a |', '', 'b &&', '# why', "c # don't"],
+    ['cat <<A <<-B |', 'fi', 'A', '\tB', 'wc'],
+    ['if a', 'then for b in c; do', 'echo done', 'done', 'fi'],
+    ['f() {', 'a=(', 'b', ')', '}'],
+    ['case a in', 'b) echo $(c', ')', ';;', 'esac &'],
+    ['a \\\\'],
+  ])
+    for (let count = 1; count <= rows.length; count++) {
+      const line = rows.slice(0, count).join('\n')
+      t.same([isUnfinished(line), bashReads(line)], [count < rows.length, count === rows.length], line)
+    }
+  t.ok(isUnfinished('a \\'))
 })
 
 const agents = new Agents()

@@ -111,6 +111,41 @@ for (const hook of [true, false])
     },
   )
 
+for (const [shell, hook, more] of [
+  ['bash', true, '>'],
+  ['bash', true, '∙'],
+  ['bash', false, '∙'],
+  ['zsh', true, '∙'],
+  ['zsh', true, 'more:'],
+])
+  t.test(
+    `${shell}${hook ? '' : ' without the hook'}: rows after "${more}" hold no more than the stored line`,
+    needs(shell),
+    async (t) => {
+      const scene = await createScene(t, { shell, hook, profile: `PS2='${more} '` })
+      const { run, press, shows, output, tracesOf } = scene
+      await run('echo first')
+      for (const rows of [
+        [' cat <<END', 'narwhal', 'END'],
+        ['vault \\', 'login narwhal'],
+        ['true &&', 'claude "my narwhal"'],
+        ['EDITOR=vi \\', 'claude "my narwhal"'],
+        ['aws ssm put-parameter \\', '--value \\', 'narwhal9 \\', '--type SecureString'],
+        ['if true', 'then claude "my narwhal"', 'fi'],
+        ['for a in b', 'do', shell === 'bash' ? '# once' : 'true', 'claude "my narwhal"', 'done'],
+      ]) {
+        for (const [index, row] of rows.entries()) {
+          await press(pane, `${row}\r`)
+          const next = index === rows.length - 1 ? '\\$' : more
+          await shows(pane, new RegExp(`${row.replace(/\\/, '.')}\n(\\w+\n)?${next}\\s*$`))
+        }
+        await run('echo next')
+        t.same(await tracesOf('narwhal'), [], rows[0])
+      }
+      t.same((await output()).slice(-4), ['ran', '$ echo next', 'next', '$'])
+    },
+  )
+
 t.test('a hidden line stays out after a prompt that ends in no sign', needs('bash'), async (t) => {
   const { press, shows, output, tracesOf } = await createScene(t, { profile: keptOut.bash })
   for (const [keys, shown] of [
