@@ -143,9 +143,13 @@ function* wrappedFrom(text: string, row: PrintedRow): Generator<SecretSpan> {
   }
 }
 
-/** A command that goes on after a backslash is one line. */
+/** A table's rows end in `|` too, but have more than one. */
+const pipesEcho = (row: string) =>
+  row.endsWith('|') && row.indexOf('|') === row.length - 1 && /\b(?:echo|printf) /.test(row)
+const goesOn = ({ text }: PrintedRow) => /\\\r?$/.test(text.slice(-2)) || pipesEcho(text)
+
+/** A command that goes on after a backslash or a pipe is one line. */
 function lineAround(text: string, row: PrintedRow, from: number): SecretSpan {
-  const goesOn = (each: PrintedRow) => /\\\r?$/.test(each.text.slice(-2))
   let [first, last] = [row, row]
   for (const above of rowsFrom(text, row, -1))
     if (above.start >= from && goesOn(above)) first = above

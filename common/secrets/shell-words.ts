@@ -136,7 +136,9 @@ export function readCommands(
       at++
     } else {
       const operator = matchAt(redirection, line, at)
-      if (operator) endWord()
+      // A pipe at the end of a row feeds the command in the next.
+      const isBeforeCommand = character === '\n' && !level.word && level.command.words.length === 0
+      if (operator || isBeforeCommand) endWord()
       else endCommand(character === '|' && following !== '|')
       level.redirection = operator
       at += operator?.length ?? 1

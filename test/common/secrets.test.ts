@@ -23,6 +23,7 @@ t.test('secrets are masked, and the rest of the line stays', async (t) => {
     'sshpass -p SECRET ssh box',
     'redis-cli -h db -a SECRET',
     'docker login -u me -p SECRET',
+    'echo SECRET |\n  docker login --password-stdin',
   ])
     for (const mask of [maskSecrets, maskText])
       t.equal(mask(line.replace(/(?<!_)SECRET/, 'hunter2')), line.replace(/(?<!_)SECRET/, '<secret>'))
