@@ -24,6 +24,9 @@ export interface ShellLine {
   form: 'simple' | 'list' | 'complex'
 }
 
+/** What a further row would go on with: the `text` of a quote or a here-document, or a `command` in a block or after `\`, `|` or `&&`. */
+type OpenEnd = 'text' | 'command'
+
 const blank = /(?:[ \t]|\\\n|#.*)*/y
 const redirection = /(?:\d*|&)(?:<<<|<<-?|<[>&]|>[>&|!]|[<>](?!\())/y
 /** In fish a parenthesis after a redirection gives its file. */
@@ -46,8 +49,7 @@ interface Stage {
 class LineReader implements ShellLine {
   readonly commands: ShellCommand[] = []
   form: ShellLine['form'] = 'simple'
-  /** It ends in a quote, a block or a here-document, or after a `\`, `|` or `&&`. */
-  isUnfinished = false
+  openEnd?: OpenEnd
   #at = 0
   /** The stage that is being read, and then those around it. */
   #stages: Stage[] = []
@@ -58,7 +60,7 @@ class LineReader implements ShellLine {
     private readonly isFish: boolean,
   ) {
     this.#list()
-    this.isUnfinished ||= this.#hereDocuments.length > 0
+    if (this.#hereDocuments.length > 0) this.openEnd = 'text'
   }
 
   #take(pattern: RegExp): string | undefined {
@@ -137,7 +139,7 @@ class LineReader implements ShellLine {
       }
     }
     endCommand()
-    this.isUnfinished ||= needsCommand || !isClosed
+    if (needsCommand || !isClosed) this.openEnd ??= 'command'
     this.#stages = outer
   }
 
@@ -165,7 +167,7 @@ class LineReader implements ShellLine {
         for (this.#at = rowStart; this.#at < rowStart + row.length;)
           if (!this.#substitution()) this.#take(/\\?[^]/y)
       }
-      this.isUnfinished ||= !isClosed
+      if (!isClosed) this.openEnd = 'text'
       const body = this.#since(start)
       for (const inputs of feeds) inputs.push({ ...body, end: body.end - +body.text.endsWith('\n') })
     }
@@ -191,7 +193,7 @@ class LineReader implements ShellLine {
         : this.#quoted(/'([^']*)('?)/y)
     const escaped = this.#take(/\\[^]?/y)
     if (escaped === '\\\n') return ''
-    this.isUnfinished ||= escaped === '\\'
+    if (escaped === '\\') this.openEnd = 'command'
     if (escaped) return this.isFish ? unescaped(escaped, escaped.slice(1)) : escaped.slice(1)
     return (
       this.#substitution(this.isFish ? /\(/y : /[<>]\(/y) ??
@@ -233,7 +235,7 @@ class LineReader implements ShellLine {
 
   #endInQuote(): void {
     this.form = 'complex'
-    this.isUnfinished = true
+    this.openEnd = 'text'
   }
 
   #substitution(opener = this.isFish ? /\$\(/y : /\$\(|`/y): string | undefined {
@@ -253,8 +255,8 @@ export function readLine(line: string, shell?: string): ShellLine {
   return { commands, form }
 }
 
-/** Whether a shell would ask for another row. */
-export const isUnfinished = (line: string) => new LineReader(line, false).isUnfinished
+/** Nothing if a shell would ask for no further row. */
+export const openEndOf = (line: string) => new LineReader(line, false).openEnd
 
 export const isAssignment = ({ text }: Pick<ShellWord, 'text'>) => /^[A-Za-z_]\w*\+?=/.test(text)
 

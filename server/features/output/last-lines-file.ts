@@ -25,7 +25,7 @@ export async function migrateLastLines(home: string, shelf: DiskShelf, warnings:
     if ((await shelf.lines(pane, 1)).length > 0) continue
     shelf.change(pane, {
       dropped: 0,
-      lines: await linesOf(text, false),
+      lines: (await linesOf(text, false)).lines,
       at: Math.floor(mtimeMs ?? Date.now()),
     })
   }

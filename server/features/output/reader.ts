@@ -194,15 +194,17 @@ export class OutputReader {
     })
     if (read.lines.length === 0 || isUntouched) return false
     if (this.#withheld.has(paneId) || isOldWithheld) {
-      const end = isWithheld || !known ? 0 : typed.indexAfterHidden(read.lines, read)
+      const end =
+        isWithheld || !known ? 0 : typed.indexAfterHidden(read.unmasked.slice(0, read.lines.length), read)
       scrollback.withhold(end > 0 ? { ...read, lines: read.lines.slice(0, end) } : read)
       typed.skip(read.starts)
       if (end > 0 || !(isWithheld || wasWithheld)) this.#withheld.delete(paneId)
       if (end === 0) return false
     }
     // A last line that passes for input may be output under which the prompt is yet to be drawn.
-    const shown = scrollback.take(isForgotten ? { ...read, lines: read.allLines } : read)
-    const { hasHidden, ...change } = typed.judge(shown, read)
+    const taken = isForgotten ? { ...read, lines: read.allLines } : read
+    const shown = scrollback.take(taken)
+    const { hasHidden, ...change } = typed.judge(shown, taken)
     const lines = withoutEchoes(change.lines, this.withholding.echoesIn(paneId))
     const times = past && timesOf(lines, past.commands, past.lastWriteAt)
     const areRepeats = repeats.in({ ...change, lines }, read, {
@@ -236,7 +238,7 @@ export class OutputReader {
       if (!after.isEditing && after.progress === before.progress) {
         const reports = reportsOf(shells, earlier, program)
         const hadAgent = (before.agent ?? agent) !== undefined
-        return { ...reports, program, agent, hadAgent, shells, isCut, lines: await linesOf(text, isCut) }
+        return { ...reports, program, agent, hadAgent, shells, isCut, ...(await linesOf(text, isCut)) }
       }
       before = after
     }

@@ -4,13 +4,14 @@
 //   $ …                           A hidden line leaves nothing up to the next prompt, since it may have any number of rows.
 //   $                             A line that has not been entered is not there yet.
 import { cutMark } from '../../../common/output-marks.js'
-import { mask, maskSecrets, maskText, startOf, type Masked } from '../../../common/secrets.js'
+import { maskSecrets, maskText, startOf, type Masked } from '../../../common/secrets.js'
 import type { Context } from '../../http/context.js'
-import { isUnfinished } from '../../model/shell-line.js'
+import { openEndOf } from '../../model/shell-line.js'
 import type { OutputChange } from '../../search/output.js'
-import { certainContinuation, firstWordOf, rowsSpelling, squeezed } from '../../search/text/rows.js'
 import type { Start } from '../../shells/starts.js'
 import { lineWithoutPrompts } from '../../shells/without-prompts.js'
+import { rowsFor, rowsOfReported, rowsOfUnreported, storedRowsOf } from './echo-rows.js'
+import type { ShownLines } from './lines.js'
 import { Prompts } from './prompts.js'
 import type { Read } from './scrollback.js'
 
@@ -26,7 +27,6 @@ type UntimedChange = Omit<OutputChange, 'at'>
 /** What has become of a line. After all but `kept`, the lines up to the next prompt are `removed`. */
 type Fate = 'kept' | 'hidden' | 'removed'
 
-const mostRowsOfLine = 200
 /** More than a screen has. */
 const mostFates = 1000
 const ownLaunchLine = /\/launch\.(sh|fish)\b/
@@ -34,34 +34,12 @@ const ownLaunchLine = /\/launch\.(sh|fish)\b/
 const isHidden = (start?: Start) => start?.proof === 'hidden'
 const hiddenIn = (fates: Fate[]) => fates.filter((fate) => fate === 'hidden').length
 
-/** How a line looks in masked output: its first row, and all of it without spaces. */
-const looks = new WeakMap<object, { head: string; whole: string }>()
-function lookOf(typed: { line: string }) {
-  if (!looks.has(typed)) {
-    const masked = maskText(typed.line.trim())
-    looks.set(typed, { head: masked.split('\n', 1).join().slice(0, 40).trimEnd(), whole: squeezed(masked) })
-  }
-  return looks.get(typed) ?? { head: '', whole: '' }
-}
-
-/** How many rows show this reported line, if it begins as `text` in `lines[index]`. */
-const rowsOfReported = ({ typed }: Start, text: string, lines: string[], index: number) =>
-  typed && text ? rowsSpelling(lookOf(typed).whole, (row) => (row === 0 ? text : lines[index + row])) : 0
-
-/** The rows of a line that no hook has reported, as far as they can be told from output. */
-function rowsOfUnreported(text: string, lines: string[], index: number): string[] {
-  const rows = [text]
-  for (const row of lines.slice(index + 1, index + mostRowsOfLine)) {
-    if (!isUnfinished(rows.join('\n'))) break
-    rows.push(row.replace(certainContinuation, ''))
-  }
-  return rows
-}
-
-/** In the place of an echo's rows, and as many. */
-function rowsFor(prompt: string, stored: string, count: number): Masked[] {
-  const text = `${prompt}${stored.replace(/\s*\n\s*/g, ' ')}${stored.includes(mask) ? '' : ` ${cutMark}`}`
-  return [text, ...Array<string>(count - 1).fill(cutMark)].map(maskText)
+/** The new lines of a read are mostly its last ones. Any other stays masked. */
+function unmaskedIn(read: ShownLines, lines: Masked[]): string[] {
+  const first = read.lines.length - lines.length
+  return lines.map(
+    (line, index) => (read.lines[first + index] === line && read.unmasked[first + index]) || line,
+  )
 }
 
 /** Judges the echoes in one terminal's output. */
@@ -83,21 +61,21 @@ export class TypedLines {
   /** The lines without what is still being typed. `mayWait`: a shell that does not report may be at its prompt. */
   withoutInput(
     { lines, screenRows, isAtPrompt }: Read,
-    { starts, shell }: Reports,
+    { starts, shell, unmasked }: Reports & ShownLines,
     mayWait: boolean,
   ): Masked[] {
     if (shell === 'running' || (shell === 'unknown' && !mayWait)) return lines
     if (isAtPrompt || shell === 'waiting') this.#prompts.learnFrom(lines.at(-1))
     const top = lines.length - screenRows
     const index = lines.findLastIndex((line, index) => index >= top && this.#prompts.in(line))
-    const { prompt = '', text = '' } = this.#prompts.in(lines[index]) ?? {}
+    const { prompt = '', text = '' } = this.#prompts.in(unmasked[index]) ?? {}
     const isInput =
       shell === 'waiting'
         ? !starts.some((start) => {
-            const rows = rowsOfReported(start, text, lines, index)
+            const rows = rowsOfReported(start, text, unmasked, index)
             return rows > 0 && index + rows < lines.length
           })
-        : index + rowsOfUnreported(text, lines, index).length === lines.length
+        : index + rowsOfUnreported(text, unmasked, index).length === lines.length
     if (prompt && isInput) return [...lines.slice(0, index), startOf(maskText(prompt), prompt.length)]
     // The prompt is of an unknown kind, or is yet to be drawn.
     return shell === 'waiting' ? lines.slice(0, -1) : lines
@@ -136,11 +114,15 @@ export class TypedLines {
   }
 
   /** The change as it may be stored. */
-  judge({ dropped, lines }: UntimedChange, reports: Reports): UntimedChange & { hasHidden: boolean } {
-    const { starts, shell } = reports
+  judge(
+    { dropped, lines }: UntimedChange,
+    read: Reports & ShownLines,
+  ): UntimedChange & { hasHidden: boolean } {
+    const { starts, shell } = read
+    const unmasked = unmaskedIn(read, lines)
     const undone = this.#fates.splice(Math.max(0, this.#fates.length - dropped))
     const fresh = starts.filter((start) => !this.#covered.has(start))
-    this.#noteEchoes(fresh, lines)
+    this.#noteEchoes(fresh, unmasked)
     const latest = starts.at(-1)
     // The hook does not give a hidden line's text, so then every echo that it has not given counts as hidden.
     const mayBeHidden = (start?: Start) =>
@@ -150,10 +132,14 @@ export class TypedLines {
     const mayHide = isStrict || shell === 'unknown'
     const wasHiding = (this.#fates.at(-1) ?? 'kept') !== 'kept' || isHidden(this.#unfinished)
 
-    const judged = this.#judgeLines(lines, starts, { isStrict, mayHide, isHiding: mayHide && wasHiding })
+    const judged = this.#judgeLines({ lines, unmasked }, starts, {
+      isStrict,
+      mayHide,
+      isHiding: mayHide && wasHiding,
+    })
     // The echo has been cleared or has scrolled away, or its prompt is of an unknown kind.
     if (fresh.some(isHidden) && !judged.some(({ fate }) => fate === 'hidden')) {
-      const end = this.indexAfterHidden(lines, reports) || lines.length
+      const end = this.indexAfterHidden(unmasked, read) || lines.length
       for (const each of judged.slice(0, end))
         each.fate = this.#prompts.in(each.line)?.text === '' ? 'kept' : 'removed'
     }
@@ -181,7 +167,7 @@ export class TypedLines {
   }
 
   #judgeLines(
-    lines: Masked[],
+    { lines, unmasked }: ShownLines,
     starts: Start[],
     { isStrict, mayHide, isHiding }: { isStrict: boolean; mayHide: boolean; isHiding: boolean },
   ): { line: Masked; fate: Fate }[] {
@@ -189,7 +175,7 @@ export class TypedLines {
     const altered = starts.filter(({ typed, launch }) => typed && launch?.line !== typed.line).reverse()
     for (let line; (line = lines[judged.length]) !== undefined;) {
       const index = judged.length
-      const { prompt, text = '' } = this.#prompts.in(line) ?? {}
+      const { prompt, text = '' } = this.#prompts.in(unmasked[index]) ?? {}
       if (prompt) isHiding = false
       if (isHiding) {
         judged.push({ line, fate: 'removed' })
@@ -197,15 +183,15 @@ export class TypedLines {
       }
       const isSpaced = text.startsWith(' ') && !ownLaunchLine.test(text)
       let rows: Masked[] | undefined =
-        isSpaced && mayHide ? undefined : storedRowsOf(altered, lines, index, prompt)
+        isSpaced && mayHide ? undefined : storedRowsOf(altered, unmasked, index, prompt)
       if (!rows && (!prompt || !text)) rows = [line]
       if (
         !rows &&
         !(isSpaced && mayHide) &&
-        starts.some((start) => rowsOfReported(start, text, lines, index))
+        starts.some((start) => rowsOfReported(start, text, unmasked, index))
       )
         rows = [line]
-      if (!rows && !isSpaced && !isStrict) rows = this.#rowsByText(prompt ?? '', text, lines, index)
+      if (!rows && !isSpaced && !isStrict) rows = this.#rowsByText({ lines, unmasked }, index)
       isHiding = !rows && mayHide
       for (const row of rows ?? [maskText(`${prompt}${cutMark}`)])
         judged.push({ line: row, fate: isHiding ? 'hidden' : 'kept' })
@@ -214,33 +200,22 @@ export class TypedLines {
   }
 
   /** Nothing if the line is hidden. */
-  #rowsByText(prompt: string, text: string, lines: Masked[], index: number): Masked[] | undefined {
+  #rowsByText({ lines, unmasked }: ShownLines, index: number): Masked[] | undefined {
     const { agents, ignoring } = this.context
+    const echo = this.#unreportedEcho(unmasked, index)
+    if (ignoring.hidesLine(echo.line, undefined)) return undefined
+    // Rows that never end a line may be output, which must keep its masks.
+    const { prompt, line, count } = openEndOf(echo.line) ? this.#unreportedEcho(lines, index) : echo
+    const stored = maskSecrets(lineWithoutPrompts(line, undefined, agents))
+    return stored === line ? lines.slice(index, index + 1) : rowsFor(prompt, stored, count)
+  }
+
+  #unreportedEcho(lines: string[], index: number) {
+    const { prompt = '', text = '' } = this.#prompts.in(lines[index]) ?? {}
     const rows = rowsOfUnreported(text, lines, index)
     // A quote that never closes, as after Ctrl+C, ends at the next prompt.
     const next = rows.findIndex((_, row) => row > 0 && this.#prompts.in(lines[index + row]))
     const own = next < 0 ? rows : rows.slice(0, next)
-    const typed = own.join('\n')
-    if (ignoring.hidesLine(typed, undefined)) return undefined
-    const stored = maskSecrets(lineWithoutPrompts(typed, undefined, agents))
-    return stored === typed ? lines.slice(index, index + 1) : rowsFor(prompt, stored, own.length)
+    return { prompt, line: own.join('\n'), count: own.length }
   }
-}
-
-/** The echo of one of these lines that begins in `lines[index]`, as stored. It needs no prompt: a line may be typed ahead. */
-function storedRowsOf(
-  altered: Start[],
-  lines: Masked[],
-  index: number,
-  prompt?: string,
-): Masked[] | undefined {
-  const line = lines[index] ?? ''
-  for (const start of altered) {
-    const head = start.typed ? lookOf(start.typed).head : ''
-    for (const at of [line.indexOf(head), line.indexOf(firstWordOf(head), prompt?.length)]) {
-      const count = at < 0 ? 0 : rowsOfReported(start, line.slice(at), lines, index)
-      if (count > 0) return rowsFor(line.slice(0, at), start.launch?.line ?? '', count)
-    }
-  }
-  return undefined
 }

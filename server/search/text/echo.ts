@@ -5,7 +5,7 @@ import { maskText } from '../../../common/secrets.js'
 import { printable } from '../../../common/text.js'
 import type { ForgettingIntent } from '../../store/forgetting.js'
 import { lettersOf, withoutJoinedEchoes } from './joined-echo.js'
-import { squeezed } from './rows.js'
+import { asOneRow, squeezed } from './rows.js'
 
 type Commands = ForgettingIntent['commands']
 
@@ -43,7 +43,8 @@ export function isEchoAfter(before: string, length: number): boolean {
 /** What these commands have left in a pane's output, line by line. */
 export function echoTextsIn(commands: Commands, paneId: string): string[] {
   const texts = commands.flatMap(({ line, paneIds }) =>
-    [...line.split('\n'), ...maskText(line).split('\n')]
+    [line, asOneRow(line)]
+      .flatMap((text) => [...text.split('\n'), ...maskText(text).split('\n')])
       .map((text) => printable(text).trim())
       // A job's notice leaves out the `&`.
       .flatMap((text) => [text, text.replace(/(?<!&)\s*&$/, '')])
@@ -120,6 +121,12 @@ export function withoutEchoesOf<Line extends string>(
   paneId: string,
 ): Line[] {
   const all = squeezed(lines.join(''))
-  const held = echoTextsIn(commands, paneId).filter((text) => all.includes(squeezed(text)))
+  const isHeld = (text: string) => all.includes(squeezed(text))
+  const isAllHeld = (line: string) => line.split(/\\?\n/).map(printable).every(isHeld)
+  // In another pane, some rows of a line are more likely another command's.
+  const shown = commands.filter(
+    ({ line, paneIds }) => paneIds.includes(paneId) || [line, maskText(line)].some(isAllHeld),
+  )
+  const held = echoTextsIn(shown, paneId).filter(isHeld)
   return withoutEchoes(lines, [...held.map(echoOf), ...joinedEchoesIn(commands, paneId)])
 }

@@ -5,7 +5,7 @@ import { cutMark, gapMark, reopenMark } from '../../../common/output-marks.js'
 import { maskText } from '../../../common/secrets.js'
 import { printable } from '../../../common/text.js'
 import { isEchoAfter } from './echo.js'
-import { firstWordOf, rowsSpelling, squeezed } from './rows.js'
+import { firstWordOf, rowsSpelling, spellingOf } from './rows.js'
 
 export interface TimedLine {
   text: string
@@ -47,7 +47,7 @@ function lastEcho(
   before: number,
 ): FoundEcho | undefined {
   const shown = maskText(line.trim()).replace(/[^\t\n]+/g, printable)
-  const [head, whole] = [firstWordOf(shown).slice(0, headLength), squeezed(shown)]
+  const [head, whole] = [firstWordOf(shown).slice(0, headLength), spellingOf(shown)]
   for (let index = before - 1; head && index >= 0; index--) {
     const { text = '', at = 0 } = lines[index] ?? {}
     if (at < startedAt - slackMs) break

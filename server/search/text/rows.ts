@@ -2,11 +2,11 @@
 
 /** Whatever may be such a prompt, as `> `, `∙ ` or `more: `. It fits other text too, so check the rest of the row. */
 export const possibleContinuation = /^[\p{L} ]{0,40}[^\p{L}\p{N}\s]{1,3} ?/u
-/** For a row that nothing can be checked against: zsh's `for> `, or signs with which no row of a command begins. */
-export const certainContinuation = /^((\w+ )*\w*>|[^\p{L}\p{N}\s'"`\\#|&;(){}]{1,3})( |$)/u
-
 /** Echoes are compared without spaces, since a wrap may add or drop one. */
 export const squeezed = (text: string) => text.replace(/\s+/g, '')
+
+/** bash joins rows in its own way, and a masked echo is stored as one row. */
+export const asOneRow = (line: string) => line.replace(/\\\n/g, '\n').replace(/\s*\n\s*/g, ' ')
 
 /** All that is sure to be in the first row of a line that bash has joined. */
 export const firstWordOf = (line: string) => line.split(/[\s;]/, 1).join()
@@ -14,12 +14,14 @@ export const firstWordOf = (line: string) => line.split(/[\s;]/, 1).join()
 /** Before a prompt at the right, before the mark of what was taken out, or after a prompt that asks for more. */
 function readingsOf(row: string, isFirst: boolean): string[] {
   const typed = isFirst ? [row] : [row, row.replace(possibleContinuation, '')]
-  // bash reports the rows as one, without a `\` that ends a row, and without a row that is a comment.
+  // bash leaves out a row that is a comment.
   const tails = [/(?<=\S) {4,}.*/, / …$/, /\\$/, ...(isFirst ? [] : [/^\s*#.*/])]
   return [...typed, ...tails.flatMap((tail) => typed.map((each) => each.replace(tail, '')))].map(squeezed)
 }
 
-/** How many rows spell out `whole`, which has no spaces. 0 if they do not. */
+export const spellingOf = (line: string) => squeezed(asOneRow(line))
+
+/** How many rows spell out `whole`, which is a line's `spellingOf`. 0 if they do not. */
 export function rowsSpelling(whole: string, rowAt: (row: number) => string | undefined): number {
   for (let rows = 0, left = whole, row; left && (row = rowAt(rows)) !== undefined; rows++) {
     // bash puts a `;` where a row has ended a command.

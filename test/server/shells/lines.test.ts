@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import t from 'tap'
 import { Agents } from '../../../server/agents/agents.js'
-import { isUnfinished } from '../../../server/model/shell-line.js'
+import { openEndOf } from '../../../server/model/shell-line.js'
 import { endsInBarePrompt, endsInInterrupt, endsInTyping } from '../../../server/shells/bare-prompt.js'
 import { formOf, programNameIn } from '../../../server/shells/line-syntax.js'
 import { storableLaunch, storableProgram } from '../../../server/shells/storable.js'
@@ -37,9 +37,13 @@ t.test('a line is unfinished until the row at which bash can read it', async (t)
   ])
     for (let count = 1; count <= rows.length; count++) {
       const line = rows.slice(0, count).join('\n')
-      t.same([isUnfinished(line), bashReads(line)], [count < rows.length, count === rows.length], line)
+      t.same(
+        [openEndOf(line) !== undefined, bashReads(line)],
+        [count < rows.length, count === rows.length],
+        line,
+      )
     }
-  t.ok(isUnfinished('a \\'))
+  t.same(['a \\', 'if a "b', '{ cat <<A'].map(openEndOf), ['command', 'text', 'text'])
 })
 
 const agents = new Agents()

@@ -115,6 +115,7 @@ for (const [shell, hook, more] of [
   ['bash', true, '>'],
   ['bash', true, '∙'],
   ['bash', false, '∙'],
+  ['bash', false, 'more..'],
   ['zsh', true, '∙'],
   ['zsh', true, 'more:'],
 ])
@@ -127,6 +128,9 @@ for (const [shell, hook, more] of [
       await run('echo first')
       for (const rows of [
         [' cat <<END', 'narwhal', 'END'],
+        ['echo narwhal |', '  aws login --password-stdin'],
+        ['aws --password \\', '  narwhal'],
+        ['API_TOKEN="first', 'narwhal" aws'],
         ['vault \\', 'login narwhal'],
         ['true &&', 'claude "my narwhal"'],
         ['EDITOR=vi \\', 'claude "my narwhal"'],
@@ -137,7 +141,7 @@ for (const [shell, hook, more] of [
         for (const [index, row] of rows.entries()) {
           await press(pane, `${row}\r`)
           const next = index === rows.length - 1 ? '\\$' : more
-          await shows(pane, new RegExp(`${row.replace(/\\/, '.')}\n(\\w+\n)?${next}\\s*$`))
+          await shows(pane, new RegExp(`${row.replace(/[\\|]/, '.')}\n(\\w+\n)?${next}\\s*$`))
         }
         await run('echo next')
         t.same(await tracesOf('narwhal'), [], rows[0])
@@ -145,6 +149,17 @@ for (const [shell, hook, more] of [
       t.same((await output()).slice(-4), ['ran', '$ echo next', 'next', '$'])
     },
   )
+
+t.test('a masked row of a line is not taken for another line, or cut short', needs('bash'), async (t) => {
+  const { run, press, shows, output } = await createScene(t)
+  await run('API_TOKEN=narwhal1 echo one')
+  await press(pane, 'true &&\r').then(() => shows(pane, />\s*$/))
+  await press(pane, ' API_TOKEN=narwhal2 echo two\r').then(() => shows(pane, /^two\n\$\s*$/m))
+  t.same(await output(), [
+    ...['$ API_TOKEN=<secret> echo one', 'one'],
+    ...['$ true &&  API_TOKEN=<secret> echo two', '…', 'two', '$'],
+  ])
+})
 
 t.test('a hidden line stays out after a prompt that ends in no sign', needs('bash'), async (t) => {
   const { press, shows, output, tracesOf } = await createScene(t, { profile: keptOut.bash })

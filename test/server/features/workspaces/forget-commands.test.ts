@@ -1,5 +1,5 @@
 import t from 'tap'
-import { echoesOf, echoOf, withoutEchoes } from '../../../../server/search/text/echo.js'
+import { echoesOf, echoOf, withoutEchoes, withoutEchoesOf } from '../../../../server/search/text/echo.js'
 import { createShellScene, needs } from '../../../support/real-shells.js'
 import { searchIn } from '../../../support/search.js'
 import { serveInProcess } from '../../../support/serve-in-process.js'
@@ -88,6 +88,18 @@ t.test('an echo goes from every row that bash has joined into one line', async (
   const others = ['$ ls', 'up', 'wc', '$ ls -a']
   t.same([erased('ls ..', others), erased('up | wc', others)], [others, others])
 })
+
+t.test(
+  'a line of several rows goes also as the one row that it was stored as, and only whole elsewhere',
+  async (t) => {
+    const erased = (line, rows, pane) => withoutEchoesOf(rows, [{ line, paneIds: ['own'] }], pane)
+    t.same(erased('mysql a \\\n -p<secret> b', ['% mysql a -p<secret> b', '…'], 'own'), ['% …', '…'])
+    const loop = (word) => ['$ for each in 1 2; do', `>   deploy ${word}`, '> done']
+    const line = 'for each in 1 2; do\n  deploy narwhal\ndone'
+    t.same(erased(line, loop('walrus'), 'other'), loop('walrus'))
+    t.same(erased(line, loop('narwhal'), 'other'), ['$ …', '>   …', '> done'])
+  },
+)
 
 for (const shelf of ['memory', 'disk']) {
   t.test(`a command typed over several rows leaves the output in ${shelf}`, needs('bash'), async (t) => {
