@@ -6,10 +6,14 @@ import { asOneRow, firstWordOf, rowsSpelling, spellingOf } from '../../search/te
 import type { Start } from '../../shells/starts.js'
 
 const mostRowsOfLine = 200
-/** A row that no report vouches for may have been pasted, with no prompt. So this is zsh's `for> `, or signs that begin no command. */
-const continuation = /^((\w+ )*\w*>|[^\p{L}\p{N}\s'"`\\#|&;(){}]{1,3})( |$)/u
-/** As `more: `. In a quote or a here-document, that may as well be text. */
-const wordyContinuation = /^\p{L}+[.:…?]{1,3}( |$)/u
+/** A row that no report vouches for may have been pasted, with no prompt. So these are prompts that begin no command. */
+const continuations = [
+  /^(\w+ )*\w*>( |$)/,
+  /^([^\p{ASCII}\p{L}]) [\p{L} ]*\1( |$)/u,
+  /^[^\p{L}\p{N}\s'"`\\#|&;(){}]{1,3}( |$)/u,
+]
+/** As `more: ` or `(more) `. In a quote or a here-document, that may as well be text. */
+const wordyContinuation = /^(\p{L}+[.:…?]{1,3}|[([]\p{L}+[)\]])( |$)/u
 
 /** How a line is spelt as it was typed, and in masked output. */
 const spellings = new WeakMap<object, string[]>()
@@ -31,8 +35,8 @@ export function rowsOfUnreported(text: string, lines: string[], index: number): 
   for (const row of lines.slice(index + 1, index + mostRowsOfLine)) {
     const openEnd = openEndOf(rows.join('\n'))
     if (!openEnd) break
-    const isWordy = openEnd === 'command' && wordyContinuation.test(row)
-    rows.push(row.replace(isWordy ? wordyContinuation : continuation, ''))
+    const prompts = openEnd === 'command' ? [...continuations, wordyContinuation] : continuations
+    rows.push(row.replace(prompts.find((prompt) => prompt.test(row)) ?? '', ''))
   }
   return rows
 }

@@ -10,10 +10,10 @@ import {
   type OutputHit,
 } from '../output.js'
 import { echoTextsIn, withoutEchoesOf } from '../text/echo.js'
-import { squeezed } from '../text/rows.js'
 import { excerptOf } from '../text/excerpt.js'
 import type { TimedLine } from '../text/own-output.js'
 import type { Phrase, Query } from '../text/query.js'
+import { squeezed } from '../text/rows.js'
 import { indexedText } from '../text/words.js'
 import type { PaneKey } from './commands.js'
 import { Database } from './database.js'

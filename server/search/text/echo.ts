@@ -21,8 +21,8 @@ export interface Echo {
 const shortestDistinct = 12
 /** An echo ends its line, or is followed by the gap before a prompt at the right, or by the rest of a job's notice. */
 const ends = /(?<=\S)(?= {2}|$| …$| &$|( &)?' (has|terminated) |( &)?[')] to (fore|back)ground$)/g
-/** A prompt or an offer. */
-const beforeEcho = /([$#%>❯›»λ→✗〉\ue0b0] *|^➜ +\S+( git:\(\S+\))? |Not run: )$/
+/** A prompt or an offer. A mask ends in `>` too. */
+const beforeEcho = /((?<!<secret)[$#%>❯›»λ→✗〉\ue0b0] *|^➜ +\S+( git:\(\S+\))? |Not run: )$/
 /** How bash, zsh and fish begin their notices of a job. */
 const beforeJob =
   /(^(\^[CZ])?(\[\d+\](.*(\s\s|\d )|[+-]? )|(zsh:|Killed|Terminated|Hangup|Aborted|Segmentation fault).*\s\s)|[Jj]ob \d+,? ['(])$/
@@ -80,7 +80,8 @@ function startBefore(lines: string[], row: number, column: number, length: numbe
 /** Each line keeps its prompt and its place, so that a pane's output still lines up with what herdr shows. */
 export function withoutEchoes<Line extends string>(lines: Line[], echoes: Echo[]): Line[] {
   const joined = echoes.filter(({ isJoined }) => isJoined)
-  const single = echoes.filter(({ isJoined }) => !isJoined)
+  // The longest first, since a line's last row would spoil the match of all of it.
+  const single = echoes.filter(({ isJoined }) => !isJoined).sort((a, b) => b.length - a.length)
   return withoutLineEchoes(withoutJoinedEchoes(lines, joined), single)
 }
 

@@ -3,10 +3,10 @@
 import { shortHash } from '../../../common/hash.js'
 import { cutMark } from '../../../common/output-marks.js'
 import type { Echo } from './echo.js'
-import { possibleContinuation } from './rows.js'
+import { possibleContinuations } from './rows.js'
 
 /** Pasted rows have no prompt before them. */
-const continuationPrompts = [possibleContinuation, /^/]
+const continuationPrompts = [...possibleContinuations, /^/]
 const opensBlock = /[{(\\]$/
 
 /** bash leaves out a row that is a comment. */

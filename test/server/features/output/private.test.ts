@@ -118,6 +118,8 @@ for (const [shell, hook, more] of [
   ['bash', false, 'more..'],
   ['zsh', true, '∙'],
   ['zsh', true, 'more:'],
+  ['zsh', true, '┆ more ┆'],
+  ['zsh', false, '┆ more ┆'],
 ])
   t.test(
     `${shell}${hook ? '' : ' without the hook'}: rows after "${more}" hold no more than the stored line`,

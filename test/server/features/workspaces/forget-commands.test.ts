@@ -84,6 +84,7 @@ t.test('an echo goes from every row that bash has joined into one line', async (
   t.same(erased('up | wc', ['❯ up |', '∙ # count', '∙ wc', '❯']), ['❯ …', '∙ …', '∙ …', '❯'])
   t.same(erased('{ up a; }', ['$ {', '> up a', '> }']), ['$ {', '> …', '> }'])
   t.same(erased('up a b', ['$ up a \\', 'more: b']), ['$ …', 'more: …'])
+  t.same(erased('up a b', ['$ up a \\', '(more) b']), ['$ …', '(more) …'])
   t.same(erased('if up; then a | b; fi', ['$ if up', 'then a | b', 'fi', 'ok']), ['$ …', '…', '…', 'ok'])
   const others = ['$ ls', 'up', 'wc', '$ ls -a']
   t.same([erased('ls ..', others), erased('up | wc', others)], [others, others])
@@ -94,6 +95,8 @@ t.test(
   async (t) => {
     const erased = (line, rows, pane) => withoutEchoesOf(rows, [{ line, paneIds: ['own'] }], pane)
     t.same(erased('mysql a \\\n -p<secret> b', ['% mysql a -p<secret> b', '…'], 'own'), ['% …', '…'])
+    t.same(erased('mysql a \\\n -p<secret> \\\n b', ['% mysql a -p<secret> b', '…'], 'own'), ['% …', '…'])
+    t.same(erased('b', ['% mysql a -p<secret> b'], 'own'), ['% mysql a -p<secret> b'])
     const loop = (word) => ['$ for each in 1 2; do', `>   deploy ${word}`, '> done']
     const line = 'for each in 1 2; do\n  deploy narwhal\ndone'
     t.same(erased(line, loop('walrus'), 'other'), loop('walrus'))
