@@ -2,7 +2,6 @@
 // the rows had, so the two are compared by their letters and digits.
 import { shortHash } from '../../../common/hash.js'
 import { cutMark } from '../../../common/output-marks.js'
-import type { Echo } from './echo.js'
 import { possibleContinuations } from './rows.js'
 
 /** Pasted rows have no prompt before them. */
@@ -12,7 +11,12 @@ const opensBlock = /[{(\\]$/
 /** bash leaves out a row that is a comment. */
 export const lettersOf = (text: string) => text.replace(/^\s*#.*|[^\p{L}\p{N}]/gmu, '')
 
-export function withoutJoinedEchoes<Line extends string>(lines: Line[], echoes: Echo[]): Line[] {
+interface Letters {
+  length: number
+  hash: string
+}
+
+export function withoutJoinedEchoes<Line extends string>(lines: Line[], echoes: Letters[]): Line[] {
   if (echoes.length === 0) return lines
   return continuationPrompts.reduce<string[]>(
     (kept, each) => erasedAfter(each, kept, echoes),
@@ -20,7 +24,7 @@ export function withoutJoinedEchoes<Line extends string>(lines: Line[], echoes: 
   ) as Line[]
 }
 
-function erasedAfter(continuationPrompt: RegExp, lines: string[], echoes: Echo[]): string[] {
+function erasedAfter(continuationPrompt: RegExp, lines: string[], echoes: Letters[]): string[] {
   const rows = lines.map((line) => {
     const prompt = continuationPrompt.exec(line)?.[0]
     return { line, prompt, letters: lettersOf(line.slice(prompt?.length)) }
