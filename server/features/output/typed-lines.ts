@@ -127,7 +127,9 @@ export class TypedLines {
     // The hook does not give a hidden line's text, so then every echo that it has not given counts as hidden.
     const mayBeHidden = (start?: Start) =>
       start && (isHidden(start) || (start.proof !== 'proven' && !this.#echoed.has(start)))
-    const awaited = this.#awaitedEchoes + fresh.filter(mayBeHidden).length + hiddenIn(undone)
+    // With no hook, a line that is read again is hidden again by its own text.
+    const readAgain = latest ? hiddenIn(undone) : 0
+    const awaited = this.#awaitedEchoes + fresh.filter(mayBeHidden).length + readAgain
     const isStrict = awaited > 0 || [this.#unfinished, latest].some(mayBeHidden)
     const mayHide = isStrict || shell === 'unknown'
     const wasHiding = (this.#fates.at(-1) ?? 'kept') !== 'kept' || isHidden(this.#unfinished)
