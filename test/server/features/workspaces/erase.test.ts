@@ -30,7 +30,8 @@ t.test('a forgotten pane leaves no trace but in a save, and the reply names that
     sessionId: 'hush',
     transcriptPath: '/t/hush',
   })
-  await retrace.get(`${base}/records/${id}/preview`)
+  // A request does not wait for the first read while the workers start.
+  await until(async () => (await retrace.get(`${base}/records/${id}/output`)).lines.join().includes('987654'))
   await retrace.send('PUT', `${base}/saves/with`)
   await herdr.call('workspace.close', { workspace_id: 'w2' }).then(inStep)
   await retrace.send('PUT', `${base}/saves/without`)
